@@ -1,0 +1,160 @@
+//! Assembles a function's bytecode: registers, labels and the side tables.
+
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use patas_layout::frame;
+use rustc_hash::FxHashMap;
+
+use crate::{
+    Bytecode, CallId, ChildId, Constant, ConstantId, Declaration, Handler, Instruction, ListId, Operand, Pc,
+    Position, Register, SiteDeclaration, SiteId, TableId,
+};
+
+/// A place in the code that may not have been reached yet.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Label(u32);
+entity_impl!(Label, "label");
+
+impl Label {
+    /// What to write in a jump's `target`. [`Builder::finish`] puts the real place there.
+    pub fn target(self) -> Pc {
+        Pc::from_u32(self.0)
+    }
+}
+
+/// A function is past one of the bytecode's limits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum TooLarge {
+    #[error("a function may have at most {} variables and temporaries at once", Register::LIMIT)]
+    Registers,
+    #[error("a call may have at most {} arguments", frame::MAX_ARGUMENTS)]
+    Arguments,
+}
+
+/// Builds one [`Bytecode`]. Registers are handed out like a stack: see [`Builder::release_to`].
+pub struct Builder {
+    code: Bytecode,
+    labels: PrimaryMap<Label, Option<Pc>>,
+    constant_ids: FxHashMap<Constant, ConstantId>,
+    registers_in_use: usize,
+    position: Position,
+}
+
+impl Builder {
+    pub fn new(parameter_count: u16, collects_arguments: bool) -> Result<Self, TooLarge> {
+        let mut code = Bytecode { parameter_count, collects_arguments, ..Bytecode::default() };
+        code.register_count = code.entry_register_count();
+        Register::new(code.register_count).ok_or(TooLarge::Registers)?;
+        Ok(Self {
+            registers_in_use: code.register_count,
+            code,
+            labels: PrimaryMap::new(),
+            constant_ids: FxHashMap::default(),
+            position: Position::default(),
+        })
+    }
+
+    /// Gives this source position to the instructions that follow.
+    pub fn set_position(&mut self, position: Position) {
+        self.position = position;
+    }
+
+    /// Appends an instruction. A jump's target is a [`Label::target`].
+    pub fn emit(&mut self, instruction: Instruction) -> Pc {
+        self.code.positions.push(self.position);
+        self.code.instructions.push(instruction)
+    }
+
+    /// Where the next instruction will go.
+    pub fn pc(&self) -> Pc {
+        self.code.instructions.next_key()
+    }
+
+    pub fn new_register(&mut self) -> Result<Register, TooLarge> {
+        let register = Register::new(self.registers_in_use).ok_or(TooLarge::Registers)?;
+        self.registers_in_use += 1;
+        self.code.register_count = self.code.register_count.max(self.registers_in_use);
+        Ok(register)
+    }
+
+    pub fn registers_in_use(&self) -> usize {
+        self.registers_in_use
+    }
+
+    /// Frees every register made since [`registers_in_use`](Self::registers_in_use) gave `count`.
+    pub fn release_to(&mut self, count: usize) {
+        self.registers_in_use = count;
+    }
+
+    pub fn new_label(&mut self) -> Label {
+        self.labels.push(None)
+    }
+
+    /// Makes `label` stand for the next instruction.
+    pub fn bind(&mut self, label: Label) {
+        self.labels[label] = Some(self.pc());
+    }
+
+    /// Adds a constant, or finds an equal one.
+    pub fn constant(&mut self, constant: Constant) -> ConstantId {
+        *self
+            .constant_ids
+            .entry(constant)
+            .or_insert_with_key(|constant| self.code.constants.push(constant.clone()))
+    }
+
+    /// An operand for `constant`, through a new register if the function has too many to name directly.
+    pub fn constant_operand(&mut self, constant: Constant) -> Result<Operand, TooLarge> {
+        let constant = self.constant(constant);
+        if let Some(operand) = Operand::constant(constant) {
+            return Ok(operand);
+        }
+        let dst = self.new_register()?;
+        self.emit(Instruction::LoadConstant { dst, constant });
+        Ok(dst.into())
+    }
+
+    pub fn site(&mut self, declaration: SiteDeclaration) -> SiteId {
+        self.code.sites.push(declaration)
+    }
+
+    pub fn new_call(&mut self) -> CallId {
+        self.code.call_count += 1;
+        CallId::new(self.code.call_count - 1)
+    }
+
+    pub fn child(&mut self, declaration: Declaration) -> ChildId {
+        self.code.children.push(declaration)
+    }
+
+    /// Adds a run of operands, and gives its start and count.
+    pub fn list(&mut self, operands: &[Operand]) -> Result<(ListId, u16), TooLarge> {
+        let count = u16::try_from(operands.len()).map_err(|_| TooLarge::Arguments)?;
+        let start = ListId::new(self.code.lists.len());
+        self.code.lists.extend(operands);
+        Ok((start, count))
+    }
+
+    pub fn table(&mut self, targets: &[Label]) -> TableId {
+        self.code.tables.push(targets.iter().map(|label| label.target()).collect())
+    }
+
+    /// Sends exceptions from `start` up to the next instruction to `handler`. Add inner handlers first.
+    pub fn cover_from(&mut self, start: Pc, handler: Label) {
+        self.code.handlers.push(Handler { covers: start..self.pc(), target: handler.target() });
+    }
+
+    /// Resolves the labels.
+    ///
+    /// # Panics
+    /// If a label was used but never bound.
+    pub fn finish(mut self) -> Bytecode {
+        let code = &mut self.code;
+        let jumps = code.instructions.values_mut().filter_map(Instruction::target_mut);
+        let cases = code.tables.values_mut().flat_map(|table| table.iter_mut());
+        let handlers = code.handlers.iter_mut().map(|handler| &mut handler.target);
+        for target in jumps.chain(cases).chain(handlers) {
+            *target = self.labels[Label(target.as_u32())].expect("a label is used but never bound");
+        }
+        self.code
+    }
+}

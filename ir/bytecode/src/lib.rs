@@ -1,0 +1,23 @@
+//! The bytecode that every language compiles to and every tier reads.
+//!
+//! It has three kinds of instruction. *Structure* (moves, jumps, calls, closures) and *number operations*
+//! mean the same in every language. Everything else is a *site*: a numbered hole that the language fills
+//! with a generic function, and that collects inline-cache stubs as it runs.
+//!
+//! Bytecode is immutable and free of heap pointers. Feedback and compiled code hang elsewhere.
+
+mod builder;
+mod function;
+mod instruction;
+mod liveness;
+mod operand;
+mod print;
+mod verify;
+
+pub use builder::{Builder, Label, TooLarge};
+pub use function::{Bytecode, Constant, Declaration, Handler, Position, RecordId, SiteDeclaration, SiteKind};
+pub use instruction::{Arithmetic, Comparison, Instruction};
+pub use liveness::{Liveness, RegisterSet};
+pub use operand::{CallId, ChildId, ConstantId, ListId, Operand, Pc, Register, SiteId, TableId};
+pub use print::Names;
+pub use verify::VerifyError;
