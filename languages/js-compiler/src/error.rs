@@ -1,0 +1,24 @@
+//! Why source text did not compile.
+
+use std::ops::Range;
+
+use patas_bytecode::Position;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// The text is not JavaScript. Programs see a SyntaxError.
+    Syntax,
+    /// The text uses syntax that the compiler lacks. Programs see a SyntaxError.
+    Unsupported,
+    /// The text is too deep or too large. Programs see a RangeError.
+    Limit,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    pub kind: ErrorKind,
+    pub message: String,
+    /// The bytes at fault.
+    pub span: Range<Position>,
+}
