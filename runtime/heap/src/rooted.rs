@@ -1,0 +1,136 @@
+//! Containers that keep references alive where the stack scan cannot see them.
+//!
+//! Each is an `Rc` that the heap holds weakly: using one needs no borrow of the heap, and dropping its last
+//! clone unroots it. Every collection traces them all, so stores need no barrier.
+
+use std::cell::{self, RefCell};
+use std::ops::Deref;
+use std::rc::{Rc, Weak};
+
+use patas_layout::Value;
+
+use crate::{Heap, Reference, Trace, Tracer};
+
+/// Any traceable Rust data, as a root. Clones share it.
+pub struct Rooted<T>(Rc<T>);
+
+impl<T: Trace> Rooted<T> {
+    pub fn new(heap: &Heap, data: T) -> Self {
+        let data = Rc::new(data);
+        heap.rooted.add(Rc::<T>::downgrade(&data));
+        Self(data)
+    }
+}
+
+impl<T> Clone for Rooted<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> Deref for Rooted<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+/// One rooted reference. Clones share it.
+#[derive(Clone)]
+pub struct Root<R = Value>(Rooted<cell::Cell<R>>);
+
+impl<R: Reference> Root<R> {
+    pub fn new(heap: &Heap, reference: R) -> Self {
+        Self(Rooted::new(heap, cell::Cell::new(reference)))
+    }
+
+    #[inline]
+    pub fn get(&self) -> R {
+        self.0.get()
+    }
+
+    #[inline]
+    pub fn set(&self, reference: R) {
+        self.0.set(reference);
+    }
+}
+
+/// A growable list of rooted references. Clones share it.
+#[derive(Clone)]
+pub struct RootedVec<R = Value>(Rooted<Items<R>>);
+
+struct Items<R>(RefCell<Vec<R>>);
+
+impl<R: Reference> Trace for Items<R> {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.visit_all(&mut self.0.try_borrow_mut().expect("a collection began inside `RootedVec::with`"));
+    }
+}
+
+impl<R: Reference> RootedVec<R> {
+    pub fn new(heap: &Heap) -> Self {
+        Self::from_vec(heap, Vec::new())
+    }
+
+    pub fn from_vec(heap: &Heap, items: Vec<R>) -> Self {
+        Self(Rooted::new(heap, Items(RefCell::new(items))))
+    }
+
+    /// Lends out the vector. `action` must not collect.
+    #[inline]
+    pub fn with<T>(&self, action: impl FnOnce(&mut Vec<R>) -> T) -> T {
+        action(&mut self.0.deref().0.borrow_mut())
+    }
+
+    pub fn len(&self) -> usize {
+        self.with(|items| items.len())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Panics if `index` is out of bounds.
+    pub fn get(&self, index: usize) -> R {
+        self.with(|items| items[index])
+    }
+
+    pub fn set(&self, index: usize, reference: R) {
+        self.with(|items| items[index] = reference);
+    }
+
+    pub fn push(&self, reference: R) {
+        self.with(|items| items.push(reference));
+    }
+
+    pub fn pop(&self) -> Option<R> {
+        self.with(Vec::pop)
+    }
+
+    /// Reads each item when its turn comes, so the loop's body may collect.
+    pub fn iter(&self) -> impl Iterator<Item = R> {
+        (0..).map_while(|index| self.with(|items| items.get(index).copied()))
+    }
+}
+
+/// Every rooted container of one heap.
+#[derive(Default)]
+pub(crate) struct RootedSet(RefCell<Vec<Weak<dyn Trace>>>);
+
+impl RootedSet {
+    fn add(&self, container: Weak<dyn Trace>) {
+        let mut containers = self.0.borrow_mut();
+        // Pruning before growing bounds the list even if no collection comes.
+        if containers.len() == containers.capacity() {
+            containers.retain(|container| container.strong_count() > 0);
+            let live = containers.len();
+            containers.reserve(live);
+        }
+        containers.push(container);
+    }
+
+    pub fn for_each(&self, mut action: impl FnMut(&dyn Trace)) {
+        self.0.borrow_mut().retain(|container| container.upgrade().map(|data| action(&*data)).is_some());
+    }
+}
