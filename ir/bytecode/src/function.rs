@@ -75,6 +75,7 @@ pub struct Bytecode {
     /// Arguments that the caller left out are padded with the language's value for that.
     pub parameter_count: u16,
     /// Whether the register after the parameters starts as a tagged elements cell of all actual arguments.
+    /// The language must never modify that cell.
     pub collects_arguments: bool,
 }
 

@@ -1,0 +1,129 @@
+//! What a node may do besides giving a value. Passes ask this and not the op, so they work on a language's
+//! own fields and helpers too.
+
+/// A range of abstract memory locations. Two accesses can touch the same word only if their heaps overlap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Heap {
+    start: u32,
+    end: u32,
+}
+
+impl Heap {
+    /// No memory at all; also where fields that never change live.
+    pub const NONE: Self = Self { start: 0, end: 0 };
+    pub const ALL: Self = Self { start: 0, end: u32::MAX };
+
+    pub const SHAPE: Self = Self::single(0);
+    /// Which slots cell an object has.
+    pub const SLOTS: Self = Self::single(1);
+    pub const OUTLINE_VALUES: Self = Self::array(1);
+    pub const INLINE_VALUES: Self = Self::array(2);
+    pub const CAPTURED_VALUES: Self = Self::array(3);
+    pub const ELEMENT_VALUES: Self = Self::array(4);
+    /// Which elements cell an object has.
+    pub const ELEMENTS: Self = Self::single(Self::ELEMENT_VALUES.end);
+    pub const ELEMENTS_LENGTH: Self = Self::single(Self::ELEMENTS.end);
+    /// The kind of any cell: the form of elements, or whether a string is flat.
+    pub const CELL_KIND: Self = Self::single(Self::ELEMENTS_LENGTH.end);
+    /// The parts of a rope or slice, which change when it is flattened.
+    pub const STRING_PARTS: Self = Self::single(Self::CELL_KIND.end);
+
+    const ARRAY_SPAN: u32 = 1 << 16;
+
+    /// One location of a language's own.
+    pub const fn language(index: u16) -> Self {
+        Self::single(Self::array(8).start + index as u32)
+    }
+
+    const fn single(start: u32) -> Self {
+        Self { start, end: start + 1 }
+    }
+
+    const fn array(number: u32) -> Self {
+        Self { start: number * Self::ARRAY_SPAN, end: (number + 1) * Self::ARRAY_SPAN }
+    }
+
+    pub const fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+
+    pub const fn overlaps(self, other: Self) -> bool {
+        self.start < other.end && other.start < self.end
+    }
+
+    /// The smallest range that holds both.
+    pub const fn union(self, other: Self) -> Self {
+        match (self.is_empty(), other.is_empty()) {
+            (true, _) => other,
+            (_, true) => self,
+            _ => Self {
+                start: if self.start < other.start { self.start } else { other.start },
+                end: if self.end > other.end { self.end } else { other.end },
+            },
+        }
+    }
+
+    /// The part of an array's heap that holds the entry at `index`.
+    pub const fn at(self, index: u32) -> Self {
+        if self.is_empty() { self } else { Self::single(self.start + index % (self.end - self.start)) }
+    }
+}
+
+/// Whether a node can leave compiled code, and what for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Exits {
+    Never,
+    /// Only because its result might not fit its type. If nothing uses the result, the node can go.
+    ToConvert,
+    /// To prove something that other code may rely on without using the result.
+    ToCheck,
+    /// Once it has done its work: because it threw, or because this code was invalidated meanwhile.
+    Afterwards,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Effects {
+    pub reads: Heap,
+    pub writes: Heap,
+    pub exits: Exits,
+    /// It may collect, and each run gives a different cell. It can go if unused, but cannot be shared.
+    pub allocates: bool,
+    /// It means something only where it stands: it can be neither moved nor shared.
+    pub pinned: bool,
+}
+
+impl Effects {
+    pub const PURE: Self =
+        Self { reads: Heap::NONE, writes: Heap::NONE, exits: Exits::Never, allocates: false, pinned: false };
+    /// The safe answer for anything that can run guest code.
+    pub const ANYTHING: Self =
+        Self { reads: Heap::ALL, writes: Heap::ALL, exits: Exits::Afterwards, allocates: true, pinned: true };
+    pub const GUARD: Self = Self::PURE.exiting(Exits::ToCheck);
+    pub const ALLOCATES: Self = Self { allocates: true, ..Self::PURE };
+
+    pub const fn reading(self, heap: Heap) -> Self {
+        Self { reads: self.reads.union(heap), ..self }
+    }
+
+    pub const fn writing(self, heap: Heap) -> Self {
+        Self { writes: self.writes.union(heap), ..self }
+    }
+
+    pub const fn exiting(self, exits: Exits) -> Self {
+        Self { exits, ..self }
+    }
+
+    pub const fn pin(self) -> Self {
+        Self { pinned: true, ..self }
+    }
+
+    /// Whether the node can be dropped when nothing uses its result.
+    pub fn is_removable(self) -> bool {
+        self.writes.is_empty() && matches!(self.exits, Exits::Never | Exits::ToConvert)
+    }
+
+    /// Whether the node may be shared or moved, as long as nothing writes what it reads on the way.
+    pub fn is_movable(self) -> bool {
+        self.writes.is_empty() && !self.allocates && !self.pinned && self.exits != Exits::Afterwards
+    }
+}

@@ -1,0 +1,149 @@
+//! Where a node came from, and how to get back to the interpreter from it.
+
+use std::fmt;
+
+use cranelift_entity::entity_impl;
+use patas_bytecode::{Pc, Position, Register};
+
+use crate::{FunctionId, Node};
+
+/// The compiled function, or one inlined call within it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct InlineId(u32);
+entity_impl!(InlineId, "frame");
+
+impl InlineId {
+    /// The graph's own function.
+    pub const OUTERMOST: Self = Self(0);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct InlineFrame {
+    pub function: FunctionId,
+    /// The call that was inlined.
+    pub caller: Option<Origin>,
+}
+
+/// The instruction that a node was made for. It stays the same when the node moves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Origin {
+    pub frame: InlineId,
+    pub pc: Pc,
+    pub position: Position,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ResumeId(u32);
+entity_impl!(ResumeId, "resume");
+
+/// How the interpreter takes over at a resume point's instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resume {
+    /// It runs the instruction, none of whose effects has happened.
+    At,
+    /// The instruction is making a call. Its result or exception completes the instruction.
+    After,
+}
+
+/// The state of one interpreter frame. Nodes may share one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ResumePoint {
+    pub function: FunctionId,
+    pub pc: Pc,
+    pub mode: Resume,
+    /// The live registers. A value of any type that can be boxed will do; a bailout boxes it.
+    pub values: Vec<(Register, Node)>,
+    /// The frame of the inlined call's caller, which resumes `After` it.
+    pub parent: Option<ResumeId>,
+}
+
+/// Who decided that a check should stand where it does, and so who must learn from its failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Speculator {
+    /// The builder, from what the instruction had seen.
+    Feedback,
+    /// A pass moved the check to where the program might never have made it.
+    Hoisting,
+    /// A pass added the check in order to keep a value unboxed.
+    Unboxing,
+}
+
+/// What happens when a node fails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Exit {
+    pub resume: ResumeId,
+    pub by: Speculator,
+}
+
+/// What went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Reason {
+    Kind,
+    Shape,
+    CellKind,
+    Callee,
+    Identity,
+    Bounds,
+    Hole,
+    Overflow,
+    NegativeZero,
+    Inexact,
+    /// A condition of a language's stub.
+    Condition,
+    NoStub,
+    Unreached,
+    /// Not a failed speculation: a call threw, or the code has an instruction that throws.
+    Thrown,
+    /// Not a failed speculation: the stack is full, or somebody asked the program to stop.
+    Interrupt,
+    /// A watchpoint fired during a call. It takes the call's `Thrown` exit.
+    Invalidated,
+}
+
+impl Reason {
+    /// Whether this shows that the code guessed wrongly.
+    pub fn is_misspeculation(self) -> bool {
+        !matches!(self, Self::Thrown | Self::Interrupt | Self::Invalidated)
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Kind => "a value was of an unexpected kind",
+            Self::Shape => "an object had a different shape",
+            Self::CellKind => "an array or string was stored in a different form",
+            Self::Callee => "a different function was called",
+            Self::Identity => "a value was not the one seen before",
+            Self::Bounds => "an index was out of bounds",
+            Self::Hole => "a hole was read",
+            Self::Overflow => "an int32 overflowed",
+            Self::NegativeZero => "a result was negative zero",
+            Self::Inexact => "a result was not an int32",
+            Self::Condition => "a stub's condition did not hold",
+            Self::NoStub => "none of the cases seen before matched",
+            Self::Unreached => "code ran that had never run before",
+            Self::Thrown => "an exception was thrown",
+            Self::Interrupt => "the stack was full or an interrupt was raised",
+            Self::Invalidated => "an assumption was broken during a call",
+        })
+    }
+}
+
+/// Why one exit was taken, and who is responsible for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Cause {
+    pub reason: Reason,
+    pub by: Speculator,
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let note = match self.by {
+            Speculator::Feedback => "",
+            Speculator::Hoisting => " (checked ahead of its loop)",
+            Speculator::Unboxing => " (checked to keep it unboxed)",
+        };
+        write!(f, "{}{note}", self.reason)
+    }
+}

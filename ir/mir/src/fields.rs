@@ -1,0 +1,119 @@
+//! Fields of cells: where they lie, what they hold, and which abstract heap they are in.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use patas_layout::{WORD, cell};
+
+use crate::{Heap, Type};
+
+/// What a field holds in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Storage {
+    U8,
+    U16,
+    /// Thirty-two bits that the code around the load knows to be an int32 and not negative.
+    Count,
+    Shape,
+    Boxed,
+    /// A boxed value that is known to be an int32, loaded and stored as one.
+    BoxedInt32,
+    /// A boxed value that is known to be a double, loaded and stored as one.
+    Float64,
+    /// A raw address of this type, in a word of its own.
+    Address(Type),
+}
+
+impl Storage {
+    /// The type that is loaded or stored.
+    pub const fn ty(self) -> Type {
+        match self {
+            Self::U8 | Self::U16 | Self::Count | Self::BoxedInt32 => Type::Int32,
+            Self::Shape => Type::Shape,
+            Self::Boxed => Type::Boxed,
+            Self::Float64 => Type::Float64,
+            Self::Address(ty) => ty,
+        }
+    }
+
+    /// The size in bytes, which is also the stride of an array.
+    pub const fn size(self) -> usize {
+        match self {
+            Self::U8 => 1,
+            Self::U16 => 2,
+            Self::Count | Self::Shape => 4,
+            _ => WORD,
+        }
+    }
+}
+
+/// A field, or the first entry of an array. A language may declare its own.
+#[derive(Debug)]
+pub struct Field {
+    pub name: &'static str,
+    pub offset: usize,
+    pub storage: Storage,
+    pub heap: Heap,
+}
+
+impl Field {
+    fn identity(&self) -> (usize, Storage, Heap) {
+        (self.offset, self.storage, self.heap)
+    }
+}
+
+impl PartialEq for Field {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl Eq for Field {}
+
+impl Hash for Field {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
+    }
+}
+
+impl fmt::Display for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+macro_rules! fields {
+    ($($(#[$doc:meta])* $constant:ident $name:literal: $offset:expr, $storage:expr, $heap:ident;)*) => {$(
+        $(#[$doc])*
+        pub const $constant: &Field = &Field { name: $name, offset: $offset, storage: $storage, heap: Heap::$heap };
+    )*};
+}
+
+const CELL: Storage = Storage::Address(Type::Cell);
+
+fields! {
+    SHAPE "shape": cell::TAG_OFFSET, Storage::Shape, SHAPE;
+    SLOTS "slots": cell::object::SLOTS_OFFSET, CELL, SLOTS;
+    ELEMENTS "elements": cell::object::ELEMENTS_OFFSET, CELL, ELEMENTS;
+    /// An array in an object.
+    INLINE_SLOT "inline_slot": cell::object::INLINE_OFFSET, Storage::Boxed, INLINE_VALUES;
+    /// An array in a slots cell.
+    OUTLINE_SLOT "outline_slot": cell::slots::VALUES_OFFSET, Storage::Boxed, OUTLINE_VALUES;
+    SLOTS_CAPACITY "slots_capacity": cell::TAG_OFFSET, Storage::Count, NONE;
+
+    /// Only for elements that are known not to be sparse, since a sparse length may pass 2³¹.
+    ELEMENTS_LENGTH "length": cell::TAG_OFFSET, Storage::Count, ELEMENTS_LENGTH;
+    ELEMENTS_CAPACITY "capacity": cell::elements::CAPACITY_OFFSET, Storage::Count, ELEMENTS;
+    /// An array in elements of any form but the sparse one.
+    ELEMENT "element": cell::elements::VALUES_OFFSET, Storage::Boxed, ELEMENT_VALUES;
+    INT32_ELEMENT "int32_element": cell::elements::VALUES_OFFSET, Storage::BoxedInt32, ELEMENT_VALUES;
+    DOUBLE_ELEMENT "double_element": cell::elements::VALUES_OFFSET, Storage::Float64, ELEMENT_VALUES;
+
+    STRING_LENGTH "string_length": cell::TAG_OFFSET, Storage::Count, NONE;
+
+    CLOSURE_FUNCTION "function": cell::closure::FUNCTION_OFFSET, CELL, NONE;
+    CLOSURE_ENVIRONMENT "environment": cell::closure::ENVIRONMENT_OFFSET, CELL, NONE;
+    PARENT "parent": cell::environment::PARENT_OFFSET, CELL, NONE;
+    /// An array in an environment.
+    CAPTURED "captured": cell::environment::VALUES_OFFSET, Storage::Boxed, CAPTURED_VALUES;
+}

@@ -1,0 +1,42 @@
+//! MIR: the SSA form that passes optimise and backends lower.
+//!
+//! A [`Graph`] is a reducible control-flow graph with one entry and with block parameters. Every
+//! instruction and parameter is a [`Node`], and a node is also the value that it gives. What a node does is
+//! its [`Op`], and each op is declared once, in one table, with its operands, result and effects. Its meaning
+//! is its case in the [evaluator](eval).
+//!
+//! Two rules keep speculation sound under code motion. A guard *yields* the value that it checked, and
+//! whatever relies on the check uses that result, so nothing can move above its guard. And a node that can
+//! fail carries a [`ResumePoint`], from which the interpreter's frames are rebuilt.
+
+mod builder;
+mod cfg;
+mod effects;
+pub mod eval;
+mod exit;
+pub mod fields;
+mod graph;
+mod helper;
+mod loops;
+mod module;
+mod op;
+mod payload;
+mod print;
+mod types;
+mod verify;
+
+pub use builder::Builder;
+pub use cfg::Cfg;
+pub use effects::{Effects, Exits, Heap};
+pub use exit::{
+    Cause, Exit, InlineFrame, InlineId, Origin, Reason, Resume, ResumeId, ResumePoint, Speculator,
+};
+pub use fields::{Field, Storage};
+pub use graph::{Block, BlockData, Convention, Edge, Graph, Node, NodeData, Terminator};
+pub use helper::{Helper, HelperKind};
+pub use loops::{Loop, LoopId, Loops};
+pub use module::{External, ExternalId, FunctionId, FunctionInfo, Module};
+pub use op::Op;
+pub use payload::{Barrier, Checks, Condition, FloatOp, FloatUnary, Frequency, IntOp, KindTest};
+pub use types::{Constant, Gives, Signature, Takes, Type};
+pub use verify::VerifyError;

@@ -1,0 +1,56 @@
+//! One compile's whole input. Nothing in it points into the heap, so it can go to another thread.
+
+use std::sync::Arc;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use patas_layout::{Immediate, Value};
+
+use crate::Graph;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FunctionId(u32);
+entity_impl!(FunctionId, "fn");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ExternalId(u32);
+entity_impl!(ExternalId, "#");
+
+/// Something outside the code that the code names: a cell, a shape or a site. It will not move.
+#[derive(Clone, Debug)]
+pub struct External {
+    /// Its address, or a shape's name. Only lowering and the evaluator read it.
+    pub bits: u64,
+    /// What it is, for listings. May be empty.
+    pub label: String,
+}
+
+/// A function that the code is, calls or may inline.
+#[derive(Clone, Debug)]
+pub struct FunctionInfo {
+    pub name: Arc<str>,
+    /// Its cell, where its entry pointers are.
+    pub cell: ExternalId,
+    pub parameter_count: u16,
+    /// Whether it can tell how many arguments it was given. If so, it has no register entry.
+    pub reads_actual_arguments: bool,
+    /// Its own graph, if it may be inlined.
+    pub body: Option<Graph>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Module {
+    /// The graph that is being compiled.
+    pub graph: Graph,
+    pub functions: PrimaryMap<FunctionId, FunctionInfo>,
+    pub externals: PrimaryMap<ExternalId, External>,
+    /// What stands in for the arguments that a caller leaves out.
+    pub padding: Value,
+}
+
+impl Module {
+    /// A module with empty tables.
+    pub fn new(graph: Graph) -> Self {
+        let padding = Value::immediate(Immediate::new(1));
+        Self { graph, functions: PrimaryMap::new(), externals: PrimaryMap::new(), padding }
+    }
+}

@@ -1,0 +1,201 @@
+//! The table of ops. Each row reads `Name(payload) "text" [operands] -> result, effects;`.
+//!
+//! Inline-cache stubs are straight lines of these same ops.
+
+use patas_layout::cell::CellKind;
+use patas_layout::{Kinds, Truthiness};
+use smallvec::smallvec;
+
+use crate::Gives::{Checked, Nothing};
+use crate::Takes::{AnyCell, Anything};
+use crate::Type::{Bool, Boxed, Cell, Float64, Int32, Object, Pointer, Shape};
+use crate::payload::Payload;
+use crate::{
+    Barrier, Checks, Condition, Constant, Effects, Exits, Field, FloatOp, FloatUnary, Frequency, FunctionId,
+    Gives, Heap, Helper, IntOp, KindTest, Reason, Signature, Takes, Type,
+};
+
+macro_rules! ops {
+    ($(
+        $(#[$doc:meta])*
+        $name:ident $(($($field:ident: $type:ty),*))? $text:literal
+            [$($operand:expr),* $(; $rest:expr)?] -> $gives:expr, $effects:expr;
+    )*) => {
+        /// What a node does.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Op {
+            $($(#[$doc])* $name $(($($type),*))?,)*
+        }
+
+        // Each row names its whole payload, and each column uses only some of it.
+        #[allow(unused_variables)]
+        impl Op {
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$name $(($($field),*))? => $text,)*
+                }
+            }
+
+            fn declared_signature(self) -> Signature {
+                match self {
+                    $(Self::$name $(($($field),*))? => Signature {
+                        operands: smallvec![$(Takes::from($operand)),*],
+                        rest: None $(.or(Some(Takes::from($rest))))?,
+                    },)*
+                }
+            }
+
+            #[inline]
+            pub fn gives(self) -> Gives {
+                match self {
+                    $(Self::$name $(($($field),*))? => Gives::from($gives),)*
+                }
+            }
+
+            /// The effects on any operands. [`Graph::effects`](crate::Graph::effects) may know better.
+            #[inline]
+            pub fn effects(self) -> Effects {
+                match self {
+                    $(Self::$name $(($($field),*))? => $effects,)*
+                }
+            }
+
+            fn payload_texts(self) -> Vec<String> {
+                match self {
+                    $(Self::$name $(($($field),*))? => vec![$($($field.text()),*)?],)*
+                }
+            }
+        }
+    };
+}
+
+const PURE: Effects = Effects::PURE;
+const PINNED: Effects = Effects::PURE.pin();
+const GUARD: Effects = Effects::GUARD;
+const CONVERTS: Effects = Effects::PURE.exiting(Exits::ToConvert);
+const ANYTHING: Effects = Effects::ANYTHING;
+
+ops! {
+    /// A parameter of a block. It is in the block's parameters, and not among its nodes.
+    Parameter(ty: Type) "parameter" [] -> ty, PINNED;
+    Const(constant: Constant) "const" [] -> constant.ty(), PURE;
+    /// Only in a stub: a word of its data. Warp turns it into a constant.
+    StubData(ty: Type, index: u8) "stub_data" [] -> ty, PURE;
+    /// Only first in the entry block: a new tagged elements cell with the call's actual arguments.
+    /// Nothing ever modifies that cell.
+    ActualArguments "actual_arguments" [] -> Cell, Effects::ALLOCATES.pin();
+
+    Box(ty: Type) "box" [ty] -> Boxed, PURE;
+    /// Exits unless the value is one that `ty` [unboxes from](Type::unboxes_from).
+    Unbox(ty: Type) "unbox" [Boxed] -> ty, GUARD;
+    /// Gives its operand as `ty`, unboxing it if need be, where a branch has made a guard needless. Being
+    /// pinned, it keeps whatever relied on the guard below that branch.
+    Assume(ty: Type) "assume" [Anything] -> ty, PINNED;
+    /// Gives its operand, which so far has always had these kinds. It checks nothing, but carries a resume
+    /// point so that representation selection can turn it into an `Unbox`.
+    Observed(kinds: Kinds) "observed" [Boxed] -> Checked, CONVERTS.pin();
+    Int32ToFloat "int32_to_float" [Int32] -> Float64, PURE;
+    /// Reads the 32 bits as unsigned.
+    Uint32ToFloat "uint32_to_float" [Int32] -> Float64, PURE;
+    /// Exits unless the double is a whole number that fits; and, if asked, for negative zero.
+    FloatToInt32(checks: Checks) "float_to_int32" [Float64] -> Int32, CONVERTS;
+    /// Rounds toward zero and reduces modulo 2³².
+    TruncateToInt32 "truncate_to_int32" [Float64] -> Int32, PURE;
+
+    Int(op: IntOp, checks: Checks) "int" [Int32, Int32] -> Int32, if checks.is_empty() { PURE } else { CONVERTS };
+    Float(op: FloatOp) "float" [Float64, Float64] -> Float64, PURE;
+    FloatUnary(op: FloatUnary) "float_unary" [Float64] -> Float64, PURE;
+
+    CompareInt(condition: Condition) "compare_int" [Int32, Int32] -> Bool, PURE;
+    CompareFloat(condition: Condition) "compare_float" [Float64, Float64] -> Bool, PURE;
+    /// Whether two values, which are not `Float64`s, have the same bits.
+    Same "same" [Anything, Takes::Like(0)] -> Bool, PURE;
+    HasKind(kinds: Kinds) "has_kind" [Boxed] -> Bool, PURE;
+    HasCellKind(test: KindTest) "has_cell_kind" [AnyCell] -> Bool, PURE.reading(Heap::CELL_KIND);
+    Truthy(rules: Truthiness) "truthy" [Boxed] -> Bool, PURE;
+    Not "not" [Bool] -> Bool, PURE;
+    /// Gives the second operand if the first is true, and the third if not.
+    Select "select" [Bool, Anything, Takes::Like(1)] -> Gives::Like(1), PURE;
+
+    GuardKinds(kinds: Kinds) "guard_kinds" [Boxed] -> Checked, GUARD;
+    GuardShape "guard_shape" [Object, Shape] -> Checked, GUARD.reading(Heap::SHAPE);
+    GuardCellKind(test: KindTest) "guard_cell_kind" [AnyCell] -> Checked, GUARD.reading(Heap::CELL_KIND);
+    /// Exits unless the operands are the `Same`.
+    GuardSame(reason: Reason) "guard_same" [Anything, Takes::Like(0)] -> Checked, GUARD;
+    /// Exits unless the index is at least zero and less than the length, which is never negative.
+    GuardBounds "guard_bounds" [Int32, Int32] -> Checked, GUARD;
+    /// Gives its first operand, and exits unless the second is true.
+    Guard(reason: Reason) "guard" [Anything, Bool] -> Checked, GUARD;
+    /// At a function's entry: exits if the native stack is nearly full or an interrupt is pending.
+    GuardStack "guard_stack" [] -> Nothing, GUARD.pin();
+    /// In each loop: exits if an interrupt is pending.
+    GuardInterrupt "guard_interrupt" [] -> Nothing, GUARD.pin();
+    /// Always exits. It is last in a block that ends in `Unreachable`.
+    Bail(reason: Reason) "bail" [] -> Nothing, GUARD.pin();
+    /// Does nothing. It is last in each loop's preheader, where it offers a resume point to guards that
+    /// are moved or put there. Dead-code elimination drops it.
+    Checkpoint "checkpoint" [] -> Nothing, CONVERTS.pin();
+
+    Load(field: &'static Field) "load" [AnyCell] -> field.storage.ty(), PURE.reading(field.heap);
+    Store(field: &'static Field, barrier: Barrier) "store" [AnyCell, field.storage.ty()] -> Nothing, PURE.writing(field.heap);
+    /// Reads an entry of an array. The index is in bounds, and so not negative.
+    LoadAt(field: &'static Field) "load_at" [AnyCell, Int32] -> field.storage.ty(), PURE.reading(field.heap);
+    StoreAt(field: &'static Field, barrier: Barrier) "store_at" [AnyCell, Int32, field.storage.ty()] -> Nothing, PURE.writing(field.heap);
+    /// Makes a young cell with one word for each operand. The first, a `Shape` or an `Int32`, is the tag
+    /// of its header. The others are boxed values, doubles, addresses or counts.
+    Allocate(kind: CellKind, ty: Type) "allocate" [Anything, Anything; Anything] -> ty, Effects::ALLOCATES;
+
+    /// Calls any value with a receiver, an extra value and arguments.
+    Call "call" [Boxed, Boxed, Boxed; Boxed] -> Boxed, ANYTHING;
+    /// Calls a closure that is known to be of this function.
+    CallKnown(function: FunctionId, frequency: Frequency) "call_known" [Object, Boxed, Boxed; Boxed] -> Boxed, ANYTHING;
+    /// Calls any value with the contents of an elements cell as the arguments, by way of a helper that
+    /// takes these same operands.
+    CallSpread(helper: &'static Helper) "call_spread" [Boxed, Boxed, Boxed, Cell] -> Boxed, ANYTHING;
+    /// Runs the chain of stubs of the site whose link is the first operand.
+    CallSite "call_site" [Pointer; Boxed] -> Boxed, ANYTHING;
+    /// Takes the helper's parameters.
+    CallHelper(helper: &'static Helper) "call_helper" [] -> helper.result.map_or(Nothing, Gives::from), helper.effects;
+}
+
+impl Op {
+    pub fn signature(self) -> Signature {
+        match self {
+            Self::CallHelper(helper) => {
+                Signature { operands: helper.parameters.iter().map(|&ty| ty.into()).collect(), rest: None }
+            }
+            _ => self.declared_signature(),
+        }
+    }
+
+    /// Whether a node with this op needs a resume point.
+    pub fn can_exit(self) -> bool {
+        self.effects().exits != Exits::Never
+    }
+
+    /// Why this op exits, for the ops that have only one reason.
+    pub fn reason(self) -> Option<Reason> {
+        Some(match self {
+            Self::GuardKinds(kinds) if kinds == Kinds::HOLE.complement() => Reason::Hole,
+            Self::Unbox(_) | Self::GuardKinds(_) => Reason::Kind,
+            Self::GuardShape => Reason::Shape,
+            Self::GuardCellKind(_) => Reason::CellKind,
+            Self::GuardBounds => Reason::Bounds,
+            Self::GuardSame(reason) | Self::Guard(reason) | Self::Bail(reason) => reason,
+            Self::GuardStack | Self::GuardInterrupt => Reason::Interrupt,
+            _ if self.effects().exits == Exits::Afterwards => Reason::Thrown,
+            _ => return None,
+        })
+    }
+}
+
+impl std::fmt::Display for Op {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let texts: Vec<_> = self.payload_texts().into_iter().filter(|text| !text.is_empty()).collect();
+        if texts.is_empty() {
+            f.write_str(self.name())
+        } else {
+            write!(f, "{}<{}>", self.name(), texts.join(", "))
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! The small constants that select among the variants of an op.
+
+use std::fmt;
+
+use patas_bytecode::Comparison;
+use patas_layout::cell::{CellKind, ElementsForm};
+use patas_layout::{Kinds, Truthiness};
+
+use crate::{Constant, Field, FunctionId, Helper, Reason, Type};
+
+/// An operation on two int32s. Without [`Checks`] it gives the exact result truncated to 32 bits, and zero
+/// for a division by zero. Shifts use the low five bits of the count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum IntOp {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    ShiftRight,
+    ShiftRightUnsigned,
+}
+
+bitflags::bitflags! {
+    /// The ways in which an int32 result may differ from the same operation on doubles. Each exits.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct Checks: u8 {
+        const OVERFLOW = 1 << 0;
+        const NEGATIVE_ZERO = 1 << 1;
+        /// The result is not a whole number: a fraction, NaN or an infinity.
+        const INEXACT = 1 << 2;
+    }
+}
+
+impl IntOp {
+    /// The checks that make this op agree with doubles on all operands.
+    pub fn all_checks(self) -> Checks {
+        match self {
+            Self::Add | Self::Sub | Self::ShiftRightUnsigned => Checks::OVERFLOW,
+            Self::Mul => Checks::OVERFLOW | Checks::NEGATIVE_ZERO,
+            Self::Div => Checks::all(),
+            Self::Rem => Checks::NEGATIVE_ZERO | Checks::INEXACT,
+            _ => Checks::empty(),
+        }
+    }
+}
+
+/// An operation on two doubles. A remainder is a helper, since few machines have one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FloatOp {
+    Add,
+    Sub,
+    Mul,
+    Div,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FloatUnary {
+    Negate,
+    Abs,
+    Sqrt,
+    Floor,
+    Ceil,
+}
+
+/// A comparison. On doubles, only `NotEqual` holds for NaN, and the unsigned ones are not allowed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Condition {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    /// Unsigned "less".
+    Below,
+}
+
+impl From<Comparison> for Condition {
+    fn from(comparison: Comparison) -> Self {
+        match comparison {
+            Comparison::Equal => Self::Equal,
+            Comparison::Less => Self::Less,
+            Comparison::LessOrEqual => Self::LessOrEqual,
+            Comparison::Greater => Self::Greater,
+            Comparison::GreaterOrEqual => Self::GreaterOrEqual,
+        }
+    }
+}
+
+/// Accepts the cell kinds that equal `expected` in the bits of `mask`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct KindTest {
+    pub mask: u8,
+    pub expected: u8,
+}
+
+impl KindTest {
+    pub const fn exactly(kind: CellKind) -> Self {
+        Self { mask: u8::MAX, expected: kind.0 }
+    }
+
+    /// For an elements cell: accepts the forms that have none of these bits.
+    pub const fn form_without(form: ElementsForm) -> Self {
+        Self { mask: form.bits(), expected: 0 }
+    }
+
+    /// For an elements cell: accepts the forms that have all of these bits.
+    pub const fn form_with(form: ElementsForm) -> Self {
+        Self { mask: form.bits(), expected: form.bits() }
+    }
+
+    pub const fn accepts(self, kind: CellKind) -> bool {
+        kind.0 & self.mask == self.expected
+    }
+
+    /// Whether every kind that this accepts, `other` accepts too.
+    pub const fn implies(self, other: Self) -> bool {
+        self.mask & other.mask == other.mask && self.expected & other.mask == other.expected
+    }
+}
+
+/// Whether a store must tell the collector. Lowering omits the barrier anyway if no cell can be stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Barrier {
+    Needed,
+    Omitted,
+}
+
+/// How often a call ran for every hundred entries to its function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Frequency(pub u32);
+
+/// A payload's text. The empty text is left out.
+pub(crate) trait Payload {
+    fn text(&self) -> String;
+}
+
+macro_rules! payload_text {
+    ($($type:ty),* => |$this:ident| $text:expr) => {$(
+        impl Payload for $type {
+            fn text(&self) -> String {
+                let $this = self;
+                $text
+            }
+        }
+    )*};
+}
+
+payload_text!(Constant, Type, Kinds, FunctionId, u8, &Field, &Helper => |this| this.to_string());
+payload_text!(IntOp, FloatOp, FloatUnary, Condition, Reason => |this| snake_case(this));
+payload_text!(Checks => |this| this.iter_names().map(|(name, _)| name.to_lowercase()).collect::<Vec<_>>().join("|"));
+payload_text!(CellKind => |this| format!("{:#04x}", this.0));
+payload_text!(KindTest => |this| format!("{:#04x}/{:#04x}", this.expected, this.mask));
+payload_text!(Barrier => |this| if *this == Barrier::Omitted { "no_barrier" } else { "" }.to_owned());
+payload_text!(Frequency => |this| format!("{}%", this.0));
+payload_text!(Truthiness => |this| {
+    let zero = if this.zero_and_nan_are_false { "|zero" } else { "" };
+    let empty = if this.empty_string_is_false { "|empty" } else { "" };
+    format!("false:{}{zero}{empty}", this.false_immediates)
+});
+
+/// The name of an enum's variant as it is written in listings.
+pub(crate) fn snake_case(variant: &impl fmt::Debug) -> String {
+    let mut text = String::new();
+    for letter in format!("{variant:?}").chars() {
+        if letter.is_uppercase() && !text.is_empty() {
+            text.push('_');
+        }
+        text.push(letter.to_ascii_lowercase());
+    }
+    text
+}

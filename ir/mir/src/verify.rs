@@ -1,0 +1,122 @@
+//! Checks a graph. For each reachable block:
+//!
+//! - its nodes and parameters are listed once, and only parameters have the `Parameter` op;
+//! - operands fit the op's signature, and the stored type is the one that the op gives;
+//! - every use, in operands, resume points and edges, is dominated by its definition;
+//! - a node has an exit if and only if it can take one, in the right mode, and all that it captures can be boxed;
+//! - edges carry the types of their targets' parameters, and none leads to the entry;
+//! - every back edge goes to a block that dominates its source, so the graph is reducible.
+
+use cranelift_entity::SecondaryMap;
+
+use crate::{Block, Cfg, Convention, Exits, Graph, Node, Op, Resume, Terminator, Type};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("bad MIR at {place}: {problem}")]
+pub struct VerifyError {
+    /// A node or a block, by its number in the arena.
+    pub place: String,
+    pub problem: String,
+}
+
+type Checked = Result<(), String>;
+
+fn require(holds: bool, problem: impl FnOnce() -> String) -> Checked {
+    if holds { Ok(()) } else { Err(problem()) }
+}
+
+/// A block, and an index among its nodes that is 0 for its parameters and counts nodes from 1.
+type Place = (Block, usize);
+
+struct Verifier<'a> {
+    graph: &'a Graph,
+    cfg: Cfg,
+    definitions: SecondaryMap<Node, Option<Place>>,
+}
+
+impl Graph {
+    pub fn verify(&self) -> Result<(), VerifyError> {
+        let at_node =
+            |node: Node| move |problem| VerifyError { place: format!("{node} = {}", self.op(node)), problem };
+        let mut verifier = Verifier { graph: self, cfg: Cfg::new(self), definitions: SecondaryMap::new() };
+        for &block in verifier.cfg.order() {
+            let data = &self.blocks[block];
+            let parameters = data.parameters.iter().map(|&node| (0, node));
+            for (index, node) in parameters.chain((1..).zip(data.nodes.iter().copied())) {
+                let is_new = verifier.definitions[node].replace((block, index)).is_none();
+                let in_right_list = matches!(self.op(node), Op::Parameter(_)) == (index == 0);
+                require(is_new && in_right_list, || format!("it should not be listed in {block}"))
+                    .map_err(at_node(node))?;
+            }
+        }
+        for &block in verifier.cfg.order() {
+            let data = &self.blocks[block];
+            let parameters = data.parameters.iter().map(|&node| (0, node));
+            for (index, node) in parameters.chain((1..).zip(data.nodes.iter().copied())) {
+                verifier.node(node, (block, index)).map_err(at_node(node))?;
+            }
+            verifier
+                .terminator(block)
+                .map_err(|problem| VerifyError { place: block.to_string(), problem })?;
+        }
+        Ok(())
+    }
+}
+
+impl Verifier<'_> {
+    fn value(&self, value: Node, (block, index): Place) -> Result<Type, String> {
+        let available = self.definitions[value].is_some_and(|(home, home_index)| {
+            if home == block { home_index < index } else { self.cfg.dominates(home, block) }
+        });
+        require(available, || format!("{value} = {} does not dominate this use", self.graph.op(value)))?;
+        self.graph.nodes[value].ty.ok_or_else(|| format!("{value} gives no value"))
+    }
+
+    fn types(&self, values: &[Node], place: Place) -> Result<Vec<Type>, String> {
+        values.iter().map(|&value| self.value(value, place)).collect()
+    }
+
+    fn node(&self, node: Node, place: Place) -> Checked {
+        let data = &self.graph.nodes[node];
+        let types = self.types(&data.operands, place)?;
+        require(data.op.signature().accepts(&types), || format!("it cannot take {types:?}"))?;
+        require(data.ty == data.op.gives().resolve(|index| Some(types[index])), || {
+            "its type is stale".into()
+        })?;
+
+        let needs_exit = data.op.can_exit() && self.graph.convention != Convention::Stub;
+        require(data.exit.is_some() == needs_exit, || "it must have an exit just if it can take one".into())?;
+        let Some(exit) = data.exit else { return Ok(()) };
+        for (depth, point) in self.graph.resume_chain(exit.resume).enumerate() {
+            let after = depth > 0 || data.op.effects().exits == Exits::Afterwards;
+            require(after == (point.mode == Resume::After), || format!("it cannot resume {:?}", point.mode))?;
+        }
+        self.graph.resume_values(node).try_for_each(|value| {
+            require(!self.value(value, place)?.kinds().is_empty(), || format!("a bailout cannot box {value}"))
+        })
+    }
+
+    fn terminator(&self, block: Block) -> Checked {
+        let terminator = &self.graph.blocks[block].terminator;
+        let end = (block, usize::MAX);
+        let wanted = match terminator {
+            Terminator::Branch(..) => Type::Bool,
+            Terminator::Switch(..) => Type::Int32,
+            _ => Type::Boxed,
+        };
+        if let Some(operand) = terminator.operand() {
+            require(self.value(operand, end)? == wanted, || format!("{operand} should be {wanted}"))?;
+        }
+        for edge in terminator.edges() {
+            let target = edge.target;
+            let parameters: Vec<_> =
+                self.graph.blocks[target].parameters.iter().map(|&p| self.graph.ty(p)).collect();
+            let arguments = self.types(&edge.arguments, end)?;
+            require(arguments == parameters, || format!("{target} takes {parameters:?}, not {arguments:?}"))?;
+            require(target != Graph::ENTRY, || "it jumps to the entry".into())?;
+            let reducible = !self.cfg.is_back_edge(block, target) || self.cfg.dominates(target, block);
+            require(reducible, || format!("the loop at {target} has a second way in"))?;
+        }
+        Ok(())
+    }
+}
