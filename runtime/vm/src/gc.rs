@@ -1,0 +1,110 @@
+//! Allocation that collects when the heap asks for it, and the roots that a collection starts from.
+
+use patas_heap::{
+    AllocError, Cell, CollectFirst, Collection, CollectionKind, Fixed, RootedVec, Roots, Survivors, Trace,
+    Tracer,
+};
+use patas_layout::Value;
+use patas_layout::cell::CellKind;
+
+use crate::object::Objects;
+use crate::string::Strings;
+use crate::watchpoint::Watchpoints;
+use crate::{Fault, Result, Vm};
+
+impl Vm {
+    /// A small young cell of which only the header is written.
+    ///
+    /// # Safety
+    /// `words` must be within `MIN_WORDS..=MAX_SMALL_WORDS`, and every traced word must be written before
+    /// the next collection.
+    #[inline]
+    pub unsafe fn allocate_uninit(&mut self, kind: CellKind, tag: u32, words: usize) -> Cell {
+        loop {
+            // SAFETY: the caller fills the cell.
+            match unsafe { self.heap.allocate_uninit(&mut self.context.allocator, kind, tag, words) } {
+                Ok(cell) => return cell,
+                Err(CollectFirst(collection)) => self.collect(collection),
+            };
+        }
+    }
+
+    /// A zeroed young cell of any size.
+    #[inline]
+    pub fn allocate(&mut self, kind: CellKind, tag: u32, words: usize) -> Result<Cell> {
+        loop {
+            match self.heap.allocate(&mut self.context.allocator, kind, tag, words) {
+                Ok(cell) => return Ok(cell),
+                Err(AllocError::CollectFirst(collection)) => self.collect(collection),
+                Err(AllocError::OutOfMemory) => return Err(self.fault(Fault::OutOfMemory)),
+            };
+        }
+    }
+
+    /// As [`Vm::allocate`], with `values` written from `offset` on. They need not be rooted.
+    #[inline]
+    pub fn allocate_with(
+        &mut self,
+        kind: CellKind,
+        tag: u32,
+        words: usize,
+        offset: usize,
+        values: &[Value],
+    ) -> Result<Cell> {
+        let fill = |vm: &Self, cell: Cell, values: &[Value]| {
+            let offsets = (offset..).step_by(size_of::<Value>());
+            values.iter().zip(offsets).for_each(|(&value, at)| cell.set_value(&vm.heap, at, value));
+            cell
+        };
+        if let Ok(cell) = self.heap.allocate(&mut self.context.allocator, kind, tag, words) {
+            return Ok(fill(self, cell, values));
+        }
+        let rooted = RootedVec::from_vec(&self.heap, values.to_vec());
+        let cell = self.allocate(kind, tag, words)?;
+        Ok(rooted.with(|values| fill(self, cell, values)))
+    }
+
+    /// A cell that never moves. The references in `payload` need not be rooted.
+    pub fn allocate_fixed<T: Trace>(&mut self, payload: T) -> Fixed<T> {
+        let cell = self.heap.allocate_fixed(payload);
+        self.collect_if_due();
+        cell
+    }
+
+    /// For after allocating fixed cells or external bytes, which never ask for a collection themselves.
+    #[inline]
+    pub fn collect_if_due(&mut self) {
+        if let Some(kind) = self.heap.due() {
+            self.collect(kind);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub fn collect(&mut self, kind: CollectionKind) -> Collection {
+        let Self { context, heap, strings, objects, watchpoints, .. } = self;
+        heap.collect(&mut context.allocator, kind, &mut VmRoots { strings, objects, watchpoints })
+    }
+}
+
+struct VmRoots<'vm> {
+    strings: &'vm mut Strings,
+    objects: &'vm mut Objects,
+    watchpoints: &'vm mut Watchpoints,
+}
+
+impl Roots for VmRoots<'_> {
+    fn trace(&mut self, tracer: &mut Tracer) {
+        self.strings.trace(tracer);
+        self.objects.trace(tracer);
+    }
+
+    fn sweep_weak(&mut self, survivors: &Survivors) {
+        // These tables hold only fixed cells, which outlive every minor collection.
+        if survivors.is_major() {
+            self.strings.sweep_weak(survivors);
+            self.objects.sweep_weak(survivors);
+            self.watchpoints.sweep_weak(survivors);
+        }
+    }
+}

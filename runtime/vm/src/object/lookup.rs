@@ -1,0 +1,143 @@
+//! Finding a property along a prototype chain, and the megamorphic cache that remembers the answers.
+//!
+//! The cache maps a shape and a key to a [`Lookup`], for sites that see too many shapes for stubs. An entry is
+//! stamped with the cache's epoch, so emptying it is one addition. That happens when a watched object that some
+//! entry depends on changes its keys or its prototype, and at each major collection, which may free shapes and
+//! keys. Minor collections leave it alone, since an entry holds only fixed cells: it names a holder by the shape
+//! whose prototype that is.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+use crate::{Attributes, Key, Object, Property, Shape, Slot, Vm};
+
+const ENTRIES: usize = 4096;
+
+/// Where a receiver's property is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lookup {
+    Own(Property),
+    Inherited(Object, Property),
+    Absent,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    /// The epoch above the short name of the receiver's shape.
+    stamp: u64,
+    key: Key,
+    /// The shape whose prototype holds an inherited property.
+    heir: Option<Shape>,
+    slot: Option<PackedSlot>,
+}
+
+impl Entry {
+    /// Matches nothing, since no shape has the short name zero.
+    const UNUSED: Self = Self { stamp: 0, key: Key::index(0), heir: None, slot: None };
+}
+
+/// A slot and its attributes in one word, so that two entries fit in a line of the processor's cache.
+#[derive(Clone, Copy)]
+struct PackedSlot {
+    index: u32,
+    is_inline: bool,
+    attributes: Attributes,
+}
+
+impl PackedSlot {
+    fn new(Property { slot, attributes, .. }: Property) -> Self {
+        let (Slot::Inline(index) | Slot::Outline(index)) = slot;
+        Self { index, is_inline: matches!(slot, Slot::Inline(_)), attributes }
+    }
+
+    #[inline]
+    fn unpack(self, key: Key) -> Property {
+        let slot = if self.is_inline { Slot::Inline(self.index) } else { Slot::Outline(self.index) };
+        Property { key, slot, attributes: self.attributes }
+    }
+}
+
+pub(super) struct LookupCache {
+    entries: Box<[Entry; ENTRIES]>,
+    epoch: u32,
+}
+
+impl LookupCache {
+    pub fn new() -> Self {
+        let entries = vec![Entry::UNUSED; ENTRIES].try_into().ok().expect("the length is right");
+        Self { entries, epoch: 0 }
+    }
+
+    pub fn clear(&mut self) {
+        self.epoch = self.epoch.wrapping_add(1);
+        if self.epoch == 0 {
+            self.entries.fill(Entry::UNUSED);
+        }
+    }
+
+    /// The index and the stamp of the entry for this receiver and key.
+    #[inline]
+    fn locate(&self, receiver: Object, key: Key) -> (usize, u64) {
+        let shape = u64::from(receiver.cell().tag());
+        let hash = FxBuildHasher.hash_one(key.value().bits() ^ shape << 16);
+        (hash as usize % ENTRIES, u64::from(self.epoch) << 32 | shape)
+    }
+}
+
+impl Vm {
+    /// What [`Vm::cache_lookup`] found for this key and a receiver of the same shape, if that still holds.
+    #[inline]
+    pub fn cached_lookup(&self, receiver: Object, key: Key) -> Option<Lookup> {
+        let (index, stamp) = self.objects.lookups.locate(receiver, key);
+        let entry = &self.objects.lookups.entries[index];
+        if entry.stamp != stamp || entry.key != key {
+            return None;
+        }
+        Some(match (entry.slot, entry.heir) {
+            (Some(slot), None) => Lookup::Own(slot.unpack(key)),
+            (Some(slot), Some(heir)) => {
+                Lookup::Inherited(Object::from_value(heir.prototype())?, slot.unpack(key))
+            }
+            (None, _) => Lookup::Absent,
+        })
+    }
+
+    /// Searches the receiver's chain, and remembers the answer if its shape is enough to prove it. Gives up at
+    /// an object that `is_ordinary` rejects, which it must decide from the object's shape and the key alone.
+    pub fn cache_lookup(
+        &mut self,
+        receiver: Object,
+        key: Key,
+        is_ordinary: impl Fn(Object) -> bool,
+    ) -> Option<Lookup> {
+        let mut lookup = Lookup::Absent;
+        let mut entry = Entry { key, ..Entry::UNUSED };
+        let mut is_provable = true;
+        for object in receiver.chain() {
+            if !is_ordinary(object) {
+                return None;
+            }
+            let (shape, property) = (object.shape(), object.lookup(key));
+            if let Some(property) = property.filter(|_| object == receiver) {
+                (lookup, entry.slot) = (Lookup::Own(property), Some(PackedSlot::new(property)));
+                break;
+            }
+            if shape.is_watched() {
+                object.enter_lookup_cache(self);
+            }
+            if let Some(property) = property {
+                (lookup, entry.slot) = (Lookup::Inherited(object, property), Some(PackedSlot::new(property)));
+                break;
+            }
+            // A plain dictionary can gain the key unnoticed, and so can any object that gains an element.
+            is_provable &= (shape.is_watched() || !shape.is_dictionary()) && key.as_index().is_none();
+            entry.heir = Some(shape);
+        }
+        if is_provable {
+            let (index, stamp) = self.objects.lookups.locate(receiver, key);
+            self.objects.lookups.entries[index] = Entry { stamp, ..entry };
+        }
+        Some(lookup)
+    }
+}

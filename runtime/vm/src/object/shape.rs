@@ -1,0 +1,396 @@
+//! Shapes: everything about an object but its values, so that one comparison checks it all.
+//!
+//! Objects that start alike and gain the same properties in the same order *share* a shape. Shared shapes form
+//! trees: a root for each [`ShapeSpec`], and an edge for each added property. A child keeps its parent alive,
+//! but not the other way round. A line of descent also shares one property table, of which each shape sees the
+//! first `count` entries, so a new shape costs constant time and space unless it starts a branch.
+//!
+//! A *dictionary* shape belongs to one object; see [`dictionary`](super::dictionary).
+
+use std::cell::{self, RefCell};
+use std::fmt;
+use std::rc::Rc;
+
+use patas_heap::{Cell, Fixed, Reference, ShortName, Survivors, Trace, Tracer};
+use patas_layout::cell::{MAX_INLINE_WORDS, object};
+use patas_layout::{Tag, Value, WORD};
+use rustc_hash::FxHashMap;
+
+use super::dictionary::Dictionary;
+use super::table::PropertyTable;
+use crate::{Attributes, Key, Object, Property, Slot, Vm};
+
+/// Which of a language's sorts of object this is, such as an array or a date.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Class(pub u8);
+
+/// Sixteen bits that mean something only to the language.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct ShapeFlags(pub u16);
+
+impl ShapeFlags {
+    pub const NONE: Self = Self(0);
+
+    #[must_use]
+    pub const fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    #[must_use]
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    pub const fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+/// What a shape says besides its properties.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ShapeSpec {
+    /// An object, or any value that is not a cell to end the chain.
+    pub prototype: Value,
+    pub class: Class,
+    pub flags: ShapeFlags,
+    pub extensible: bool,
+    /// How many inline slots objects have, the reserved ones included. Zero for closures.
+    pub capacity: u8,
+    /// How many leading inline slots hold the class's internal values instead of properties.
+    pub reserved: u8,
+}
+
+impl ShapeSpec {
+    pub const MAX_CAPACITY: u8 = (MAX_INLINE_WORDS - object::INLINE_OFFSET / WORD) as u8;
+
+    /// Extensible, with no flags and no reserved slots.
+    pub fn new(class: Class, prototype: impl Into<Value>, capacity: u8) -> Self {
+        let prototype = prototype.into();
+        Self { prototype, class, flags: ShapeFlags::NONE, extensible: true, capacity, reserved: 0 }
+    }
+
+    /// The slot that is given out after `taken` others.
+    pub(super) fn slot_after(self, taken: usize) -> Slot {
+        let index = taken as u32 + u32::from(self.reserved);
+        index.checked_sub(self.capacity.into()).map_or(Slot::Inline(index), Slot::Outline)
+    }
+}
+
+/// How closely the runtime follows an object. It only ever grows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Role {
+    Plain,
+    Watched,
+    Prototype,
+}
+
+pub(super) enum Properties {
+    Shared {
+        table: Rc<RefCell<PropertyTable>>,
+        count: u32,
+        /// Absent in a root.
+        origin: Option<Origin>,
+    },
+    Own(Fixed<Dictionary>),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Origin {
+    parent: Shape,
+    added: Property,
+}
+
+pub(super) struct ShapeData {
+    /// Changes only when the collector moves the prototype.
+    spec: cell::Cell<ShapeSpec>,
+    role: Role,
+    properties: Properties,
+    /// The root of a shared shape that is not one itself.
+    root: Option<Shape>,
+    most_properties: cell::Cell<u32>,
+}
+
+impl Trace for ShapeData {
+    fn trace(&self, tracer: &mut Tracer) {
+        let mut spec = self.spec.get();
+        tracer.visit(&mut spec.prototype);
+        self.spec.set(spec);
+        match self.properties {
+            // The keys that dead descendants left in the table dangle, but are only ever compared.
+            Properties::Shared { origin: Some(Origin { parent, added }), .. } => {
+                tracer.visit_pinned(parent);
+                tracer.visit_pinned(added.key);
+            }
+            Properties::Shared { origin: None, .. } => {}
+            Properties::Own(dictionary) => tracer.visit_pinned(dictionary),
+        }
+    }
+
+    fn external_bytes(&self) -> usize {
+        match &self.properties {
+            Properties::Shared { table, .. } => {
+                table.borrow().len() * PropertyTable::ENTRY_BYTES / Rc::strong_count(table)
+            }
+            Properties::Own(_) => 0,
+        }
+    }
+}
+
+/// A shape. `==` compares identity, as a guard does.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Shape(Fixed<ShapeData>);
+
+impl Shape {
+    /// An object with more properties than this becomes a dictionary.
+    pub const MAX_SHARED_PROPERTIES: u32 = 128;
+
+    /// The shape of objects with no properties yet. Its prototype becomes watched.
+    ///
+    /// # Panics
+    /// Unless `reserved <= capacity <= MAX_CAPACITY`.
+    pub fn root(vm: &mut Vm, spec: ShapeSpec) -> Self {
+        assert!(spec.reserved <= spec.capacity && spec.capacity <= ShapeSpec::MAX_CAPACITY);
+        // A prototype may move, but its dictionary names it just as well and stays put.
+        let dictionary = adopt_prototype(vm, spec.prototype);
+        let prototype = dictionary.map_or(spec.prototype, |fixed| fixed.cell().to_value(Tag::Cell));
+        let name = ShapeSpec { prototype, ..spec };
+        if let Some(&root) = vm.objects.shapes.roots.get(&name) {
+            return root;
+        }
+        let properties = Properties::Shared { table: Rc::default(), count: 0, origin: None };
+        let root = Self::allocate(vm, spec, Role::Plain, properties);
+        vm.objects.shapes.roots.insert(name, root);
+        root
+    }
+
+    pub(super) fn allocate(vm: &mut Vm, spec: ShapeSpec, role: Role, properties: Properties) -> Self {
+        let root = match properties {
+            Properties::Shared { origin: Some(Origin { parent, .. }), .. } => parent.0.root.or(Some(parent)),
+            _ => None,
+        };
+        Self(vm.allocate_fixed(ShapeData {
+            spec: spec.into(),
+            role,
+            properties,
+            root,
+            most_properties: 0.into(),
+        }))
+    }
+
+    /// The shape that an object of this one gets by adding `key`, which it must lack. `None` if the object
+    /// is a dictionary or would become one.
+    pub fn with_property(self, vm: &mut Vm, key: Key, attributes: Attributes) -> Option<Self> {
+        let Properties::Shared { ref table, count, .. } = self.0.properties else { return None };
+        if let Some(&child) = vm.objects.shapes.transitions.get(&(self, key, attributes)) {
+            return Some(child);
+        }
+        if count == Self::MAX_SHARED_PROPERTIES || key.as_index().is_some() {
+            return None;
+        }
+        debug_assert!(self.lookup(key).is_none(), "{key:?} is already there");
+
+        let is_branch = table.borrow().len() > count as usize;
+        let table = if is_branch { Rc::new(RefCell::new(self.copy_properties())) } else { table.clone() };
+        let added = Property { key, slot: self.spec().slot_after(count as usize), attributes };
+        table.borrow_mut().push(added);
+        let origin = Some(Origin { parent: self, added });
+        let child = Self::allocate(
+            vm,
+            self.spec(),
+            Role::Plain,
+            Properties::Shared { table, count: count + 1, origin },
+        );
+        vm.objects.shapes.transitions.insert((self, key, attributes), child);
+        self.0.root.unwrap_or(self).0.most_properties.update(|most| most.max(count + 1));
+        Some(child)
+    }
+
+    #[inline]
+    pub fn spec(self) -> ShapeSpec {
+        self.0.spec.get()
+    }
+
+    #[inline]
+    pub fn class(self) -> Class {
+        self.spec().class
+    }
+
+    #[inline]
+    pub fn flags(self) -> ShapeFlags {
+        self.spec().flags
+    }
+
+    #[inline]
+    pub fn prototype(self) -> Value {
+        self.spec().prototype
+    }
+
+    #[inline]
+    pub fn is_extensible(self) -> bool {
+        self.spec().extensible
+    }
+
+    /// The size of an object, though not of a closure, that has this shape.
+    #[inline]
+    pub fn object_words(self) -> usize {
+        object::INLINE_OFFSET / WORD + usize::from(self.spec().capacity)
+    }
+
+    /// A guard on a dictionary shape proves where its present properties are, but not that others are absent.
+    #[inline]
+    pub fn is_dictionary(self) -> bool {
+        self.dictionary().is_some()
+    }
+
+    /// Whether a store must go through [`Object::set`], or come after [`Object::mark_mutable`].
+    #[inline]
+    pub fn is_watched(self) -> bool {
+        self.0.role >= Role::Watched
+    }
+
+    /// Whether other objects inherit, or have inherited, from the object with this shape.
+    #[inline]
+    pub fn is_prototype(self) -> bool {
+        self.0.role == Role::Prototype
+    }
+
+    #[inline]
+    pub fn lookup(self, key: Key) -> Option<Property> {
+        match &self.0.properties {
+            Properties::Shared { table, count, .. } => {
+                table.borrow().find(key).filter(|&(position, _)| position < *count as usize)
+            }
+            Properties::Own(dictionary) => dictionary.table.borrow().find(key),
+        }
+        .map(|(_, property)| property)
+    }
+
+    pub fn property_count(self) -> u32 {
+        match &self.0.properties {
+            Properties::Shared { count, .. } => *count,
+            Properties::Own(dictionary) => dictionary.table.borrow().len() as u32,
+        }
+    }
+
+    /// The properties in the order of their insertion. The list does not keep their keys alive.
+    pub fn properties(self) -> Vec<Property> {
+        self.copy_properties()
+    }
+
+    pub(super) fn copy_properties<C: FromIterator<Property>>(self) -> C {
+        match &self.0.properties {
+            Properties::Shared { table, count, .. } => table.borrow().iter().take(*count as usize).collect(),
+            Properties::Own(dictionary) => dictionary.table.borrow().iter().collect(),
+        }
+    }
+
+    /// The property that a shared shape has and its parent lacks.
+    #[inline]
+    pub fn last_added(self) -> Option<Property> {
+        match self.0.properties {
+            Properties::Shared { origin, .. } => Some(origin?.added),
+            Properties::Own(_) => None,
+        }
+    }
+
+    /// The most properties that any shape in this one's tree has had: a good capacity for the next objects.
+    pub fn most_properties(self) -> u32 {
+        self.0.root.unwrap_or(self).0.most_properties.get()
+    }
+
+    #[inline]
+    pub(super) fn role(self) -> Role {
+        self.0.role
+    }
+
+    #[inline]
+    pub(super) fn dictionary(self) -> Option<Fixed<Dictionary>> {
+        match self.0.properties {
+            Properties::Own(dictionary) => Some(dictionary),
+            Properties::Shared { .. } => None,
+        }
+    }
+
+    #[inline]
+    pub fn cell(self) -> Cell {
+        self.0.cell()
+    }
+
+    /// What the tag of an object with this shape holds.
+    #[inline]
+    pub fn short_name(self) -> ShortName {
+        self.0.short_name()
+    }
+
+    pub fn value(self) -> Value {
+        self.cell().to_value(Tag::Cell)
+    }
+
+    #[inline]
+    pub fn from_value(value: Value) -> Option<Self> {
+        Self::from_cell(Cell::from_value(value)?)
+    }
+
+    #[inline]
+    pub fn from_cell(cell: Cell) -> Option<Self> {
+        Fixed::downcast(cell).map(Self)
+    }
+
+    #[inline]
+    pub(super) fn of(object: Object) -> Self {
+        // SAFETY: an object's tag names its shape, and keeps that alive.
+        Self(unsafe { Fixed::from_cell(object.cell().sibling(ShortName(object.cell().tag()))) })
+    }
+}
+
+/// Readies `prototype` for being inherited from, and gives its dictionary if it is an object.
+pub(super) fn adopt_prototype(vm: &mut Vm, prototype: Value) -> Option<Fixed<Dictionary>> {
+    assert!(prototype.is_object() || !prototype.is_cell(), "a prototype cannot be {}", prototype.kind());
+    Object::from_value(prototype).map(|object| object.make_prototype(vm))
+}
+
+impl From<Shape> for Value {
+    fn from(shape: Shape) -> Self {
+        shape.value()
+    }
+}
+
+impl Reference for Shape {
+    #[inline]
+    fn target(self) -> Option<Cell> {
+        Some(self.cell())
+    }
+
+    #[inline]
+    fn moved_to(self, _: Cell) -> Self {
+        self
+    }
+}
+
+impl fmt::Debug for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_dictionary() {
+            return write!(f, "dictionary of {}", self.property_count());
+        }
+        let keys: Vec<_> = self.properties().iter().map(|property| property.key.to_string()).collect();
+        write!(f, "{{{}}}", keys.join(", "))
+    }
+}
+
+/// The edges of every tree of shapes, held weakly.
+#[derive(Default)]
+pub(super) struct ShapeTrees {
+    roots: FxHashMap<ShapeSpec, Shape>,
+    transitions: FxHashMap<(Shape, Key, Attributes), Shape>,
+}
+
+impl ShapeTrees {
+    /// A live shape keeps alive all that its entry's key mentions, so only the shapes need asking about.
+    pub fn sweep_weak(&mut self, survivors: &Survivors) {
+        self.roots.retain(|_, root| survivors.is_live(*root));
+        self.transitions.retain(|_, child| survivors.is_live(*child));
+    }
+}
