@@ -34,6 +34,7 @@ bitflags::bitflags! {
         /// tell its own copies from those of the one before.
         const SURVIVED_EVEN = 1 << 6;
         const SURVIVED_ODD = 1 << 7;
+        const SURVIVED = Self::SURVIVED_EVEN.bits() | Self::SURVIVED_ODD.bits();
     }
 }
 
@@ -338,6 +339,46 @@ impl Cell {
         // SAFETY: both spans are inside their cells, and no other thread reads cells.
         unsafe { ptr::copy(from, to, count) };
         self.barrier(heap, offset, count * WORD);
+    }
+}
+
+/// What only the collector does.
+impl Cell {
+    /// The size of a cell that is known not to be large.
+    #[inline]
+    pub(crate) fn small_bytes(self) -> usize {
+        usize::from(self.field::<AtomicU16>(WORDS_OFFSET).load(Relaxed)) * WORD
+    }
+
+    /// Copies a small cell to `address`, with new `flags`, and leaves a forwarding address behind. The old
+    /// header shares the copy's survivor flags, to spare a look at the copy.
+    #[inline(always)]
+    pub(crate) fn move_to(self, address: usize, flags: Flags) -> Self {
+        let copy = Self::at(address);
+        let mut offset = self.small_bytes();
+        while offset > 0 {
+            offset -= WORD;
+            copy.store(offset, self.load(offset));
+        }
+        copy.set_flags(flags);
+        self.set_flags(Flags::FORWARDED | (flags & Flags::SURVIVED));
+        self.store(WORD, copy.address());
+        copy
+    }
+
+    /// Where the cell is now.
+    #[inline]
+    pub(crate) fn forwarded(self) -> Self {
+        if self.flags().contains(Flags::FORWARDED) { Self::at(self.load(WORD) as usize) } else { self }
+    }
+
+    /// Puts the cell in the remembered set, if it is old and not there yet.
+    #[inline]
+    pub(crate) fn log_in(self, remembered: &mut Vec<Self>) {
+        if self.flags().contains(Flags::UNLOGGED) {
+            self.set_flags(self.flags() - Flags::UNLOGGED);
+            remembered.push(self);
+        }
     }
 }
 

@@ -1,20 +1,25 @@
-//! The heap's public face. For now it only allocates.
+//! The heap: its spaces, its accounts and its write barrier.
 
+use std::cell::RefCell;
 use std::io;
 use std::marker::PhantomData;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
 
-use patas_layout::cell::{CellKind, header};
+use patas_layout::Address;
+use patas_layout::cell::CellKind;
 use patas_layout::context::Allocator;
-use patas_layout::{Address, WORD};
 
 use crate::cell::Flags;
+use crate::fixed_space::FixedSpace;
 use crate::kind::Layouts;
-use crate::memory::RESERVATION;
-use crate::os::Mapping;
+use crate::large::LargeSpace;
+use crate::memory::Memory;
+use crate::nursery::Nursery;
+use crate::old::OldSpace;
+use crate::policy::Policy;
+use crate::pool::Pool;
 use crate::rooted::RootedSet;
-use crate::{Cell, FIXED_KIND, Fixed, Layout, Roots, Trace};
+use crate::stress::Stress;
+use crate::{Cell, CollectionKind, Fixed, Layout, Trace};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct HeapOptions {
@@ -30,52 +35,64 @@ pub struct HeapOptions {
 #[error("cannot reserve address space for the heap: {0}")]
 pub struct ReserveError(#[from] io::Error);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CollectionKind {
-    Minor,
-    Major,
-}
-
-/// Call [`Heap::collect`] with this kind, and try again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct CollectFirst(pub CollectionKind);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AllocError {
-    /// Collect and try again, in a loop: a minor collection may be followed by a major one.
-    CollectFirst(CollectionKind),
-    OutOfMemory,
-}
-
-/// What one collection did.
-#[derive(Clone, Copy, Debug)]
-pub struct Collection {
-    pub kind: CollectionKind,
-    pub pause: Duration,
-    pub bytes_before: usize,
-    pub bytes_after: usize,
-    pub bytes_promoted: usize,
-    /// How many cells the native stack and the registers held in place.
-    pub pinned: usize,
-}
-
 /// Proof that no collection happens during `'h`, since collecting borrows the heap mutably.
 #[derive(Clone, Copy)]
 pub struct NoGc<'h>(PhantomData<&'h Heap>);
 
+/// The cells of one runtime, on one thread. Dropping it drops every payload.
 pub struct Heap {
+    pub(crate) options: HeapOptions,
+    pub(crate) layouts: Layouts,
+    pub(crate) policy: Policy,
+    pub(crate) stress: Option<Stress>,
+
+    /// The free blocks of the moving region.
+    pub(crate) pool: Pool,
+    pub(crate) nursery: Nursery,
+    pub(crate) old: OldSpace,
+    pub(crate) large: LargeSpace,
+    pub(crate) fixed: FixedSpace,
+    /// After the spaces, so that it is still mapped while they are dropped.
+    pub(crate) memory: Memory,
+
+    /// The old cells that may refer to young ones. They are those without the `UNLOGGED` flag.
+    pub(crate) remembered: RefCell<Vec<Cell>>,
     pub(crate) rooted: RootedSet,
-    layouts: Layouts,
-    mapping: Mapping,
-    next: usize,
+    pub(crate) external_bytes: usize,
+    /// The flag of the cells that the last minor collection kept young.
+    pub(crate) survivor_flag: Flags,
+    /// Lets one allocation through whatever is due, so that collecting and retrying makes progress.
+    pub(crate) just_collected: bool,
+    /// A large allocation has asked for a major collection, and fails if that does not help.
+    pub(crate) is_making_room: bool,
+    pub(crate) is_over_limit: bool,
 }
 
 impl Heap {
     /// Also sets up `allocator`, which must be passed to this heap from now on. It may be moved.
-    pub fn new(_options: HeapOptions, allocator: &mut Allocator) -> Result<Self, ReserveError> {
-        *allocator = Allocator::default();
-        let mapping = Mapping::new(RESERVATION, RESERVATION)?;
-        Ok(Self { rooted: RootedSet::default(), layouts: Layouts::new(), next: mapping.start(), mapping })
+    pub fn new(options: HeapOptions, allocator: &mut Allocator) -> Result<Self, ReserveError> {
+        let memory = Memory::new(options.stress)?;
+        let (fixed_region, moving_region) = memory.regions();
+        *allocator = Allocator { cursor: 0, limit: 0, card_bias: memory.cards.bias as Address };
+        Ok(Self {
+            options,
+            layouts: Layouts::new(),
+            policy: Policy::new(options.limit),
+            stress: options.stress.then(Stress::new),
+            pool: Pool::new(moving_region),
+            nursery: Nursery::new(options.stress),
+            old: OldSpace::default(),
+            large: LargeSpace::default(),
+            fixed: FixedSpace::new(fixed_region),
+            memory,
+            remembered: RefCell::default(),
+            rooted: RootedSet::default(),
+            external_bytes: 0,
+            survivor_flag: Flags::SURVIVED_EVEN,
+            just_collected: false,
+            is_making_room: false,
+            is_over_limit: false,
+        })
     }
 
     /// Hands out a new kind, from [`CellKind::FIRST_FREE`] up.
@@ -95,115 +112,76 @@ impl Heap {
         NoGc(PhantomData)
     }
 
-    /// Young memory for generated code's slow path. Succeeds right after a collection.
-    ///
-    /// # Safety
-    /// The memory must be filled with whole cells before the next collection.
-    pub unsafe fn reserve(&mut self, _: &mut Allocator, bytes: usize) -> Result<Address, CollectFirst> {
-        self.next += bytes + WORD;
-        Ok((self.next - bytes) as Address)
-    }
-
-    /// A young cell of `MIN_WORDS..=MAX_SMALL_WORDS` words, header included, of which only the header is
-    /// written. Succeeds right after a collection.
-    ///
-    /// # Safety
-    /// Every traced word must be written before the next collection.
-    pub unsafe fn allocate_uninit(
-        &mut self,
-        allocator: &mut Allocator,
-        kind: CellKind,
-        tag: u32,
-        words: usize,
-    ) -> Result<Cell, CollectFirst> {
-        // SAFETY: the caller fills the cell.
-        let cell = Cell::at(unsafe { self.reserve(allocator, words * WORD) }? as usize);
-        cell.prefix().store(words as u64, Relaxed);
-        cell.store(0, header(tag, kind, 0));
-        Ok(cell)
-    }
-
-    /// A young cell of any size (rounded up to `MIN_WORDS`), zeroed: its pointers are null and its values
-    /// are the double 0. Only a cell of more than `MAX_SMALL_WORDS` can run out of memory.
-    pub fn allocate(
-        &mut self,
-        _: &mut Allocator,
-        kind: CellKind,
-        tag: u32,
-        words: usize,
-    ) -> Result<Cell, AllocError> {
-        if words > 1 << 28 {
-            return Err(AllocError::OutOfMemory);
-        }
-        // SAFETY: fresh memory is zeroed.
-        Ok(unsafe { self.allocate_uninit(&mut Allocator::default(), kind, tag, words.max(2)) }.unwrap())
-    }
-
-    /// A zeroed cell of any size that is born old, never moves and has a short name: for interned strings.
-    /// Never asks for a collection; `None` means that a large one is out of memory.
-    pub fn allocate_fixed_cell(&mut self, kind: CellKind, tag: u32, words: usize) -> Option<Cell> {
-        let cell = self.allocate(&mut Allocator::default(), kind, tag, words).ok()?;
-        cell.set_flags(Flags::OLD | Flags::PINNED | Flags::OUTSIDE_LINES);
-        Some(cell)
-    }
-
-    /// Never asks for a collection, so the references in `payload` need no rooting, nor a barrier.
-    pub fn allocate_fixed<T: Trace>(&mut self, payload: T) -> Fixed<T> {
-        Fixed::fill(self.allocate_fixed_cell(FIXED_KIND, 0, Fixed::<T>::WORDS).unwrap(), payload)
-    }
-
-    /// Counts memory that a fixed cell has acquired since it was allocated. See [`Trace::external_bytes`].
-    pub fn add_external_bytes(&mut self, _bytes: usize) {}
-
-    /// The collection that the heap would like. Young allocation asks by itself; poll this after allocating
-    /// fixed cells or external bytes.
-    pub fn due(&self) -> Option<CollectionKind> {
-        None
-    }
-
-    /// Whether the last major collection left more alive than the limit allows.
-    pub fn is_over_limit(&self) -> bool {
-        false
-    }
-
-    /// Bytes in cells, dead or alive, and external bytes.
-    pub fn bytes_in_use(&self, _: &Allocator) -> usize {
-        self.next - self.mapping.start()
-    }
-
     /// The cell never moves again, but may still die.
     pub fn pin(&self, cell: Cell) {
         cell.set_flags(cell.flags() | Flags::PINNED);
     }
 
-    /// Call after storing references anywhere in `cell` other than through its setters.
-    #[inline]
-    pub fn write_barrier(&self, _cell: Cell) {}
-
-    /// Clears `UNLOGGED` and puts `cell` in the remembered set: the slow path of generated code's barrier.
-    pub fn remember(&self, _cell: Cell) {}
-
-    pub(crate) fn record_store(&self, _: Cell, _offset: usize, _bytes: usize) {}
-
     /// Every allocated cell that holds a `T`, reachable or not.
     pub fn fixed_cells<T: Trace>(&self) -> impl Iterator<Item = Fixed<T>> {
-        std::iter::empty()
+        self.fixed.cells().filter_map(Fixed::downcast)
+    }
+}
+
+/// Accounts.
+impl Heap {
+    /// Counts memory that a fixed cell has acquired since it was allocated. See [`Trace::external_bytes`].
+    pub fn add_external_bytes(&mut self, bytes: usize) {
+        self.external_bytes = self.external_bytes.saturating_add(bytes);
     }
 
-    pub fn collect(
-        &mut self,
-        allocator: &mut Allocator,
-        kind: CollectionKind,
-        _: &mut dyn Roots,
-    ) -> Collection {
-        let bytes = self.bytes_in_use(allocator);
-        Collection {
-            kind,
-            pause: Duration::ZERO,
-            bytes_before: bytes,
-            bytes_after: bytes,
-            bytes_promoted: 0,
-            pinned: 0,
+    /// The collection that the heap would like. Young allocation asks by itself; poll this after allocating
+    /// fixed cells or external bytes.
+    pub fn due(&self) -> Option<CollectionKind> {
+        if self.fixed.is_nearly_full() && !self.is_over_limit {
+            return Some(CollectionKind::Major);
+        }
+        self.policy.due(self.young_footprint(), self.old_footprint()).or_else(|| self.stress.as_ref()?.due())
+    }
+
+    /// Whether the last major collection left more alive than the limit allows. Small cells can still be
+    /// allocated, but the program should be stopped.
+    pub fn is_over_limit(&self) -> bool {
+        self.is_over_limit
+    }
+
+    /// Bytes in cells, dead or alive, and external bytes.
+    pub fn bytes_in_use(&self, allocator: &Allocator) -> usize {
+        let small = self.nursery.bytes(allocator.cursor as usize) + self.old.bytes;
+        (small + self.large.bytes + self.fixed.bytes()).saturating_add(self.external_bytes)
+    }
+
+    pub(crate) fn young_footprint(&self) -> usize {
+        self.nursery.footprint() + self.large.recent_bytes
+    }
+
+    pub(crate) fn old_footprint(&self) -> usize {
+        let large = self.large.bytes - self.large.recent_bytes;
+        (self.old.footprint + large + self.fixed.bytes()).saturating_add(self.external_bytes)
+    }
+}
+
+/// The write barrier. An old cell is remembered whole at the first store into it, so later stores cost one
+/// test of a flag.
+impl Heap {
+    /// Call after storing references anywhere in `cell` other than through its setters.
+    #[inline]
+    pub fn write_barrier(&self, cell: Cell) {
+        cell.barrier(self, 0, cell.bytes());
+    }
+
+    /// Clears `UNLOGGED` and puts `cell` in the remembered set: the slow path of generated code's barrier.
+    pub fn remember(&self, cell: Cell) {
+        cell.set_flags(cell.flags() - Flags::UNLOGGED);
+        self.remembered.borrow_mut().push(cell);
+    }
+
+    #[inline(never)]
+    pub(crate) fn record_store(&self, cell: Cell, offset: usize, bytes: usize) {
+        cell.log_in(&mut self.remembered.borrow_mut());
+        if cell.flags().contains(Flags::CARDED) && bytes > 0 {
+            let start = cell.start() + offset;
+            self.memory.cards.fill(start..start + bytes, 1);
         }
     }
 }

@@ -3,6 +3,8 @@
 //! A moving cell is described, not programmed: some of its first words are raw pointers, and from some word
 //! on all are boxed values. So the collector's inner loops make no indirect call.
 
+use std::ops::Range;
+
 use patas_layout::WORD;
 use patas_layout::cell::{CellKind, ElementsForm, closure, elements, environment, object, slots};
 
@@ -64,6 +66,12 @@ impl Layout {
     pub const fn with_cards(mut self) -> Self {
         self.traits = self.traits.union(Traits::CARDS);
         self
+    }
+
+    /// Where the boxed values are in a cell of `bytes` bytes.
+    #[inline]
+    pub(crate) fn value_offsets(self, bytes: usize) -> Range<usize> {
+        if self.first_value == 0 { 0..0 } else { usize::from(self.first_value) * WORD..bytes }
     }
 }
 

@@ -11,22 +11,50 @@
 //! - in whatever the [`Roots`] trace.
 //!
 //! A plain `Vec` or `Box` is none of these. Slices into cells exist only under a [`NoGc`] borrow.
-#![allow(dead_code)]
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | `cell`, `fixed`, `kind`, `trace`, `rooted` | what users hold and declare |
+//! | `heap`, `allocate`, `collect`, `verify` | what they call |
+//! | `scavenge`, `mark`, `scan` | the minor and the major collection |
+//! | `policy`, `stress` | when to collect |
+//! | `nursery`, `old`, `large`, `fixed_space`, `bump` | the spaces |
+//! | `pool`, `memory`, `os` | blocks, side tables and the system |
 
+mod allocate;
+mod bump;
 mod cell;
+mod collect;
 mod fixed;
+mod fixed_space;
 mod heap;
 mod kind;
+mod large;
+mod mark;
 mod memory;
+mod nursery;
+mod old;
 mod os;
+mod policy;
+mod pool;
 mod rooted;
+mod scan;
+mod scavenge;
+mod stress;
 mod trace;
+mod verify;
 
+#[cfg(test)]
+mod tests;
+
+pub use allocate::{AllocError, CollectFirst};
 pub use cell::{Cell, Plain, ShortName, Slot};
+pub use collect::{Collection, CollectionKind};
 pub use fixed::Fixed;
-pub use heap::{AllocError, CollectFirst, Collection, CollectionKind, Heap, HeapOptions, NoGc, ReserveError};
+pub use heap::{Heap, HeapOptions, NoGc, ReserveError};
 pub use kind::{FIXED_KIND, Layout};
 pub use memory::{MAX_SMALL_WORDS, SHORT_NAME_BASE_MASK};
 pub use os::stack_bounds;
 pub use rooted::{Root, Rooted, RootedVec};
 pub use trace::{Reference, Roots, Survivors, Trace, Tracer};
+pub use verify::HeapFault;

@@ -13,8 +13,14 @@ fn pointer(address: usize) -> *mut c_void {
     ptr::with_exposed_provenance_mut(address)
 }
 
+fn page_size() -> usize {
+    // SAFETY: this only reads a constant of the system.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
 impl Mapping {
     pub fn new(bytes: usize, alignment: usize) -> io::Result<Self> {
+        let (bytes, alignment) = (bytes.next_multiple_of(page_size()), alignment.max(page_size()));
         let padded = bytes + alignment;
         let access = libc::PROT_READ | libc::PROT_WRITE;
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
@@ -29,13 +35,13 @@ impl Mapping {
         Ok(Self(start..start + bytes))
     }
 
-    pub fn start(&self) -> usize {
-        self.0.start
+    pub fn range(&self) -> Range<usize> {
+        self.0.clone()
     }
 
-    /// Gives back the memory of these whole pages, which then read as zero. Says whether that worked.
+    /// Gives back this memory, which then reads as zero. Says whether it did: only whole pages can go.
     pub fn release(&self, pages: Range<usize>) -> bool {
-        self.advise(pages, libc::MADV_DONTNEED)
+        (pages.start | pages.end).is_multiple_of(page_size()) && self.advise(pages, libc::MADV_DONTNEED)
     }
 
     /// A hint, which the system is free to ignore.
@@ -83,20 +89,22 @@ unsafe extern "C" {
     fn getcontext(context: *mut libc::ucontext_t) -> c_int;
 }
 
-/// Shows `visit` every word of the callee-saved registers and of the stack in use.
+/// Shows `visit` every word of the callee-saved registers and of the stack in use, and says how many bytes
+/// those were.
 #[inline(never)]
-pub(crate) fn scan_stack_and_registers(visit: impl FnMut(usize)) {
+pub(crate) fn scan_stack_and_registers(visit: impl FnMut(usize)) -> usize {
     // The second is padding: the C library's structure has grown over time.
     let mut registers = MaybeUninit::<[libc::ucontext_t; 2]>::zeroed();
     // SAFETY: the buffer is large enough, and the context is never resumed.
     let status = unsafe { getcontext(registers.as_mut_ptr().cast()) };
     assert!(status == 0, "cannot read the registers: {}", io::Error::last_os_error());
-    scan_callers_frames(visit);
+    let depth = scan_callers_frames(visit);
     black_box(&registers);
+    depth
 }
 
 #[inline(never)]
-fn scan_callers_frames(mut visit: impl FnMut(usize)) {
+fn scan_callers_frames(mut visit: impl FnMut(usize)) -> usize {
     let marker = 0usize;
     let (top, stack) = (black_box(&raw const marker).expose_provenance(), stack_bounds());
     assert!(stack.contains(&top), "the collector is not running on its thread's own stack");
@@ -104,4 +112,5 @@ fn scan_callers_frames(mut visit: impl FnMut(usize)) {
         // SAFETY: the stack is mapped from here up, and a volatile read assumes nothing of what it finds.
         visit(unsafe { pointer(address).cast::<usize>().read_volatile() });
     }
+    stack.end - top
 }
