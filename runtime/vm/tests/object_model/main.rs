@@ -1,0 +1,8 @@
+//! The object model, through its public API. Most tests run twice: as usual, and under collector stress.
+
+mod elements;
+mod lookups;
+mod objects;
+mod strings;
+mod support;
+mod watchpoints;
