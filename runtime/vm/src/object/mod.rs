@@ -295,7 +295,8 @@ impl Object {
 
     #[inline]
     fn set_shape(self, shape: Shape) {
-        self.0.set_tag(shape.short_name().0);
+        // The stack scan knows no short names, so the whole pointer has to stay live until here.
+        self.0.set_tag(std::hint::black_box(shape).short_name().0);
     }
 
     /// How many properties fit in the slots cell.

@@ -11,7 +11,7 @@ pub fn new_vm(options: HeapOptions) -> Box<Vm> {
 
 pub fn in_both_modes(test: impl Fn(&mut Vm)) {
     for stress in [false, true] {
-        test(&mut new_vm(HeapOptions { stress, ..HeapOptions::default() }));
+        test(&mut new_vm(HeapOptions { stress, verify: stress, ..HeapOptions::default() }));
     }
 }
 
