@@ -16,7 +16,7 @@
 //! |---|---|
 //! | `cell`, `fixed`, `kind`, `trace`, `rooted` | what users hold and declare |
 //! | `heap`, `allocate`, `collect`, `verify` | what they call |
-//! | `scavenge`, `mark`, `scan` | the minor and the major collection |
+//! | `scavenge`, `mark`, `scan`, `worklist` | the minor and the major collection |
 //! | `policy`, `stress` | when to collect |
 //! | `nursery`, `old`, `large`, `fixed_space`, `bump` | the spaces |
 //! | `pool`, `memory`, `os` | blocks, side tables and the system |
@@ -43,6 +43,7 @@ mod scavenge;
 mod stress;
 mod trace;
 mod verify;
+mod worklist;
 
 #[cfg(test)]
 mod tests;

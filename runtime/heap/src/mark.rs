@@ -11,6 +11,7 @@ use crate::memory::Memory;
 use crate::old::OldSpace;
 use crate::pool::Pool;
 use crate::scan::Visitor;
+use crate::worklist::Worklist;
 use crate::{Cell, Heap, Roots, Survivors};
 
 struct Marker<'h> {
@@ -21,7 +22,7 @@ struct Marker<'h> {
     /// Room for evacuated cells, in fresh blocks: which lines of the others are free is not known yet.
     refuge: Bump,
     /// Cells that are marked but not scanned.
-    pending: Vec<Cell>,
+    pending: Worklist,
     /// The live cells with a Rust payload.
     with_payload: Vec<Cell>,
 }
@@ -49,7 +50,7 @@ impl Heap {
             pool: &mut self.pool,
             old: &mut self.old,
             refuge: Bump::default(),
-            pending: Vec::new(),
+            pending: Worklist::default(),
             with_payload: Vec::new(),
         };
         pinned.iter().for_each(|&cell| marker.mark(cell));
@@ -114,6 +115,7 @@ impl Marker<'_> {
         self.refuge.take(bytes)
     }
 
+    #[inline(never)]
     fn drain(&mut self) {
         while let Some(cell) = self.pending.pop() {
             let (layout, bytes) = (self.layouts.of(cell.kind()), cell.bytes());

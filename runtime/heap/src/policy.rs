@@ -74,7 +74,7 @@ impl Policy {
     pub fn after_scavenge(&mut self, found: &Scavenged, young_footprint: usize) {
         let survived = found.kept_young + found.promoted;
         let is_busy = survived > self.nursery / BUSY;
-        let second_chance_failed = found.survived_again > self.kept_young / 4 * 3;
+        let second_chance_failed = found.survived_again > self.kept_young / 3;
         self.hasty_collections = match self.hasty_collections {
             _ if !is_busy => 0,
             _ if second_chance_failed => HASTY_COLLECTIONS,

@@ -10,8 +10,7 @@
 //!
 //! An old cell that still refers to a young one afterwards stays remembered, and that card stays dirty.
 
-use std::cell;
-use std::mem;
+use std::{cell, mem};
 
 use patas_layout::WORD;
 
@@ -22,9 +21,16 @@ use crate::nursery::Nursery;
 use crate::old::OldSpace;
 use crate::pool::Pool;
 use crate::scan::Visitor;
+use crate::worklist::prefetch;
 use crate::{Cell, Heap, Layout, Roots, Survivors};
 
 const PROMOTED: Flags = Flags::OLD.union(Flags::UNLOGGED);
+
+/// Cells that were allocated together tend to survive together, so moving one prefetches at these distances
+/// from it. The marker's queue would hide more latency, but would scatter children away from their parents.
+const NEIGHBOURS: [isize; 4] = [-1024, -384, -64, 384];
+/// How far ahead of a copy its destination is prefetched.
+const COPY_AHEAD: usize = 512;
 
 /// What a minor collection found. Sizes are in bytes.
 #[derive(Clone, Copy, Default)]
@@ -127,6 +133,7 @@ impl Scavenger<'_> {
     #[inline(always)]
     fn rescue(&mut self, cell: Cell, flags: Flags) -> Cell {
         if !flags.contains(Flags::PINNED) {
+            NEIGHBOURS.iter().for_each(|&distance| prefetch(cell.start().wrapping_add_signed(distance)));
             let bytes = cell.small_bytes();
             if flags.is_empty()
                 && self.found.kept_young + bytes <= self.may_keep_young
@@ -150,9 +157,10 @@ impl Scavenger<'_> {
     }
 
     #[inline(always)]
-    fn enqueue(&mut self, cell: Cell) -> Cell {
-        self.pending.push(cell);
-        cell
+    fn enqueue(&mut self, copy: Cell) -> Cell {
+        prefetch(copy.start() + COPY_AHEAD);
+        self.pending.push(copy);
+        copy
     }
 
     #[inline(never)]
@@ -180,6 +188,7 @@ impl Scavenger<'_> {
         self.pending.push(cell);
     }
 
+    #[inline(never)]
     fn drain(&mut self) {
         while let Some(cell) = self.pending.pop() {
             self.saw_young = false;
