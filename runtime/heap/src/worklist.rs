@@ -10,6 +10,8 @@ use crate::Cell;
 const LOOKAHEAD: usize = 8;
 /// Even a short cell often lies across two cache lines.
 const TYPICAL_LAST_WORD: usize = 48;
+/// Promotion puts children soon after their parents, so what follows a cell is likely to be marked next.
+const PROMOTED_NEXT: usize = 384;
 
 #[derive(Default)]
 pub(crate) struct Worklist {
@@ -33,6 +35,7 @@ impl Worklist {
         {
             prefetch(cell.start());
             prefetch(cell.start() + TYPICAL_LAST_WORD);
+            prefetch(cell.start() + PROMOTED_NEXT);
             self.queue[self.entered % LOOKAHEAD] = Some(cell);
             self.entered += 1;
         }
