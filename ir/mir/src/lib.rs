@@ -37,6 +37,6 @@ pub use helper::{Helper, HelperKind};
 pub use loops::{Loop, LoopId, Loops};
 pub use module::{External, ExternalId, FunctionId, FunctionInfo, Module};
 pub use op::Op;
-pub use payload::{Barrier, Checks, Condition, FloatOp, FloatUnary, Frequency, IntOp, KindTest};
+pub use payload::{Barrier, Checks, Condition, FloatOp, FloatUnary, Frequency, IntOp, KindTest, snake_case};
 pub use types::{Constant, Gives, Signature, Takes, Type};
 pub use verify::VerifyError;

@@ -165,7 +165,7 @@ payload_text!(Truthiness => |this| {
 });
 
 /// The name of an enum's variant as it is written in listings.
-pub(crate) fn snake_case(variant: &impl fmt::Debug) -> String {
+pub fn snake_case(variant: &impl fmt::Debug) -> String {
     let mut text = String::new();
     for letter in format!("{variant:?}").chars() {
         if letter.is_uppercase() && !text.is_empty() {

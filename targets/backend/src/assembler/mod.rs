@@ -1,0 +1,297 @@
+//! LIR on fixed registers, straight to machine code.
+//!
+//! The assembler offers each instruction to the backend. If that refuses an operand, the assembler loads it
+//! into a scratch register; if it refuses the instruction, the assembler writes it out in simpler ones. So
+//! what a tag test or a write barrier is made of is written once, here, for every tier and every target.
+//!
+//! ```text
+//! let mut asm = Assembler::new(backend);
+//! let (slow, done) = (asm.new_label(), asm.new_label());
+//! asm.unbox(Type::Int32, sum, frame.at(offset), slow);
+//! asm.checked(IntOp::Add, sum, sum, 1, slow);
+//! asm.box_value(Type::Int32, result, sum);
+//! asm.bind(done);
+//! asm.out_of_line(slow, |asm| { /* … */ asm.jump(done) });
+//! ```
+
+mod arithmetic;
+mod calls;
+mod control;
+mod heap;
+mod values;
+
+use std::fmt::Write;
+
+use cranelift_entity::PrimaryMap;
+use patas_lir::{Address, Class, Emit, Inst, Label, Operand, Part, Register, RegisterSet, SavedRegisters};
+
+use crate::{Backend, CodeBuffer, Conventions, Error, Refusal};
+
+/// A number of the author's choosing, which says what the calls that follow are for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Mark(pub u32);
+
+pub struct Assembler<'a> {
+    backend: &'a dyn Backend,
+    conventions: &'a Conventions,
+    code: CodeBuffer,
+    has_frame: bool,
+    mark: Option<Mark>,
+    calls: Vec<(Label, Mark)>,
+    comments: Vec<(Label, String)>,
+    error: Option<Error>,
+}
+
+/// Finished code. It is position-independent.
+pub struct Assembly {
+    pub bytes: Vec<u8>,
+    /// The return address of each call that was made under a mark, in ascending order.
+    pub calls: Vec<(u32, Mark)>,
+    code_size: u32,
+    labels: PrimaryMap<Label, Option<u32>>,
+    comments: Vec<(Label, String)>,
+}
+
+impl<'a> Assembler<'a> {
+    pub fn new(backend: &'a dyn Backend) -> Self {
+        Self {
+            backend,
+            conventions: backend.conventions(),
+            code: CodeBuffer::new(),
+            has_frame: true,
+            mark: None,
+            calls: Vec::new(),
+            comments: Vec::new(),
+            error: None,
+        }
+    }
+
+    pub fn conventions(&self) -> &'a Conventions {
+        self.conventions
+    }
+
+    /// The address of a field of the context.
+    pub fn context(&self, offset: usize) -> Address {
+        self.conventions.context.at(offset)
+    }
+
+    pub fn new_label(&mut self) -> Label {
+        self.code.new_label()
+    }
+
+    pub fn bind(&mut self, label: Label) {
+        self.code.bind(label);
+    }
+
+    /// A new label for the next instruction.
+    pub fn here(&mut self) -> Label {
+        let label = self.new_label();
+        self.bind(label);
+        label
+    }
+
+    /// Pads up to where a loop runs fastest.
+    pub fn align_loop(&mut self) {
+        self.code.align(self.conventions.loop_alignment);
+    }
+
+    /// Puts what `body` emits at `label`, after the main line. It must end in a jump or a return.
+    pub fn out_of_line(&mut self, label: Label, body: impl FnOnce(&mut Self)) {
+        self.begin_out_of_line(label);
+        body(self);
+        self.end_out_of_line();
+    }
+
+    /// The first half of [`out_of_line`](Self::out_of_line), for an author that owns the assembler. They nest.
+    pub fn begin_out_of_line(&mut self, label: Label) {
+        self.code.begin_out_of_line();
+        self.bind(label);
+    }
+
+    pub fn end_out_of_line(&mut self) {
+        self.code.end_out_of_line();
+    }
+
+    /// Says whether the code that follows has a standard frame, as it has by default. If not, the slow paths
+    /// of `Allocate` and `WriteBarrier` make one for themselves.
+    pub fn set_has_frame(&mut self, has_frame: bool) {
+        self.has_frame = has_frame;
+    }
+
+    /// Sets what [`Assembly::calls`] says of the calls that follow, those inside expansions included.
+    pub fn set_mark(&mut self, mark: Option<Mark>) {
+        self.mark = mark;
+    }
+
+    /// Puts a line in the listing, before the next instruction.
+    pub fn comment(&mut self, text: String) {
+        let label = self.here();
+        self.comments.push((label, text));
+    }
+
+    /// Stores registers into the [`SavedRegisters`] at `area`.
+    pub fn save_registers(&mut self, registers: RegisterSet, area: Address) {
+        for register in registers.iter() {
+            let width = self.conventions.full_width(register.class());
+            self.store(width, area.plus(SavedRegisters::offset(register)), register);
+        }
+    }
+
+    /// Loads registers from the [`SavedRegisters`] at `area`, whose base must not be among them.
+    pub fn restore_registers(&mut self, registers: RegisterSet, area: Address) {
+        for register in registers.iter() {
+            let width = self.conventions.full_width(register.class());
+            self.mov(width, register, area.plus(SavedRegisters::offset(register)));
+        }
+    }
+
+    /// # Panics
+    /// If a label is used but was never bound.
+    pub fn finish(self) -> Result<Assembly, Error> {
+        if let Some(error) = self.error {
+            return Err(error);
+        }
+        let linked = self.code.link(|gap| self.backend.pad(gap))?;
+        let mut assembly = Assembly {
+            bytes: linked.bytes,
+            calls: Vec::new(),
+            code_size: linked.code_size,
+            labels: linked.labels,
+            comments: self.comments,
+        };
+        assembly.calls = self.calls.iter().map(|&(label, mark)| (assembly.offset(label), mark)).collect();
+        assembly.calls.sort_unstable_by_key(|&(offset, _)| offset);
+        Ok(assembly)
+    }
+
+    /// The scratch register for expansions. They use it only in forms that need no other.
+    fn scratch(&self) -> Register {
+        self.conventions.routine
+    }
+
+    fn float_scratch(&self) -> Register {
+        self.conventions
+            .scratch
+            .of_class(Class::Float)
+            .next()
+            .expect("a backend has a scratch register of each class")
+    }
+
+    /// Offers the instruction again, with what the backend refused in a scratch register.
+    fn legalise(&mut self, mut inst: Inst, refusal: Refusal) {
+        let class = if let Refusal::Operand(width, _) = refusal { width.class() } else { Class::Int };
+        let Some(scratch) = self.conventions.scratch.of_class(class).find(|&scratch| !inst.mentions(scratch))
+        else {
+            return self.give_up(&inst);
+        };
+        match refusal {
+            Refusal::Instruction => unreachable!("such an instruction is expanded"),
+            Refusal::Operand(width, operand) => self.mov(width, scratch, operand),
+            Refusal::Address(address) => self.address_of(scratch, address),
+        }
+        inst.parts(|part| match (part, refusal) {
+            (Part::Operand(own), Refusal::Operand(_, refused)) if *own == refused => *own = scratch.into(),
+            (Part::Address(own) | Part::Operand(Operand::Memory(own)), Refusal::Address(refused))
+                if *own == refused =>
+            {
+                *own = scratch.at(0);
+            }
+            _ => {}
+        });
+        self.emit(inst);
+    }
+
+    fn expand(&mut self, inst: Inst) {
+        match inst {
+            Inst::Set { to, test } => self.expand_set(to, test),
+            Inst::Select { width, to, test, if_true, if_false } => {
+                self.choose(width, to, test, if_true.into(), if_false.into());
+            }
+            Inst::Increment { address } => self.expand_increment(address),
+            Inst::SubtractOrBorrow { right, to, left, borrow } => {
+                self.expand_subtract(to, left, right, borrow)
+            }
+            Inst::Receive {} => {}
+            Inst::Box { ty, to, from } => self.expand_box(ty, to, from),
+            Inst::Unbox { ty, to, from, mismatch } => self.expand_unbox(ty, to, from, Some(mismatch)),
+            Inst::Payload { ty, to, from } => self.expand_unbox(ty, to, from, None),
+            Inst::Divide { op, to, left, right } => self.expand_divide(op, to, left, right),
+            Inst::Truncate { to, from } => self.expand_truncate(to, from),
+            Inst::ExactInt32 { to, from, inexact } => self.expand_exact_int32(to, from, inexact),
+            Inst::BranchNegativeZero { result, first, second, target } => {
+                self.expand_negative_zero(result, [first, second], target);
+            }
+            Inst::Switch { index, cases, otherwise } => self.expand_switch(index, &cases, otherwise),
+            Inst::Allocate { bytes, to } => self.expand_allocate(to, bytes),
+            Inst::WriteBarrier { cell, value, entry } => self.expand_write_barrier(cell, value, entry),
+            Inst::CallRoutine { routine } => self.call(self.context(routine.offset())),
+            Inst::CallLeaf { function } => self.expand_call_leaf(function),
+            Inst::CallRust { function } => self.expand_call_rust(function),
+            Inst::CallEntry { entry } => self.expand_call_entry(entry),
+            Inst::CallValue { callee } => self.expand_call_value(callee),
+            Inst::CallSite {} => self.expand_call_site(),
+            required => self.give_up(&required),
+        }
+    }
+
+    fn give_up(&mut self, inst: &Inst) {
+        let text = inst.text(&|register| self.backend.register_name(register));
+        self.error.get_or_insert(Error::UnsupportedInstruction(text));
+    }
+}
+
+impl Emit for Assembler<'_> {
+    fn emit(&mut self, mut inst: Inst) {
+        if let Inst::Branch { test, .. } | Inst::Set { test, .. } | Inst::Select { test, .. } = &mut inst {
+            match (values::as_one_comparison(*test), *test) {
+                (Some(comparison), _) => *test = comparison,
+                (None, test) => match inst {
+                    Inst::Branch { target, .. } => return self.branch_on_value(test, target),
+                    _ => return self.expand(inst),
+                },
+            }
+        }
+        match self.backend.emit(&inst, &mut self.code) {
+            Ok(()) => {
+                if let (Inst::Call { .. } | Inst::CallLabel { .. }, Some(mark)) = (&inst, self.mark) {
+                    let return_address = self.here();
+                    self.calls.push((return_address, mark));
+                }
+            }
+            Err(Refusal::Instruction) => self.expand(inst),
+            Err(refusal) => self.legalise(inst, refusal),
+        }
+    }
+}
+
+impl Assembly {
+    /// # Panics
+    /// If the label was never bound.
+    pub fn offset(&self, label: Label) -> u32 {
+        self.labels[label].unwrap_or_else(|| panic!("{label} was never bound"))
+    }
+
+    /// The instructions and comments, then the constants and tables. Without a disassembler, all is numbers.
+    pub fn listing(&self, backend: &dyn Backend) -> String {
+        let mut comments: Vec<_> =
+            self.comments.iter().map(|(label, text)| (self.offset(*label), text)).collect();
+        comments.sort_by_key(|&(offset, _)| offset);
+        let mut comments = comments.into_iter().peekable();
+
+        let instructions = backend.disassemble(&self.bytes[..self.code_size as usize]);
+        let data_start =
+            if instructions.is_some() { (self.code_size as usize).next_multiple_of(8) } else { 0 };
+        let data = self.bytes[data_start..].as_chunks().0.iter().zip((data_start as u32..).step_by(8));
+        let lines = (instructions.into_iter().flatten().map(|line| (line.offset, line.text)))
+            .chain(data.map(|(&word, offset)| (offset, format!(".quad {:#018x}", u64::from_le_bytes(word)))));
+
+        let mut listing = String::new();
+        for (offset, text) in lines {
+            while let Some((_, comment)) = comments.next_if(|&(place, _)| place <= offset) {
+                _ = writeln!(listing, "; {comment}");
+            }
+            _ = writeln!(listing, "{offset:6x}  {text}");
+        }
+        listing
+    }
+}
