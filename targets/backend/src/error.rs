@@ -5,7 +5,7 @@ use target_lexicon::Triple;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("the {backend} backend does not support {triple}; it needs {needs}")]
-    UnsupportedTarget { backend: &'static str, triple: Triple, needs: &'static str },
+    UnsupportedTarget { backend: &'static str, triple: Box<Triple>, needs: &'static str },
     #[error("the backend cannot emit `{0}`")]
     UnsupportedInstruction(String),
     #[error("the code is too large: a branch cannot reach {0} bytes")]
