@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use patas_bytecode::Comparison;
+use patas_bytecode::{Arithmetic, Comparison};
 use patas_layout::cell::{CellKind, ElementsForm};
 use patas_layout::{Kinds, Truthiness};
 
@@ -36,8 +36,28 @@ bitflags::bitflags! {
     }
 }
 
+impl From<Arithmetic> for IntOp {
+    #[inline]
+    fn from(op: Arithmetic) -> Self {
+        match op {
+            Arithmetic::Add => Self::Add,
+            Arithmetic::Sub => Self::Sub,
+            Arithmetic::Mul => Self::Mul,
+            Arithmetic::Div => Self::Div,
+            Arithmetic::Rem => Self::Rem,
+            Arithmetic::And => Self::And,
+            Arithmetic::Or => Self::Or,
+            Arithmetic::Xor => Self::Xor,
+            Arithmetic::ShiftLeft => Self::ShiftLeft,
+            Arithmetic::ShiftRight => Self::ShiftRight,
+            Arithmetic::ShiftRightUnsigned => Self::ShiftRightUnsigned,
+        }
+    }
+}
+
 impl IntOp {
     /// The checks that make this op agree with doubles on all operands.
+    #[inline]
     pub fn all_checks(self) -> Checks {
         match self {
             Self::Add | Self::Sub | Self::ShiftRightUnsigned => Checks::OVERFLOW,

@@ -1,16 +1,20 @@
 //! Allocation that collects when the heap asks for it, and the roots that a collection starts from.
 
+use std::collections::BTreeMap;
+
 use patas_heap::{
     AllocError, Cell, CollectFirst, Collection, CollectionKind, Fixed, RootedVec, Roots, Survivors, Trace,
     Tracer,
 };
-use patas_layout::Value;
 use patas_layout::cell::CellKind;
+use patas_layout::{Address, Value};
+use rustc_hash::FxHashSet;
 
 use crate::object::Objects;
+use crate::stack::RegisterStack;
 use crate::string::Strings;
 use crate::watchpoint::Watchpoints;
-use crate::{Fault, Result, Vm};
+use crate::{Code, Environment, Event, Fault, Realm, Result, Vm};
 
 impl Vm {
     /// A small young cell of which only the header is written.
@@ -79,22 +83,71 @@ impl Vm {
         }
     }
 
+    /// Young memory for generated code.
+    ///
+    /// # Safety
+    /// It must be filled with whole cells before the next collection.
+    pub(crate) unsafe fn reserve(&mut self, bytes: usize) -> Address {
+        loop {
+            // SAFETY: the caller's promise.
+            match unsafe { self.heap.reserve(&mut self.context.allocator, bytes) } {
+                Ok(address) => return address,
+                Err(CollectFirst(collection)) => self.collect(collection),
+            };
+        }
+    }
+
     #[cold]
     #[inline(never)]
     pub fn collect(&mut self, kind: CollectionKind) -> Collection {
-        let Self { context, heap, strings, objects, watchpoints, .. } = self;
-        heap.collect(&mut context.allocator, kind, &mut VmRoots { strings, objects, watchpoints })
+        // Code is always old, so only a major collection needs to know which is running.
+        let mut running = FxHashSet::default();
+        if kind == CollectionKind::Major {
+            self.for_each_native_frame(|frame| _ = running.insert(frame.code));
+        }
+        let mut roots = VmRoots {
+            running,
+            realms: [self.realm, self.first_realm],
+            top: self.context.top,
+            register_limit: &mut self.context.register_limit,
+            registers: &mut self.registers,
+            exception: &mut self.exception,
+            root_environment: &mut self.root_environment,
+            strings: &mut self.strings,
+            objects: &mut self.objects,
+            watchpoints: &mut self.watchpoints,
+            code_map: &mut self.code_map,
+        };
+        let collection = self.heap.collect(&mut self.context.allocator, kind, &mut roots);
+        if collection.kind == CollectionKind::Major && self.heap.is_over_limit() {
+            self.interrupt(Fault::OutOfMemory);
+        }
+        self.emit(|_| Event::Collected(collection));
+        collection
     }
 }
 
 struct VmRoots<'vm> {
+    running: FxHashSet<Code>,
+    realms: [Realm; 2],
+    top: Address,
+    register_limit: &'vm mut Address,
+    registers: &'vm mut RegisterStack,
+    exception: &'vm mut Value,
+    root_environment: &'vm mut Option<Environment>,
     strings: &'vm mut Strings,
     objects: &'vm mut Objects,
     watchpoints: &'vm mut Watchpoints,
+    code_map: &'vm mut BTreeMap<Address, Code>,
 }
 
 impl Roots for VmRoots<'_> {
     fn trace(&mut self, tracer: &mut Tracer) {
+        self.running.iter().for_each(|code| code.trace(tracer));
+        self.realms.trace(tracer);
+        self.registers.trace(self.top, self.register_limit, tracer);
+        tracer.visit(self.exception);
+        tracer.visit(self.root_environment);
         self.strings.trace(tracer);
         self.objects.trace(tracer);
     }
@@ -105,6 +158,7 @@ impl Roots for VmRoots<'_> {
             self.strings.sweep_weak(survivors);
             self.objects.sweep_weak(survivors);
             self.watchpoints.sweep_weak(survivors);
+            self.code_map.retain(|_, code| survivors.is_live(*code));
         }
     }
 }

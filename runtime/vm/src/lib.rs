@@ -1,5 +1,5 @@
-//! The runtime that every language shares: strings, objects with shapes and elements, and the watchpoints
-//! that let compiled code take facts about them for granted.
+//! The runtime that every language shares: strings, objects, functions, frames, inline caches, watchpoints
+//! and events, with the [`Language`] and [`Tier`] traits through which the rest plugs in.
 //!
 //! [`Object`], [`Str`], [`Key`], [`Shape`], [`Elements`] and [`Environment`] are plain pointers. The collector
 //! finds them in local variables, but not in a `Vec` or a `Box`: use a [`RootedVec`] there. Whatever may
@@ -7,21 +7,46 @@
 
 mod elements;
 mod environment;
+mod events;
+mod function;
 mod gc;
 mod handle;
+pub mod helper;
+mod language;
 mod object;
+mod realm;
+mod site;
+mod source;
+mod stack;
 pub mod string;
+mod tier;
 mod vm;
 mod watchpoint;
 
 pub use elements::Elements;
 pub use environment::Environment;
+pub use events::{Event, Listener};
+pub use function::{
+    Arguments, Body, Closure, Function, FunctionData, FunctionKind, Intrinsic, Native, NativeFn,
+};
+pub use language::{Conventions, Generator, Generic, Language, Report, SiteDefinition};
 pub use object::{
     Attributes, Class, Key, Lookup, Object, Property, Shape, ShapeFlags, ShapeSpec, Slot, WatchedLookup,
 };
 pub use patas_heap::{HeapOptions, Root, Rooted, RootedVec};
 pub use patas_layout::Value;
 pub use patas_layout::cell::ElementsForm;
+pub use realm::{Compartment, Realm, RealmData};
+pub use site::{
+    CallSite, CallTarget, Draft, Inputs, NumbersSeen, Pattern, Site, SiteState, Stub, StubData, WriteHeap,
+    arithmetic, compare,
+};
+pub use source::{Location, Script, Source};
+pub use stack::{Action, Activation, Frame, GuestFrame, Resumption};
 pub use string::{Flat, Str, StrBuilder, Units};
-pub use vm::{Fault, Result, Thrown, Vm};
+pub use tier::{
+    Bridge, CallTable, Code, CodeData, CodeEntries, InterpreterEntry, LoopEntry, Request, Routines, Standing,
+    Tier, TierId, entry,
+};
+pub use vm::{Fault, Options, Parts, Result, StartError, Thrown, Vm};
 pub use watchpoint::{Dependent, Watchpoint};

@@ -1,20 +1,30 @@
-//! One runtime: a heap, and the tables that go with it.
+//! One runtime: a heap, a language, its tiers, and the tables that go with them.
 
-use std::fmt::Display;
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+use std::rc::Rc;
 
-use patas_heap::{Heap, HeapOptions, ReserveError};
+use patas_heap::{Fixed, Heap, HeapOptions, ReserveError};
 use patas_layout::context::Context;
+use patas_layout::{Address, Value, frame};
 
-use crate::Dependent;
+use crate::events::Listener;
 use crate::object::Objects;
+use crate::site::Programs;
+use crate::stack::{Detour, RegisterStack};
 use crate::string::Strings;
+use crate::tier::Tiers;
 use crate::watchpoint::Watchpoints;
+use crate::{
+    Activation, Bridge, Code, Compartment, Conventions, Dependent, Environment, Language, Realm, RealmData,
+    Resumption, Routines, Str, Tier,
+};
 
 /// Says that an exception is pending. The exception itself waits in the [`Vm`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Thrown;
 
-pub type Result<T> = std::result::Result<T, Thrown>;
+pub type Result<T, E = Thrown> = std::result::Result<T, E>;
 
 /// A limit that the runtime has reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +32,49 @@ pub enum Fault {
     OutOfMemory,
     StringTooLong,
     StackOverflow,
-    Interrupted,
+    TooManyArguments,
+}
+
+impl Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OutOfMemory => f.write_str("out of memory"),
+            Self::StringTooLong => write!(f, "a string may be at most {} code units long", Str::MAX_LENGTH),
+            Self::StackOverflow => f.write_str("too much recursion"),
+            Self::TooManyArguments => write!(f, "a call may have at most {} arguments", frame::MAX_ARGUMENTS),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Tier up almost at once, and compile on the main thread.
+    pub eager: bool,
+    /// Check every kind of IR whenever it is made or changed.
+    pub verify: bool,
+    /// Let the language show programs the runtime's insides, for tests.
+    pub test_hooks: bool,
+    pub heap: HeapOptions,
+}
+
+/// All that a runtime is made from.
+pub struct Parts {
+    pub language: &'static dyn Language,
+    /// Slowest first.
+    pub tiers: Vec<Rc<dyn Tier>>,
+    /// Needed by any tier that makes machine code.
+    pub bridge: Option<Rc<dyn Bridge>>,
+    pub options: Options,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    #[error(transparent)]
+    Heap(#[from] ReserveError),
+    #[error("the first tier must be an interpreter, and no other may be")]
+    Tiers,
+    #[error("the language could not make its globals")]
+    Globals,
 }
 
 /// Always boxed, because generated code holds its address.
@@ -30,38 +82,115 @@ pub enum Fault {
 pub struct Vm {
     pub context: Context,
     pub heap: Heap,
+    pub options: Options,
+    pub conventions: Conventions,
+    language: &'static dyn Language,
+    pub(crate) realm: Realm,
+    pub(crate) first_realm: Realm,
+    pub(crate) exception: Value,
+    pub(crate) interrupt: Option<Fault>,
+    pub(crate) root_environment: Option<Environment>,
     pub(crate) strings: Strings,
     pub(crate) objects: Objects,
     pub(crate) watchpoints: Watchpoints,
-    pending: Option<Fault>,
+    pub(crate) programs: Programs,
+
+    pub(crate) registers: RegisterStack,
+    pub(crate) activation: *const Activation,
+    /// Outermost first.
+    pub(crate) detours: Vec<Detour>,
+    pub(crate) detoured_status: Option<Value>,
+    pub(crate) resumption: Option<Resumption>,
+
+    pub(crate) tiers: Tiers,
+    pub(crate) bridge: Option<Rc<dyn Bridge>>,
+    pub(crate) routines: Routines,
+    /// By start address. It keeps no code alive.
+    pub(crate) code_map: BTreeMap<Address, Code>,
+    pub(crate) listeners: Vec<Listener>,
 }
 
 impl Vm {
-    pub fn new(options: HeapOptions) -> std::result::Result<Box<Self>, ReserveError> {
-        let mut context = Context::default();
-        let mut heap = Heap::new(options, &mut context.allocator)?;
-        let (strings, objects) = (Strings::new(&mut heap), Objects::new(&mut heap));
-        Ok(Box::new(Self {
+    /// A runtime with one realm. It must be used on the thread that made it.
+    pub fn new(parts: Parts) -> Result<Box<Self>, StartError> {
+        let Parts { language, tiers, bridge, options } = parts;
+        let routines = bridge.as_ref().map(|bridge| bridge.routines()).unwrap_or_default();
+        let mut context = Context { routines: routines.shared, ..Context::default() };
+        let mut heap = Heap::new(options.heap, &mut context.allocator)?;
+        let realm = heap.allocate_fixed(RealmData::new(Compartment::default()));
+        let mut vm = Box::new(Self {
+            tiers: Tiers::new(tiers).ok_or(StartError::Tiers)?,
+            strings: Strings::new(&mut heap),
+            objects: Objects::new(&mut heap),
+            registers: RegisterStack::new(&mut context),
             context,
             heap,
-            strings,
-            objects,
+            options,
+            conventions: language.conventions(),
+            language,
+            realm,
+            first_realm: realm,
+            exception: Value::HOLE,
+            interrupt: None,
+            root_environment: None,
             watchpoints: Watchpoints::default(),
-            pending: None,
-        }))
+            programs: Programs::default(),
+            activation: std::ptr::null(),
+            detours: Vec::new(),
+            detoured_status: None,
+            resumption: None,
+            bridge,
+            routines,
+            code_map: BTreeMap::new(),
+            listeners: Vec::new(),
+        });
+        vm.root_environment = Environment::new(&mut vm, None, 0, Value::HOLE).ok();
+        language.initialise(&mut vm, realm).map_err(|Thrown| StartError::Globals)?;
+        Ok(vm)
     }
 
-    #[cold]
-    pub fn fault(&mut self, fault: Fault) -> Thrown {
-        self.pending = Some(fault);
+    #[inline]
+    pub fn language(&self) -> &'static dyn Language {
+        self.language
+    }
+
+    /// An environment with no variables, for closures that capture nothing.
+    #[inline]
+    pub fn root_environment(&self) -> Environment {
+        self.root_environment.expect("it is made with the runtime")
+    }
+
+    /// Makes `exception` the pending one.
+    pub fn throw(&mut self, exception: Value) -> Thrown {
+        self.exception = exception;
         Thrown
     }
 
-    pub fn take_fault(&mut self) -> Option<Fault> {
-        self.pending.take()
+    /// Throws the language's exception for `fault`. This may collect.
+    #[cold]
+    pub fn fault(&mut self, fault: Fault) -> Thrown {
+        let exception = self.language.exception_for(self, fault);
+        self.throw(exception)
+    }
+
+    /// Catches the pending exception.
+    pub fn take_exception(&mut self) -> Value {
+        std::mem::replace(&mut self.exception, Value::HOLE)
+    }
+
+    /// Whether a value counts as true in this runtime's language.
+    #[inline]
+    pub fn is_truthy(&self, value: Value) -> bool {
+        self.conventions.truthiness.holds(value, || Str::from_value(value).map_or(0, Str::len))
     }
 
     /// Retires a stub or compiled code whose watchpoint has fired. This runs in the middle of a change to
     /// an object, so it must neither collect nor run guest code.
-    pub(crate) fn invalidate_dependent(&mut self, _dependent: Dependent, _why: &dyn Display) {}
+    pub(crate) fn invalidate_dependent(&mut self, dependent: Dependent, why: &dyn Display) {
+        if let Some(stub) = Fixed::downcast(dependent.cell()) {
+            self.detach(stub, why);
+        } else if let Some(code) = Fixed::downcast(dependent.cell()) {
+            self.invalidate(code, why);
+        }
+    }
 }

@@ -1,12 +1,19 @@
+use std::rc::Rc;
+
 use patas_heap::CollectionKind;
 use patas_layout::Immediate;
-use patas_vm::{Attributes, Class, Fault, HeapOptions, Object, Property, Shape, ShapeSpec, Str, Value, Vm};
+use patas_vm::{
+    Attributes, Class, Fault, HeapOptions, Object, Options, Parts, Property, Shape, ShapeSpec, Str, Value, Vm,
+};
+
+use crate::idle::Idle;
 
 pub const NIL: Value = Value::immediate(Immediate::new(1));
 pub const LOCKED: Attributes = Attributes(1);
 
 pub fn new_vm(options: HeapOptions) -> Box<Vm> {
-    Vm::new(options).unwrap()
+    let options = Options { heap: options, ..Options::default() };
+    Vm::new(Parts { language: &Idle, tiers: vec![Rc::new(Idle)], bridge: None, options }).unwrap()
 }
 
 pub fn in_both_modes(test: impl Fn(&mut Vm)) {
@@ -16,7 +23,10 @@ pub fn in_both_modes(test: impl Fn(&mut Vm)) {
 }
 
 pub fn last_fault(vm: &mut Vm) -> Option<Fault> {
-    vm.take_fault()
+    let exception = vm.take_exception();
+    [Fault::OutOfMemory, Fault::StringTooLong]
+        .into_iter()
+        .find(|&fault| exception == Value::int32(fault as i32))
 }
 
 pub fn collect_all(vm: &mut Vm) {

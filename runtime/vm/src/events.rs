@@ -1,0 +1,115 @@
+//! One typed stream of all that the runtime and its tiers decide. It costs one test when nobody listens.
+
+use std::fmt;
+use std::time::Duration;
+
+use patas_heap::{Collection, CollectionKind};
+use patas_mir::Cause;
+
+use crate::{Location, SiteState, Vm};
+
+/// A function's own location is where its source starts.
+#[derive(Clone, Debug)]
+pub enum Event {
+    /// Code was installed. With a `loop_header`, it replaces running frames there.
+    Compiled {
+        function: Location,
+        tier: &'static str,
+        loop_header: Option<Location>,
+        time: Duration,
+        bytes: usize,
+    },
+    /// The function stays in the tier below.
+    CompileFailed {
+        function: Location,
+        tier: &'static str,
+        why: String,
+    },
+    /// A pass explains a decision.
+    Remark {
+        pass: &'static str,
+        at: Location,
+        text: String,
+    },
+    /// Optimised code for `function` handed back to the interpreter. `at` may be in a function inlined there.
+    Bailout {
+        function: Location,
+        at: Location,
+        cause: Cause,
+    },
+    /// Code will not be entered again.
+    Discarded {
+        function: Location,
+        tier: &'static str,
+        why: String,
+    },
+    /// A site gained or lost stubs.
+    Site {
+        at: Location,
+        site: String,
+        state: SiteState,
+        why: Option<String>,
+    },
+    Collected(Collection),
+}
+
+/// Receives every event.
+pub type Listener = Box<dyn FnMut(&Event)>;
+
+impl Vm {
+    pub fn listen(&mut self, listener: Listener) {
+        self.listeners.push(listener);
+    }
+
+    pub fn has_listeners(&self) -> bool {
+        !self.listeners.is_empty()
+    }
+
+    /// Makes and sends an event, if anybody listens.
+    #[inline]
+    pub fn emit(&mut self, event: impl FnOnce(&Self) -> Event) {
+        if self.has_listeners() {
+            let event = event(self);
+            self.listeners.iter_mut().for_each(|listener| listener(&event));
+        }
+    }
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Compiled { function, tier, loop_header, time, bytes } => {
+                write!(f, "{tier} compiled {function}")?;
+                if let Some(header) = loop_header {
+                    write!(f, " from its loop at line {}", header.source.line_and_column(header.position).0)?;
+                }
+                write!(f, ": {bytes} bytes in {time:.2?}")
+            }
+            Self::CompileFailed { function, tier, why } => write!(f, "{tier} gave up on {function}: {why}"),
+            Self::Remark { pass, at, text } => write!(f, "{pass} at {at}: {text}"),
+            Self::Bailout { function, at, cause } if function.function == at.function => {
+                write!(f, "bailout in {at}: {cause}")
+            }
+            Self::Bailout { function, at, cause } => {
+                write!(f, "bailout in {at}, inlined in {function}: {cause}")
+            }
+            Self::Discarded { function, tier, why } => {
+                write!(f, "discarded {tier} code of {function}: {why}")
+            }
+            Self::Site { at, site, state, why: None } => write!(f, "{site} in {at} is now {state}"),
+            Self::Site { at, site, state, why: Some(why) } => {
+                write!(f, "{site} in {at} is now {state}: {why}")
+            }
+            Self::Collected(collection) => write!(
+                f,
+                "{} collection: {} KB to {} KB, {} KB promoted, {} pinned, in {:.2?}",
+                if collection.kind == CollectionKind::Minor { "minor" } else { "major" },
+                collection.bytes_before / 1024,
+                collection.bytes_after / 1024,
+                collection.bytes_promoted / 1024,
+                collection.pinned,
+                collection.pause,
+            ),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! What a guest function gains at its first call.
+
+use std::cell::{OnceCell, RefCell};
+use std::sync::Arc;
+
+use cranelift_entity::{BoxedSlice, PrimaryMap};
+use patas_bytecode::{Bytecode, CallId, ChildId, Constant, ConstantId, Pc, SiteId};
+use patas_heap::{RootedVec, Survivors, Trace, Tracer};
+use patas_layout::{KindsSeen, Value, frame};
+use patas_mir::Cause;
+use rustc_hash::FxHashMap;
+
+use crate::tier::Progress;
+use crate::{CallSite, Function, Key, Result, Site, Units, Vm};
+
+/// A function's bytecode, with all that has been learned by running it. Its tables never move, so compiled
+/// code holds their addresses.
+pub struct Body {
+    pub bytecode: Arc<Bytecode>,
+    /// The bytecode's constants as values. Strings are interned, and so never move.
+    pub constants: BoxedSlice<ConstantId, Value>,
+    pub sites: BoxedSlice<SiteId, Site>,
+    pub calls: BoxedSlice<CallId, CallSite>,
+    /// Each is made when the first closure of it is.
+    pub children: BoxedSlice<ChildId, OnceCell<Function>>,
+    /// The kinds that the registers have had on entry, by register, up to the last parameter.
+    pub parameters: Box<[KindsSeen]>,
+    pub(crate) progress: RefCell<Progress>,
+    failures: RefCell<FxHashMap<Pc, Vec<Cause>>>,
+}
+
+impl Body {
+    pub(super) fn new(vm: &mut Vm, function: Function, bytecode: Bytecode) -> Result<Box<Self>> {
+        let constants = RootedVec::new(&vm.heap);
+        for constant in bytecode.constants.values() {
+            constants.push(match constant {
+                Constant::Scalar(value) => *value,
+                Constant::String(units) => Key::from_units(vm, Units::Utf16(units))?.into(),
+            });
+        }
+        let constants: PrimaryMap<ConstantId, Value> = constants.iter().collect();
+
+        let mut places = vec![Pc::default(); bytecode.sites.len()];
+        for (pc, instruction) in &bytecode.instructions {
+            instruction.site().into_iter().for_each(|site| places[site.as_u32() as usize] = pc);
+        }
+        let sites = bytecode.sites.iter().zip(places).map(|((id, declaration), pc)| {
+            let key = declaration.key.map_or(Value::HOLE, |key| constants[key]);
+            Site::new(function, &bytecode, id, pc, key)
+        });
+        let sites = sites.collect::<PrimaryMap<_, _>>().into_boxed_slice();
+        sites.values().for_each(|site| site.close_ring(vm));
+
+        let parameter_count = frame::FIRST_ARGUMENT + usize::from(bytecode.parameter_count);
+        Ok(Box::new(Self {
+            sites,
+            calls: defaults(bytecode.call_count),
+            children: defaults(bytecode.children.len()),
+            parameters: (0..parameter_count).map(|_| KindsSeen::default()).collect(),
+            constants: constants.into_boxed_slice(),
+            bytecode: Arc::new(bytecode),
+            progress: RefCell::default(),
+            failures: RefCell::default(),
+        }))
+    }
+
+    /// Remembers that a check made for the instruction at `pc` failed, so that it need not fail for ever.
+    pub fn record_failure(&self, pc: Pc, cause: Cause) {
+        self.failures.borrow_mut().entry(pc).or_default().push(cause);
+    }
+
+    /// Every failure so far, by instruction and in order.
+    pub fn failures(&self) -> FxHashMap<Pc, Vec<Cause>> {
+        self.failures.borrow().clone()
+    }
+}
+
+fn defaults<K: cranelift_entity::EntityRef, V: Default>(count: usize) -> BoxedSlice<K, V> {
+    (0..count).map(|_| V::default()).collect::<PrimaryMap<_, _>>().into_boxed_slice()
+}
+
+impl Trace for Body {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.constants.values().for_each(|&constant| tracer.visit_pinned(constant));
+        self.sites.values().for_each(|site| site.trace(tracer));
+        self.calls.values().for_each(|call| call.trace(tracer));
+        self.children.values().for_each(|child| child.trace(tracer));
+        self.progress.borrow().trace(tracer);
+    }
+
+    fn sweep_weak(&self, survivors: &Survivors) {
+        self.calls.values().for_each(|call| call.sweep_weak(survivors));
+        if survivors.is_major() {
+            self.sites.values().for_each(|site| site.sweep_weak(survivors));
+        }
+    }
+
+    fn external_bytes(&self) -> usize {
+        const PER_INSTRUCTION: usize = 24;
+        self.bytecode.instructions.len() * PER_INSTRUCTION
+            + self.sites.len() * size_of::<Site>()
+            + self.calls.len() * size_of::<CallSite>()
+    }
+}

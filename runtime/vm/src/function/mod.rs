@@ -1,0 +1,180 @@
+//! Functions, and the closures that programs see.
+//!
+//! A [`Function`] is one piece of source or one Rust function, in one realm. It owns the entry pointers,
+//! and from its first call a [`Body`] with the bytecode, the feedback and the compiled code. A [`Closure`]
+//! is an object that pairs a function with an environment.
+
+mod body;
+mod closure;
+mod native;
+
+use std::cell::{Cell, OnceCell};
+use std::mem::offset_of;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use patas_bytecode::{ChildId, Declaration, Pc, Position, RecordId};
+use patas_heap::{Fixed, Survivors, Trace, Tracer};
+use patas_layout::WORD;
+use patas_layout::function::FunctionHead;
+
+pub use body::Body;
+pub use closure::Closure;
+pub use native::{Arguments, Intrinsic, Native, NativeFn};
+
+use crate::{Location, Realm, Result, Script, Shape, Vm};
+
+pub type Function = Fixed<FunctionData>;
+
+pub enum FunctionKind {
+    Guest(Rc<Script>),
+    Native(Native),
+}
+
+#[repr(C)]
+pub struct FunctionData {
+    pub head: FunctionHead,
+    /// Each call and each loop iteration below the top tier takes one from this, and calls
+    /// [`Vm::warm_up`] if that leaves it negative.
+    pub budget: Cell<i32>,
+    /// How many of its calls have been counted. It wraps.
+    pub entries: Cell<u32>,
+    /// Whether it has a body and no compiled entry, so that the interpreter can just push its frame.
+    pub(crate) is_interpreted: Cell<bool>,
+    body: OnceCell<Box<Body>>,
+    pub kind: FunctionKind,
+    pub declaration: Declaration,
+    pub realm: Realm,
+    closure_shape: Cell<Option<Shape>>,
+}
+
+impl FunctionData {
+    /// Where generated code finds these fields, from the function's cell.
+    pub const BUDGET_OFFSET: usize = WORD + offset_of!(Self, budget);
+    pub const ENTRIES_OFFSET: usize = WORD + offset_of!(Self, entries);
+
+    /// Its bytecode and feedback, once it has been called.
+    #[inline]
+    pub fn body(&self) -> Option<&Body> {
+        self.body.get().map(Box::as_ref)
+    }
+
+    /// Its body, if calls to it are to be interpreted.
+    #[inline]
+    pub fn interpreted_body(&self) -> Option<&Body> {
+        self.body().filter(|_| self.is_interpreted.get())
+    }
+
+    pub fn script(&self) -> Option<&Rc<Script>> {
+        if let FunctionKind::Guest(script) = &self.kind { Some(script) } else { None }
+    }
+
+    pub fn native(&self) -> Option<Native> {
+        if let FunctionKind::Native(native) = self.kind { Some(native) } else { None }
+    }
+
+    /// The shape of its closures, once one has been made.
+    pub fn closure_shape(&self) -> Option<Shape> {
+        self.closure_shape.get()
+    }
+
+    /// Where a guest function starts.
+    pub fn location(&self) -> Location {
+        self.location_of(self.declaration.source.start)
+    }
+
+    /// Where an instruction of a guest function came from.
+    pub fn location_at(&self, pc: Pc) -> Location {
+        self.location_of(self.body().expect("the function has run").bytecode.positions[pc])
+    }
+
+    pub fn location_of(&self, position: Position) -> Location {
+        let source = self.script().expect("only a guest function has a source").source.clone();
+        Location { function: self.declaration.name.clone(), source, position }
+    }
+}
+
+impl Trace for FunctionData {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.realm.trace(tracer);
+        self.closure_shape.trace(tracer);
+        self.body.trace(tracer);
+    }
+
+    fn sweep_weak(&self, survivors: &Survivors) {
+        self.body.sweep_weak(survivors);
+    }
+
+    fn external_bytes(&self) -> usize {
+        // A script is shared, so each function answers for its own stretch of the text.
+        let source = &self.declaration.source;
+        self.body.external_bytes() + (source.end.0 - source.start.0) as usize
+    }
+}
+
+impl Vm {
+    /// A function of the current realm, which will get its bytecode at its first call.
+    pub fn new_function(&mut self, script: Rc<Script>, declaration: Declaration) -> Function {
+        self.make_function(FunctionKind::Guest(script), declaration, self.realm)
+    }
+
+    /// A function of the current realm that is written in Rust. `flags` are the language's own.
+    pub fn new_native(
+        &mut self,
+        name: Arc<str>,
+        parameter_count: u16,
+        flags: u32,
+        native: Native,
+    ) -> Function {
+        let source = Position::default()..Position::default();
+        let declaration = Declaration { name, source, parameter_count, record: RecordId::from_u32(0), flags };
+        self.make_function(FunctionKind::Native(native), declaration, self.realm)
+    }
+
+    fn make_function(&mut self, kind: FunctionKind, declaration: Declaration, realm: Realm) -> Function {
+        let function = self.heap.allocate_fixed(FunctionData {
+            head: FunctionHead::default(),
+            budget: Cell::new(0),
+            entries: Cell::new(0),
+            is_interpreted: Cell::new(false),
+            body: OnceCell::new(),
+            kind,
+            declaration,
+            realm,
+            closure_shape: Cell::new(None),
+        });
+        self.update_entries(function);
+        function
+    }
+
+    /// The function that `parent`, which has a body, declares as `child`.
+    #[inline]
+    pub fn child_function(&mut self, parent: Function, child: ChildId) -> Function {
+        let body = parent.body().expect("the parent has a body");
+        *body.children[child].get_or_init(|| {
+            let script = parent.script().expect("a function with a body has a script").clone();
+            let declaration = body.bytecode.children[child].clone();
+            self.heap.write_barrier(parent.cell());
+            self.make_function(FunctionKind::Guest(script), declaration, parent.realm)
+        })
+    }
+
+    /// Gives a guest function its body, if it has none yet.
+    pub fn ensure_body(&mut self, function: Function) -> Result<()> {
+        if function.body().is_some() {
+            return Ok(());
+        }
+        let bytecode = self.in_realm(function.realm, |vm| vm.language().compile(vm, function))?;
+        if self.options.verify
+            && let Err(error) = bytecode.verify()
+        {
+            panic!("{}: {error}", function.location());
+        }
+        let body = Body::new(self, function, bytecode)?;
+        self.heap.add_external_bytes(body.external_bytes());
+        function.body.get_or_init(|| body);
+        self.heap.write_barrier(function.cell());
+        self.update_entries(function);
+        Ok(())
+    }
+}

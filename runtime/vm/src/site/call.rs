@@ -1,0 +1,178 @@
+//! What a call instruction has called.
+
+use std::cell::{Cell, RefCell};
+use std::mem::offset_of;
+
+use patas_bytecode::{CallId, Register};
+use patas_heap::{Survivors, Trace, Tracer};
+use patas_layout::{Address, KindsSeen, Value};
+
+use crate::{Closure, Function, Result, Stub, Vm};
+
+/// For how many calls an intrinsic is asked for stubs.
+const INTRINSIC_LESSONS: u8 = 24;
+const MAX_INTRINSIC_STUBS: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CallTarget {
+    Unreached,
+    /// Always this closure.
+    Closure(Closure),
+    /// Several closures of this function.
+    Function(Function),
+    Many,
+}
+
+/// A call's feedback. It keeps no callee alive.
+///
+/// A call needs [`Vm::record_call`] unless one of these holds: the callee's bits are `known_callee`; or
+/// `known_function` is [`CallSite::ANY_FUNCTION`]; or the callee is a closure whose function is at that address.
+#[repr(C)]
+pub struct CallSite {
+    /// A closure, or [`Value::THROWN`], which no callee equals.
+    known_callee: Cell<Value>,
+    known_function: Cell<Address>,
+    /// The kinds of its results. Tiers record these.
+    pub results: KindsSeen,
+    /// How often it has run. Tiers count these, and it wraps.
+    pub hits: Cell<u32>,
+    lessons: Cell<u8>,
+    target: Cell<CallTarget>,
+    intrinsics: RefCell<Vec<Stub>>,
+}
+
+impl Default for CallSite {
+    fn default() -> Self {
+        Self {
+            known_callee: Cell::new(Value::THROWN),
+            known_function: Cell::new(0),
+            results: KindsSeen::default(),
+            hits: Cell::new(0),
+            lessons: Cell::new(0),
+            target: Cell::new(CallTarget::Unreached),
+            intrinsics: RefCell::default(),
+        }
+    }
+}
+
+impl CallSite {
+    pub const ANY_FUNCTION: Address = 1;
+
+    /// Where generated code finds these fields.
+    pub const KNOWN_CALLEE_OFFSET: usize = offset_of!(Self, known_callee);
+    pub const KNOWN_FUNCTION_OFFSET: usize = offset_of!(Self, known_function);
+    pub const RESULTS_OFFSET: usize = offset_of!(Self, results);
+    pub const HITS_OFFSET: usize = offset_of!(Self, hits);
+
+    pub fn target(&self) -> CallTarget {
+        self.target.get()
+    }
+
+    /// Whether this is the one closure that the call has always had.
+    #[inline]
+    pub fn always_calls(&self, callee: Value) -> bool {
+        self.known_callee.get() == callee
+    }
+
+    /// Whether calling a closure of this function would teach nothing new.
+    #[inline]
+    pub fn expects(&self, function: Function) -> bool {
+        let known = self.known_function.get();
+        known == Self::ANY_FUNCTION || known == function.address()
+    }
+
+    /// Stubs that do the work of the one native function that this calls.
+    pub fn intrinsics(&self) -> Vec<Stub> {
+        let is_valid = |stub: &Stub| stub.watchpoints.iter().all(|watchpoint| watchpoint.is_valid());
+        self.intrinsics.borrow().iter().copied().filter(is_valid).collect()
+    }
+
+    /// Asks the intrinsic for stubs again, since those so far have not been enough.
+    pub fn relearn(&self) {
+        self.lessons.set(0);
+        self.set_target(self.target());
+    }
+
+    fn is_learning(&self) -> bool {
+        let CallTarget::Closure(closure) = self.target() else { return false };
+        self.lessons.get() < INTRINSIC_LESSONS
+            && closure.function().native().is_some_and(|it| it.intrinsic.is_some())
+    }
+
+    fn set_target(&self, target: CallTarget) {
+        self.target.set(target);
+        let (callee, function) = match target {
+            CallTarget::Closure(closure) if !self.is_learning() => (closure.value(), 0),
+            CallTarget::Closure(_) | CallTarget::Unreached => (Value::THROWN, 0),
+            CallTarget::Function(function) => (Value::THROWN, function.address()),
+            CallTarget::Many => (Value::THROWN, Self::ANY_FUNCTION),
+        };
+        self.known_callee.set(callee);
+        self.known_function.set(function);
+    }
+
+    pub(crate) fn trace(&self, tracer: &mut Tracer) {
+        self.intrinsics.trace(tracer);
+    }
+
+    pub(crate) fn sweep_weak(&self, survivors: &Survivors) {
+        let by_function = |function: Function| {
+            self.set_target(if survivors.is_live(function) {
+                CallTarget::Function(function)
+            } else {
+                CallTarget::Many
+            });
+        };
+        match self.target() {
+            CallTarget::Closure(closure) => match survivors.updated(closure) {
+                Some(moved) => self.set_target(CallTarget::Closure(moved)),
+                None => by_function(closure.function()),
+            },
+            CallTarget::Function(function) => by_function(function),
+            CallTarget::Unreached | CallTarget::Many => {}
+        }
+    }
+}
+
+impl Vm {
+    /// Learns from the call whose frame is written at the top of the register stack.
+    #[cold]
+    pub fn record_call(&mut self, caller: Function, call: CallId) -> Result<()> {
+        let site = &caller.body().expect("the caller is running").calls[call];
+        let callee = Closure::from_value(self.top().get(Register::CALLEE));
+        let target = match (site.target(), callee) {
+            (CallTarget::Unreached, Some(callee)) => CallTarget::Closure(callee),
+            (CallTarget::Closure(known), Some(callee)) if known == callee => CallTarget::Closure(callee),
+            (CallTarget::Closure(known), Some(callee)) if known.function() == callee.function() => {
+                CallTarget::Function(callee.function())
+            }
+            (CallTarget::Function(known), Some(callee)) if known == callee.function() => {
+                CallTarget::Function(known)
+            }
+            _ => CallTarget::Many,
+        };
+        site.set_target(target);
+        self.heap.write_barrier(caller.cell());
+
+        let function = callee.map(Closure::function).filter(|_| site.is_learning());
+        let Some((realm, Some(intrinsic))) = function.and_then(|it| Some((it.realm, it.native()?.intrinsic)))
+        else {
+            return Ok(());
+        };
+        site.lessons.update(|lessons| lessons + 1);
+        site.set_target(target);
+        self.with_arguments(|vm, arguments| {
+            let is_new = |draft: &crate::Draft| {
+                let stubs = site.intrinsics.borrow();
+                let fits = draft.program.inputs == 1 + arguments.len();
+                fits && stubs.len() < MAX_INTRINSIC_STUBS && !stubs.iter().any(|stub| stub.is(draft))
+            };
+            if let Some(draft) = vm.in_realm(realm, |vm| intrinsic(vm, arguments)).filter(is_new) {
+                let stub = vm.new_stub(draft, None);
+                site.intrinsics.borrow_mut().push(stub);
+                vm.heap.write_barrier(caller.cell());
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,348 @@
+//! What a generator gives back, and ready-made stubs for the cases that every language has.
+//!
+//! Each ready-made stub names its [`Pattern`], so the interpreter can run it with one check instead of
+//! evaluating its ops. The comment on each pattern gives its inputs, and then its data.
+
+use patas_cache::{Local, Program, StubData, Writer};
+use patas_layout::cell::{CellKind, ElementsForm, object};
+use patas_layout::{Kinds, Value, WORD};
+use patas_mir::{Condition, Constant, Field, IntOp, KindTest, Op, Reason, Type, fields};
+
+use crate::{Object, Shape, Site, Slot, Vm, Watchpoint};
+
+/// A stub that is not attached yet. Keep it in a local variable, where the collector sees its data.
+pub struct Draft {
+    pub(crate) program: Program,
+    pub(crate) data: StubData,
+    pub(crate) pattern: Pattern,
+    pub(crate) watchpoints: Vec<Watchpoint>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pattern {
+    /// Any inputs; the result.
+    Constant,
+    /// Object; shape, result.
+    ConstantForShape,
+    /// Object; shape, index.
+    LoadInline,
+    LoadOutline,
+    /// Object, value; shape, index.
+    StoreInline,
+    StoreOutline,
+    /// Object, value; old shape, index, new shape.
+    AddInline,
+    /// No inputs; holder, index.
+    LoadHeld,
+    /// Value; holder, index.
+    StoreHeld,
+    /// Object, index; nothing. It handles every form that this one can be widened from.
+    LoadElement(ElementsForm),
+    /// Object, index, value; nothing. It handles this form, holey or not.
+    StoreElement(ElementsForm),
+    /// Object; shape.
+    Length,
+    Other,
+}
+
+impl Pattern {
+    /// Whether a stub with this pattern makes an older one needless.
+    pub(super) fn replaces(self, older: Self) -> bool {
+        matches!((self, older), (Self::LoadElement(_), Self::LoadElement(_)))
+    }
+
+    /// The forms that an element pattern accepts.
+    #[inline]
+    pub fn form_test(self) -> Option<KindTest> {
+        const CONTENT: ElementsForm = ElementsForm::HOLEY.complement();
+        let exactly = |mask: ElementsForm, form: ElementsForm| KindTest {
+            mask: mask.bits(),
+            expected: (form & mask).bits(),
+        };
+        let holes = |form: ElementsForm| !form & ElementsForm::HOLEY;
+        match self {
+            Self::LoadElement(form) if form.contains(ElementsForm::TAGGED) => {
+                Some(KindTest::form_without(ElementsForm::SPARSE | holes(form)))
+            }
+            Self::LoadElement(form) => Some(exactly(CONTENT | holes(form), form)),
+            Self::StoreElement(form) => Some(exactly(CONTENT, form)),
+            _ => None,
+        }
+    }
+}
+
+/// The steps of stubs that know the object model.
+pub trait WriteHeap {
+    fn shape(&mut self, shape: Shape) -> Local;
+    fn object(&mut self, object: Object) -> Local;
+    /// Unboxes an object and checks its shape.
+    fn guard_shape(&mut self, value: Local, shape: Shape) -> Local;
+    fn load_slot(&mut self, object: Local, slot: Slot) -> Local;
+    fn store_slot(&mut self, object: Local, slot: Slot, value: Local);
+    /// An object's elements, checked to have a form that passes `test`.
+    fn guard_elements(&mut self, object: Local, test: KindTest) -> Local;
+    /// Unboxes an index that is an int32 or, if `example` is a double, any whole number.
+    fn guard_index(&mut self, value: Local, example: Value) -> Local;
+    /// Unboxes a value as elements of `form` need it, and gives it with the field to store it in.
+    fn guard_element_value(&mut self, value: Local, form: ElementsForm) -> (&'static Field, Local);
+    /// Adds `value` at the end of `elements`, which have this form. It fails if they are full.
+    fn append(&mut self, elements: Local, form: ElementsForm, value: Local) -> Local;
+    /// Makes an object. Inline slots past `values` hold the hole.
+    fn new_object(&mut self, vm: &Vm, shape: Shape, elements: Option<Local>, values: &[Local]) -> Local;
+}
+
+fn element_field(form: ElementsForm) -> &'static Field {
+    match form - ElementsForm::HOLEY {
+        ElementsForm::INT32 => fields::INT32_ELEMENT,
+        ElementsForm::DOUBLE => fields::DOUBLE_ELEMENT,
+        _ => fields::ELEMENT,
+    }
+}
+
+fn slot_place(writer: &mut Writer, object: Local, slot: Slot) -> (&'static Field, Local, Local) {
+    match slot {
+        Slot::Inline(index) => (fields::INLINE_SLOT, object, writer.index(index)),
+        Slot::Outline(index) => {
+            (fields::OUTLINE_SLOT, writer.load(fields::SLOTS, object), writer.index(index))
+        }
+    }
+}
+
+impl WriteHeap for Writer {
+    fn shape(&mut self, shape: Shape) -> Local {
+        self.data(Type::Shape, shape.cell().address())
+    }
+
+    fn object(&mut self, object: Object) -> Local {
+        self.data(Type::Object, object.cell().address())
+    }
+
+    fn guard_shape(&mut self, value: Local, shape: Shape) -> Local {
+        let (object, shape) = (self.unbox(Type::Object, value), self.shape(shape));
+        self.emit(Op::GuardShape, &[object, shape])
+    }
+
+    fn load_slot(&mut self, object: Local, slot: Slot) -> Local {
+        let (field, cell, index) = slot_place(self, object, slot);
+        self.load_at(field, cell, index)
+    }
+
+    fn store_slot(&mut self, object: Local, slot: Slot, value: Local) {
+        let (field, cell, index) = slot_place(self, object, slot);
+        self.store_at(field, cell, index, value);
+    }
+
+    fn guard_elements(&mut self, object: Local, test: KindTest) -> Local {
+        let elements = self.load(fields::ELEMENTS, object);
+        self.emit(Op::GuardCellKind(test), &[elements])
+    }
+
+    fn guard_index(&mut self, value: Local, example: Value) -> Local {
+        if example.is_int32() {
+            return self.unbox(Type::Int32, value);
+        }
+        let number = self.unbox(Type::Float64, value);
+        self.emit(Op::FloatToInt32(patas_mir::Checks::empty()), &[number])
+    }
+
+    fn guard_element_value(&mut self, value: Local, form: ElementsForm) -> (&'static Field, Local) {
+        let field = element_field(form);
+        (field, if field == fields::ELEMENT { value } else { self.unbox(field.storage.ty(), value) })
+    }
+
+    fn append(&mut self, elements: Local, form: ElementsForm, value: Local) -> Local {
+        let (field, value) = self.guard_element_value(value, form);
+        let length = self.load(fields::ELEMENTS_LENGTH, elements);
+        let capacity = self.load(fields::ELEMENTS_CAPACITY, elements);
+        let index = self.emit(Op::GuardBounds, &[length, capacity]);
+        let one = self.constant(Constant::Int32(1));
+        let new_length = self.emit(Op::Int(IntOp::Add, patas_mir::Checks::empty()), &[index, one]);
+        self.store_at(field, elements, index, value);
+        self.store(fields::ELEMENTS_LENGTH, elements, new_length);
+        new_length
+    }
+
+    fn new_object(&mut self, vm: &Vm, shape: Shape, elements: Option<Local>, values: &[Local]) -> Local {
+        let elements =
+            elements.unwrap_or_else(|| self.data(Type::Cell, vm.empty_elements().cell().address()));
+        let mut words = vec![self.shape(shape), self.constant(Constant::Null), elements];
+        debug_assert_eq!(words.len(), object::INLINE_OFFSET / WORD);
+        words.extend(values);
+        words.resize(shape.object_words(), self.constant(Constant::Boxed(Value::HOLE)));
+        self.emit(Op::Allocate(CellKind::OBJECT, Type::Object), &words)
+    }
+}
+
+impl Draft {
+    /// The stub that `writer` has written, giving `result`.
+    pub fn new(writer: Writer, result: Local) -> Self {
+        let (program, data) = writer.finish(result);
+        Self { program, data, pattern: Pattern::Other, watchpoints: Vec::new() }
+    }
+
+    /// Writes a stub with `inputs` inputs. `write` gives its result.
+    pub fn write(inputs: usize, write: impl FnOnce(&mut Writer) -> Local) -> Self {
+        let mut writer = Writer::new(inputs);
+        let result = write(&mut writer);
+        Self::new(writer, result)
+    }
+
+    /// Makes the stub rely on more facts.
+    pub fn watching(mut self, watchpoints: impl IntoIterator<Item = Watchpoint>) -> Self {
+        self.watchpoints.extend(watchpoints);
+        self
+    }
+
+    fn with_pattern(self, pattern: Pattern) -> Self {
+        Self { pattern, ..self }
+    }
+
+    fn by_slot(self, slot: Slot, inline: Pattern, outline: Pattern) -> Self {
+        self.with_pattern(if matches!(slot, Slot::Inline(_)) { inline } else { outline })
+    }
+
+    /// Gives `value` whatever the inputs.
+    pub fn constant(inputs: usize, value: Value) -> Self {
+        Self::write(inputs, |w| w.value(value)).with_pattern(Pattern::Constant)
+    }
+
+    /// `(object)`: gives `value` if the object has this shape.
+    pub fn constant_for_shape(shape: Shape, value: Value) -> Self {
+        let draft = Self::write(1, |w| {
+            w.guard_shape(w.input(0), shape);
+            w.value(value)
+        });
+        draft.with_pattern(Pattern::ConstantForShape)
+    }
+
+    /// `(object)`: reads an own slot.
+    pub fn load_slot(shape: Shape, slot: Slot) -> Self {
+        let draft = Self::write(1, |w| {
+            let object = w.guard_shape(w.input(0), shape);
+            w.load_slot(object, slot)
+        });
+        draft.by_slot(slot, Pattern::LoadInline, Pattern::LoadOutline)
+    }
+
+    /// `(object, value)`: writes an own slot. If the object is watched, mark the property mutable first.
+    pub fn store_slot(shape: Shape, slot: Slot) -> Self {
+        let draft = Self::write(2, |w| {
+            let object = w.guard_shape(w.input(0), shape);
+            w.store_slot(object, slot, w.input(1));
+            w.input(1)
+        });
+        draft.by_slot(slot, Pattern::StoreInline, Pattern::StoreOutline)
+    }
+
+    /// `(object, value)`: adds the property that turns `old` into `new`. For a slot out of line, it fails
+    /// unless the object already has a slots cell with room.
+    pub fn add_slot(old: Shape, new: Shape) -> Option<Self> {
+        let slot = new.last_added().map(|property| property.slot).filter(|&slot| slot != Slot::Outline(0))?;
+        let draft = Self::write(2, |w| {
+            let object = w.guard_shape(w.input(0), old);
+            let (field, cell, mut index) = slot_place(w, object, slot);
+            if field == fields::OUTLINE_SLOT {
+                let capacity = w.load(fields::SLOTS_CAPACITY, cell);
+                index = w.emit(Op::GuardBounds, &[index, capacity]);
+            }
+            w.store_at(field, cell, index, w.input(1));
+            let new = w.shape(new);
+            w.store(fields::SHAPE, object, new);
+            w.input(1)
+        });
+        Some(draft.by_slot(slot, Pattern::AddInline, Pattern::Other))
+    }
+
+    /// `()`: reads a slot of one watched object, such as a global variable.
+    pub fn load_held(holder: Object, slot: Slot) -> Self {
+        let draft = Self::write(0, |w| {
+            let holder = w.object(holder);
+            w.load_slot(holder, slot)
+        });
+        draft.by_slot(slot, Pattern::Other, Pattern::LoadHeld)
+    }
+
+    /// `(value)`: writes a slot of one watched object. Mark the property mutable first.
+    pub fn store_held(holder: Object, slot: Slot) -> Self {
+        let draft = Self::write(1, |w| {
+            let holder = w.object(holder);
+            w.store_slot(holder, slot, w.input(0));
+            w.input(0)
+        });
+        draft.by_slot(slot, Pattern::Other, Pattern::StoreHeld)
+    }
+
+    /// `(object, index)`: reads a dense element that is there. It takes the place of the site's earlier
+    /// stub of this kind, and covers that one's forms too.
+    pub fn load_element(site: &Site, form: ElementsForm, index: Value) -> Self {
+        let earlier = site.stubs().find_map(|stub| match stub.pattern {
+            Pattern::LoadElement(form) => Some(form),
+            _ => None,
+        });
+        let form = match earlier.filter(|_| index.is_int32()) {
+            Some(other) if (other ^ form) - ElementsForm::HOLEY == ElementsForm::empty() => other | form,
+            Some(other) => (other | form) & ElementsForm::HOLEY | ElementsForm::TAGGED,
+            None => form,
+        };
+        let pattern = Pattern::LoadElement(form);
+        let draft = Self::write(2, |w| {
+            let (elements, index) = element_place(w, pattern, index);
+            if !form.contains(ElementsForm::HOLEY) {
+                return w.load_at(element_field(form), elements, index);
+            }
+            let value = w.load_at(fields::ELEMENT, elements, index);
+            match element_field(form).storage.ty() {
+                Type::Boxed => w.emit(Op::GuardKinds(Kinds::HOLE.complement()), &[value]),
+                ty => {
+                    let present = w.emit(Op::GuardKinds(Kinds::HOLE.complement()), &[value]);
+                    w.unbox(ty, present)
+                }
+            }
+        });
+        draft.with_pattern(if index.is_int32() { pattern } else { Pattern::Other })
+    }
+
+    /// `(object, index, value)`: writes a dense element below the length, even over a hole.
+    pub fn store_element(form: ElementsForm, index: Value) -> Self {
+        let pattern = Pattern::StoreElement(form - ElementsForm::HOLEY);
+        let draft = Self::write(3, |w| {
+            let (elements, index) = element_place(w, pattern, index);
+            let (field, value) = w.guard_element_value(w.input(2), form);
+            w.store_at(field, elements, index, value);
+            w.input(2)
+        });
+        draft.with_pattern(if index.is_int32() { pattern } else { Pattern::Other })
+    }
+
+    /// `(object, index, value)`: writes the element at the length, if there is room for it.
+    pub fn append_element(form: ElementsForm, index: Value) -> Self {
+        Self::write(3, |w| {
+            let (object, index) = (w.unbox(Type::Object, w.input(0)), w.guard_index(w.input(1), index));
+            let elements =
+                w.guard_elements(object, Pattern::StoreElement(form).form_test().expect("it has one"));
+            let length = w.load(fields::ELEMENTS_LENGTH, elements);
+            let is_at_end = w.emit(Op::CompareInt(Condition::Equal), &[index, length]);
+            let elements = w.emit(Op::Guard(Reason::Bounds), &[elements, is_at_end]);
+            w.append(elements, form, w.input(2));
+            w.input(2)
+        })
+    }
+
+    /// `(object)`: the length of the dense elements of an object with this shape.
+    pub fn length(shape: Shape) -> Self {
+        let draft = Self::write(1, |w| {
+            let object = w.guard_shape(w.input(0), shape);
+            let elements = w.guard_elements(object, KindTest::form_without(ElementsForm::SPARSE));
+            w.load(fields::ELEMENTS_LENGTH, elements)
+        });
+        draft.with_pattern(Pattern::Length)
+    }
+}
+
+/// The elements of input 0 and the index of input 1, checked against each other.
+fn element_place(w: &mut Writer, pattern: Pattern, example: Value) -> (Local, Local) {
+    let (object, index) = (w.unbox(Type::Object, w.input(0)), w.guard_index(w.input(1), example));
+    let elements = w.guard_elements(object, pattern.form_test().expect("it is an element pattern"));
+    let length = w.load(fields::ELEMENTS_LENGTH, elements);
+    (elements, w.emit(Op::GuardBounds, &[index, length]))
+}

@@ -1,0 +1,78 @@
+//! Program text, and places in it.
+
+use std::any::Any;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use patas_bytecode::Position;
+
+/// A program's text, and what to call it in messages.
+#[derive(Debug)]
+pub struct Source {
+    pub name: Arc<str>,
+    pub text: Arc<str>,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    pub fn new(name: impl Into<Arc<str>>, text: impl Into<Arc<str>>) -> Arc<Self> {
+        Arc::new(Self { name: name.into(), text: text.into(), line_starts: OnceLock::new() })
+    }
+
+    /// The line and the column of a position, both from 1. Columns count characters.
+    pub fn line_and_column(&self, position: Position) -> (usize, usize) {
+        let starts = self.line_starts.get_or_init(|| {
+            let first = self.text.len() - self.text.trim_start_matches('\u{feff}').len();
+            let ends_line = |&(at, end): &(usize, &str)| end == "\n" || !self.text[at..].starts_with("\r\n");
+            let ends = self.text.match_indices(['\n', '\r']).filter(ends_line);
+            std::iter::once(first).chain(ends.map(|(at, _)| at + 1)).collect()
+        });
+        let offset = self.text.floor_char_boundary(position.0 as usize).max(starts[0]);
+        let line = starts.partition_point(|&start| start <= offset);
+        (line, self.text[starts[line - 1]..offset].chars().count() + 1)
+    }
+}
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.text) == (&other.name, &other.text)
+    }
+}
+
+impl Eq for Source {}
+
+/// A loaded source, which the functions declared in it share.
+pub struct Script {
+    pub source: Arc<Source>,
+    /// Whatever the language needs in order to compile those functions. It holds no cells.
+    pub records: Box<dyn Any>,
+}
+
+/// A place in a named function. It keeps nothing in the heap alive.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// Empty for a function without a name.
+    pub function: Arc<str>,
+    pub source: Arc<Source>,
+    pub position: Position,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (line, column) = self.source.line_and_column(self.position);
+        let function = if self.function.is_empty() { "<anonymous>" } else { &self.function };
+        write!(f, "{function} ({}:{line}:{column})", self.source.name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_line_ending_counts_once_and_a_byte_order_mark_is_no_column() {
+        let source = Source::new("test", "\u{feff}a\r\nb\ré\nc");
+        let at = |needle| source.line_and_column(Position(source.text.find(needle).unwrap() as u32));
+        assert_eq!([at("a"), at("b"), at("é"), at("\nc"), at("c")], [(1, 1), (2, 1), (3, 1), (3, 2), (4, 1)]);
+    }
+}

@@ -1,0 +1,151 @@
+//! The register stack, and the limits of both stacks.
+//!
+//! Frames are not cleared on entry, so the stack keeps this promise instead: every slot below
+//! `Context::register_limit` reads as a valid value. A collection traces the slots below `top`, wipes the
+//! rest and pulls the limit back. Raising the limit wipes what it takes in.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+
+use patas_heap::Tracer;
+use patas_layout::context::Context;
+use patas_layout::{Address, Value, WORD, frame};
+
+use crate::{Fault, Frame, Result, Vm};
+
+/// How much room frames may take.
+const CAPACITY: usize = 4 << 20;
+/// A caller writes an outgoing frame before anybody checks that it fits.
+const SLACK: usize = frame::register_offset(u16::MAX as usize + 1);
+/// How far the limit stays ahead of the top.
+const STEP: Address = 2048;
+
+/// How much of the native stack guest code may use, and how much it must leave to the Rust code below it.
+const NATIVE_CAPACITY: usize = 4 << 20;
+const NATIVE_MARGIN: usize = 192 << 10;
+
+pub(crate) struct RegisterStack {
+    /// Zeroed memory, which the system commits only as it is touched.
+    slots: *mut [u64],
+    native_limit: Address,
+}
+
+impl RegisterStack {
+    pub fn new(context: &mut Context) -> Self {
+        let slots = Box::into_raw(vec![0u64; (CAPACITY + SLACK) / WORD].into_boxed_slice());
+        let lowest = patas_heap::stack_bounds().start + NATIVE_MARGIN;
+        let native_limit = lowest.max(stack_pointer().saturating_sub(NATIVE_CAPACITY)) as Address;
+        let this = Self { slots, native_limit };
+        (context.top, context.register_limit) = (this.base(), this.base());
+        context.stack_limit.store(native_limit, Relaxed);
+        this
+    }
+
+    fn base(&self) -> Address {
+        self.slots.expose_provenance() as Address
+    }
+
+    fn slots(&mut self, range: Range<Address>) -> &mut [Value] {
+        let index = |address: Address| (address - self.base()) as usize / WORD;
+        let range = index(range.start)..index(range.end.max(range.start));
+        assert!(range.end <= self.slots.len());
+        // SAFETY: the range is in bounds, a value is a `u64`, and frames are used only between such borrows.
+        unsafe { std::slice::from_raw_parts_mut(self.slots.cast::<Value>().add(range.start), range.len()) }
+    }
+
+    fn wipe(&mut self, range: Range<Address>) {
+        self.slots(range).fill(Value::from_bits(0));
+    }
+
+    pub fn trace(&mut self, top: Address, limit: &mut Address, tracer: &mut Tracer) {
+        tracer.visit_all(self.slots(self.base()..top));
+        *limit = (*limit).min(top + STEP);
+        self.wipe(top..*limit);
+    }
+}
+
+impl Drop for RegisterStack {
+    fn drop(&mut self) {
+        // SAFETY: it came from `Box::into_raw`, and no frame outlives its runtime.
+        drop(unsafe { Box::from_raw(self.slots) });
+    }
+}
+
+#[inline(always)]
+fn stack_pointer() -> usize {
+    let marker = std::mem::MaybeUninit::<u8>::uninit();
+    marker.as_ptr().addr()
+}
+
+impl Vm {
+    /// Where the next frame goes.
+    #[inline]
+    pub fn top(&self) -> Frame {
+        // SAFETY: `top` is only ever set to an address that was claimed.
+        unsafe { Frame::at(self.context.top) }
+    }
+
+    /// Moves the top past the first `size` bytes of `frame`, whose argument count and arguments are written.
+    #[inline]
+    pub fn claim(&mut self, frame: Frame, size: usize) -> Result<()> {
+        let end = frame.address() + size as Address;
+        if end > self.context.register_limit && !self.raise_register_limit(frame, end) {
+            return Err(self.fault(Fault::StackOverflow));
+        }
+        self.context.top = end;
+        Ok(())
+    }
+
+    /// Moves the top back to the start of `frame`, or to `size` bytes past it if those were claimed before.
+    #[inline]
+    pub fn set_top(&mut self, frame: Frame, size: usize) {
+        self.context.top = frame.address() + size as Address;
+        debug_assert!(self.context.top <= self.context.register_limit);
+    }
+
+    #[cold]
+    fn raise_register_limit(&mut self, frame: Frame, end: Address) -> bool {
+        let capacity = self.registers.base() + CAPACITY as Address;
+        if end > capacity {
+            return false;
+        }
+        let (old, new) = (self.context.register_limit, capacity.min(end + STEP));
+        let at = |offset: usize| old.max(frame.address() + offset as Address).min(new);
+        self.registers.wipe(at(frame::PC_OFFSET)..at(frame::register_offset(0)));
+        self.registers.wipe(at(frame::register_offset(frame::FIRST_ARGUMENT + frame.argument_count()))..new);
+        self.context.register_limit = new;
+        true
+    }
+
+    /// Whether the native stack has room for guest code.
+    #[inline]
+    pub fn has_native_stack(&self) -> bool {
+        stack_pointer() as Address > self.registers.native_limit
+    }
+
+    /// Throws if the native stack is nearly full or an interrupt is pending. Rust code that recurses over
+    /// guest data must call this.
+    #[inline]
+    pub fn check_stack(&mut self) -> Result<()> {
+        if stack_pointer() as Address > self.context.stack_limit.load(Relaxed) { Ok(()) } else { self.stop() }
+    }
+
+    #[cold]
+    fn stop(&mut self) -> Result<()> {
+        self.take_interrupt()?;
+        if self.has_native_stack() { Ok(()) } else { Err(self.fault(Fault::StackOverflow)) }
+    }
+
+    /// Makes running code throw for `fault` at its next call or loop iteration, or soon after.
+    pub fn interrupt(&mut self, fault: Fault) {
+        self.interrupt = Some(fault);
+        self.context.stack_limit.store(Address::MAX, Relaxed);
+    }
+
+    /// Throws if an interrupt is pending.
+    pub fn take_interrupt(&mut self) -> Result<()> {
+        let Some(fault) = self.interrupt.take() else { return Ok(()) };
+        self.context.stack_limit.store(self.registers.native_limit, Relaxed);
+        Err(self.fault(fault))
+    }
+}

@@ -1,0 +1,221 @@
+//! The one stack walker. It serves stack traces, the collector and invalidation, and never allocates.
+//!
+//! Interpreted frames are linked through their headers. Compiled frames are linked by frame pointers, from
+//! the routine that last left for Rust back to the one that entered from Rust, and each return address
+//! names its code and its place in the source.
+
+use std::cell::Cell;
+use std::ops::ControlFlow;
+use std::ptr;
+
+use patas_bytecode::{Instruction, Pc, Position};
+use patas_layout::{Address, Value};
+
+use crate::{Code, Frame, Function, Location, TierId, Vm};
+
+/// One entry from Rust into the interpreter or into compiled code. It lives on the native stack.
+pub struct Activation {
+    outer: Cell<*const Activation>,
+    kind: ActivationKind,
+    /// In the interpreter, its innermost frame. In compiled code, the frame that was handed over and kept.
+    frame: Cell<Option<Frame>>,
+}
+
+#[derive(Clone, Copy)]
+enum ActivationKind {
+    Interpreter,
+    Compiled { outer_exit_frame: Address },
+}
+
+impl Activation {
+    #[inline]
+    pub fn interpreter() -> Self {
+        Self { outer: Cell::new(ptr::null()), kind: ActivationKind::Interpreter, frame: Cell::new(None) }
+    }
+
+    #[inline]
+    pub(crate) fn compiled(outer_exit_frame: Address, replaced: Option<Frame>) -> Self {
+        let kind = ActivationKind::Compiled { outer_exit_frame };
+        Self { outer: Cell::new(ptr::null()), kind, frame: Cell::new(replaced) }
+    }
+
+    /// Tells the walker which interpreted frame is innermost.
+    ///
+    /// # Safety
+    /// Whenever the stack may be walked, that frame and those that it links to must have a closure as the
+    /// callee, and a pc in that closure's bytecode.
+    #[inline]
+    pub unsafe fn set_innermost(&self, frame: Option<Frame>) {
+        self.frame.set(frame);
+    }
+}
+
+/// One active call of a guest function, whether or not it was inlined.
+#[derive(Clone, Copy, Debug)]
+pub struct GuestFrame {
+    pub function: Function,
+    pub position: Position,
+    pub tier: TierId,
+}
+
+/// A frame of compiled code that is in the middle of a call.
+#[derive(Clone, Copy)]
+pub(crate) struct NativeFrame {
+    pub code: Code,
+    /// Where the call really returns to.
+    pub return_address: Address,
+    /// Where that address is kept, unless a detour has taken its place.
+    pub return_slot: Option<*mut usize>,
+}
+
+/// A return address that invalidation has swapped for the detour routine's.
+pub(crate) struct Detour {
+    pub slot: *mut usize,
+    pub original: Address,
+}
+
+enum Step {
+    Interpreted(Frame),
+    Native(NativeFrame),
+}
+
+impl Vm {
+    /// Makes `activation` the innermost while `action` runs.
+    #[inline]
+    pub fn activate<T>(&mut self, activation: &Activation, action: impl FnOnce(&mut Self) -> T) -> T {
+        activation.outer.set(std::mem::replace(&mut self.activation, activation));
+        let result = action(self);
+        self.activation = activation.outer.get();
+        result
+    }
+
+    fn activations(&self) -> impl Iterator<Item = &Activation> {
+        // SAFETY: an activation is linked in only while `activate` borrows it.
+        let borrow = |activation: *const Activation| unsafe { activation.as_ref() };
+        std::iter::successors(borrow(self.activation), move |inner| borrow(inner.outer.get()))
+    }
+
+    /// Whether the running compiled code took over `frame` from an interpreter that is waiting for it.
+    pub(crate) fn was_handed_over(&self, frame: Frame) -> bool {
+        self.activations().next().is_some_and(|activation| activation.frame.get() == Some(frame))
+    }
+
+    fn walk(&self, mut visit: impl FnMut(Step) -> ControlFlow<()>) -> ControlFlow<()> {
+        let mut exit_frame = self.context.exit_frame;
+        for activation in self.activations() {
+            match activation.kind {
+                ActivationKind::Interpreter => {
+                    let mut frames = std::iter::successors(activation.frame.get(), |frame| frame.link());
+                    frames.try_for_each(|frame| visit(Step::Interpreted(frame)))?;
+                }
+                ActivationKind::Compiled { outer_exit_frame } => {
+                    self.walk_compiled(exit_frame, &mut visit)?;
+                    exit_frame = outer_exit_frame;
+                }
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn walk_compiled(
+        &self,
+        exit_frame: Address,
+        visit: &mut impl FnMut(Step) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let mut frame_pointer = ptr::with_exposed_provenance_mut::<usize>(exit_frame as usize);
+        loop {
+            let slot = frame_pointer.wrapping_add(1);
+            // SAFETY: all code between a routine that leaves for Rust and the one that entered from Rust has
+            // a standard frame: the caller's frame pointer, and above it the return address.
+            let (caller, stored) = unsafe { (frame_pointer.read(), slot.read() as Address) };
+            if self.routines.enter_range.contains(&stored) {
+                return ControlFlow::Continue(());
+            }
+            let detour = self.detours.binary_search_by(|detour| slot.cmp(&detour.slot)).ok();
+            let return_address = detour.map_or(stored, |index| self.detours[index].original);
+            if let Some(code) = self.code_at(return_address) {
+                let return_slot = detour.is_none().then_some(slot);
+                visit(Step::Native(NativeFrame { code, return_address, return_slot }))?;
+            }
+            frame_pointer = ptr::with_exposed_provenance_mut(caller);
+        }
+    }
+
+    pub(crate) fn for_each_native_frame(&self, mut visit: impl FnMut(NativeFrame)) {
+        let _ = self.walk(|step| {
+            if let Step::Native(frame) = step {
+                visit(frame);
+            }
+            ControlFlow::Continue(())
+        });
+    }
+
+    /// Visits the active guest calls, innermost first, until `visit` breaks.
+    pub fn for_each_frame(&self, mut visit: impl FnMut(GuestFrame) -> ControlFlow<()>) {
+        let _ = self.walk(|step| match step {
+            Step::Interpreted(frame) => {
+                // SAFETY: the promise of `Activation::set_innermost`.
+                let function = unsafe { frame.function() };
+                let bytecode = &function.body().expect("the function is running").bytecode;
+                let first = bytecode.instructions.as_values_slice().as_ptr();
+                let pc = Pc::from_u32(((frame.pc().addr() - first.addr()) / size_of::<Instruction>()) as u32);
+                visit(GuestFrame { function, position: bytecode.positions[pc], tier: TierId::INTERPRETER })
+            }
+            Step::Native(NativeFrame { code, return_address, .. }) => {
+                code.calls_at(return_address).try_for_each(|(function, position)| {
+                    visit(GuestFrame { function, position, tier: code.tier })
+                })
+            }
+        });
+    }
+
+    /// The guest call that is running, or that called the Rust code that is.
+    pub fn innermost_frame(&self) -> Option<GuestFrame> {
+        let mut innermost = None;
+        self.for_each_frame(|frame| {
+            innermost = Some(frame);
+            ControlFlow::Break(())
+        });
+        innermost
+    }
+
+    /// The innermost `limit` guest calls. It is the same whichever tiers they run in.
+    pub fn stack_trace(&self, limit: usize) -> Vec<Location> {
+        let mut trace = Vec::new();
+        self.for_each_frame(|frame| {
+            if trace.len() == limit {
+                return ControlFlow::Break(());
+            }
+            trace.push(frame.function.location_of(frame.position));
+            ControlFlow::Continue(())
+        });
+        trace
+    }
+
+    /// Makes each frame of `code` that is in a call take that call's exit when the call returns.
+    pub(crate) fn detour_frames_of(&mut self, code: Code) {
+        let mut found = Vec::new();
+        self.for_each_native_frame(|frame| {
+            if frame.code == code && code.calls_at(frame.return_address).next().is_some() {
+                found.extend(frame.return_slot.map(|slot| Detour { slot, original: frame.return_address }));
+            }
+        });
+        for detour in &found {
+            // SAFETY: the slot holds a return address of a frame that is still active.
+            unsafe { detour.slot.write(self.routines.detour as usize) };
+        }
+        self.detours.extend(found);
+        self.detours.sort_by_key(|detour| std::cmp::Reverse(detour.slot));
+    }
+
+    /// The innermost detoured call has returned `status`. Keeps that for the exit, and gives where to go on.
+    pub(crate) fn finish_detour(&mut self, status: Value) -> Address {
+        self.detoured_status = Some(status);
+        self.detours.pop().expect("a call was detoured").original
+    }
+
+    /// What the call really returned, if the exit that is being taken was forced by invalidation.
+    pub fn take_detoured_status(&mut self) -> Option<Result<Value, crate::Thrown>> {
+        self.detoured_status.take().map(super::call::from_status)
+    }
+}

@@ -1,0 +1,44 @@
+//! The machine code that joins Rust to compiled code. The runtime holds none of its own, and without a
+//! bridge it only interprets.
+
+use std::ops::Range;
+
+use patas_cache::Program;
+use patas_layout::context::Routine;
+use patas_layout::{Address, Value};
+
+use crate::Vm;
+
+/// Where a bridge's routines are. Those that reach Rust do so through [`entry`](super::entry), after making
+/// a standard frame and storing its frame pointer in `Context::exit_frame`.
+#[derive(Clone, Default)]
+pub struct Routines {
+    /// Saves what C expects to be kept, sets the context register and calls an address by the guest convention.
+    pub enter: Option<unsafe extern "C" fn(&mut Vm, Address) -> Value>,
+    /// The code of `enter`. A return address in it ends a walk of compiled frames.
+    pub enter_range: Range<Address>,
+    /// The entry of a guest function that has no compiled code: [`call_interpreted`](super::entry::call_interpreted).
+    pub interpreted_entry: Address,
+    /// The entry of a native function: [`call_native`](super::entry::call_native).
+    pub native_entry: Address,
+    /// By parameter count, the register entry that writes a frame and jumps to the function's entry.
+    pub adapters: Vec<Address>,
+    /// The code of a site's own link: [`miss`](super::entry::miss).
+    pub miss: Address,
+    /// The code of a stub that could not be compiled: it jumps to the next link.
+    pub skip: Address,
+    /// Stands in for the return address of a call from invalidated code. It passes the result to
+    /// [`finish_detour`](super::entry::finish_detour), and jumps to the address that this gives with
+    /// `Value::THROWN` as the result.
+    pub detour: Address,
+    /// What goes into the context.
+    pub shared: [Address; Routine::ALL.len()],
+}
+
+pub trait Bridge {
+    /// The routines, which live as long as the bridge.
+    fn routines(&self) -> Routines;
+
+    /// Compiles a stub's program, to live as long as the bridge. It is asked once for each.
+    fn compile_stub(&self, program: &Program) -> Option<Address>;
+}

@@ -1,0 +1,124 @@
+//! Compiled code, as the runtime sees it.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::ops::Range;
+
+use patas_bytecode::{Pc, Position};
+use patas_heap::{Fixed, Trace, Tracer};
+use patas_layout::Address;
+
+use crate::{Function, TierId, Vm};
+
+/// Code lives while its function would enter it or a frame is in it.
+pub type Code = Fixed<CodeData>;
+
+/// Where code can take over a running frame. It is called by the guest convention, with that frame as the
+/// outgoing one.
+#[derive(Clone, Copy, Debug)]
+pub struct LoopEntry {
+    pub address: Address,
+    /// Whether the code goes on using the frame where it lies, as baseline code does.
+    pub keeps_frame: bool,
+}
+
+/// The ways into one piece of code.
+#[derive(Clone, Debug, Default)]
+pub struct CodeEntries {
+    pub entry: Option<Address>,
+    pub register_entry: Option<Address>,
+    /// Ordered by loop header.
+    pub loops: Vec<(Pc, LoopEntry)>,
+}
+
+/// For each call in some code, the guest calls that are active while it runs.
+#[derive(Default)]
+pub struct CallTable {
+    /// Each return address as an offset, with a function and a position. An inlined call has one row for
+    /// each level, innermost first.
+    rows: Vec<(u32, Function, Position)>,
+}
+
+impl CallTable {
+    /// Adds one level of a call. Calls may come in any order, and their levels innermost first.
+    pub fn add(&mut self, return_offset: u32, function: Function, position: Position) {
+        self.rows.push((return_offset, function, position));
+    }
+}
+
+pub struct CodeData {
+    pub function: Function,
+    pub tier: TierId,
+    pub range: Range<Address>,
+    pub entries: CodeEntries,
+    calls: CallTable,
+    /// The cells whose addresses it holds, and the other functions whose feedback it does. All are pinned.
+    references: Vec<patas_heap::Cell>,
+    /// The tier's own: the memory, which is freed with this, and any side tables.
+    pub extra: Box<dyn Any>,
+    pub(super) is_discarded: Cell<bool>,
+}
+
+impl CodeData {
+    /// The guest calls that are active at a return address, innermost first.
+    pub(crate) fn calls_at(&self, return_address: Address) -> impl Iterator<Item = (Function, Position)> {
+        let offset = (return_address - self.range.start) as u32;
+        let rows = &self.calls.rows[self.calls.rows.partition_point(|row| row.0 < offset)..];
+        rows.iter()
+            .take_while(move |row| row.0 == offset)
+            .map(|&(_, function, position)| (function, position))
+    }
+
+    pub(super) fn loop_entry(&self, header: Pc) -> Option<LoopEntry> {
+        let loops = &self.entries.loops;
+        loops.binary_search_by_key(&header, |&(pc, _)| pc).ok().map(|index| loops[index].1)
+    }
+
+    /// Whether it will never be entered again.
+    pub fn is_discarded(&self) -> bool {
+        self.is_discarded.get()
+    }
+}
+
+impl Trace for CodeData {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.function.trace(tracer);
+        self.references.iter().for_each(|&cell| tracer.visit_pinned(cell));
+    }
+
+    fn external_bytes(&self) -> usize {
+        // Side tables are about as large as the code.
+        2 * (self.range.end - self.range.start) as usize
+    }
+}
+
+impl Vm {
+    /// Makes machine code known to the walker and the collector. [`install`](Self::install) then puts it to use.
+    ///
+    /// # Safety
+    /// `range` must hold code that follows the conventions of [`patas_layout`] at each of `entries`, for as
+    /// long as `extra` lives. `references` must be pinned, and hold every cell that it names.
+    pub unsafe fn new_code(
+        &mut self,
+        request: crate::Request,
+        range: Range<Address>,
+        entries: CodeEntries,
+        mut calls: CallTable,
+        references: Vec<patas_heap::Cell>,
+        extra: Box<dyn Any>,
+    ) -> Code {
+        calls.rows.sort_by_key(|row| row.0);
+        let crate::Request { function, tier, .. } = request;
+        let is_discarded = Cell::new(false);
+        let data = CodeData { function, tier, range, entries, calls, references, extra, is_discarded };
+        let code = self.heap.allocate_fixed(data);
+        self.code_map.insert(code.range.start, code);
+        code
+    }
+
+    /// The code that a return address lies in. Routines and stubs are not among it.
+    pub fn code_at(&self, return_address: Address) -> Option<Code> {
+        let (_, &code) = self.code_map.range(..return_address).next_back()?;
+        (return_address <= code.range.end).then_some(code)
+    }
+}

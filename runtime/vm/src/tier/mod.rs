@@ -1,0 +1,97 @@
+//! Tiers, the code that they make, and when a function moves between them.
+
+mod bridge;
+mod code;
+pub mod entry;
+mod policy;
+
+use std::rc::Rc;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use patas_bytecode::Pc;
+use patas_layout::Value;
+
+pub use bridge::{Bridge, Routines};
+pub use code::{CallTable, Code, CodeData, CodeEntries, LoopEntry};
+pub(crate) use policy::Progress;
+pub use policy::Standing;
+
+use crate::{Function, Result, Resumption, Vm};
+
+/// A tier's place among those of one runtime, slowest first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TierId(u32);
+entity_impl!(TierId, "tier");
+
+impl TierId {
+    pub const INTERPRETER: Self = Self(0);
+}
+
+/// How the first tier is entered.
+#[derive(Clone, Copy)]
+pub struct InterpreterEntry {
+    /// Makes the call whose frame is at the top of the register stack. The function has a body.
+    pub call: fn(&mut Vm, Function) -> Result<Value>,
+    pub resume: fn(&mut Vm, Resumption) -> Result<Value>,
+}
+
+/// What the policy wants compiled.
+#[derive(Clone, Copy, Debug)]
+pub struct Request {
+    pub tier: TierId,
+    /// It has a body.
+    pub function: Function,
+    /// The loop that frames are stuck in, if the code is wanted there and not at the function's entry.
+    pub loop_header: Option<Pc>,
+}
+
+/// One way of running bytecode.
+pub trait Tier {
+    fn name(&self) -> &'static str;
+
+    fn description(&self) -> &'static str;
+
+    /// The first tier must be an interpreter, since bailouts end there. No other may be.
+    fn as_interpreter(&self) -> Option<InterpreterEntry> {
+        None
+    }
+
+    /// How many calls and loop iterations a function runs in the tier below before it is compiled.
+    fn threshold(&self) -> u32 {
+        0
+    }
+
+    /// Starts a compile. Now or in a later [`poll`](Self::poll), the tier must answer with
+    /// [`Vm::install`], [`Vm::retry`] or [`Vm::give_up`].
+    fn compile(&self, vm: &mut Vm, request: Request) {
+        vm.give_up(request, "this tier compiles nothing");
+    }
+
+    /// Finishes the compiles that other threads have done. It is called wherever a function warms up.
+    fn poll(&self, _vm: &mut Vm) {}
+}
+
+pub(crate) struct Tiers {
+    pub all: PrimaryMap<TierId, Rc<dyn Tier>>,
+    pub interpreter: InterpreterEntry,
+}
+
+impl Tiers {
+    /// `None` unless the first tier is an interpreter and no other is.
+    pub fn new(tiers: Vec<Rc<dyn Tier>>) -> Option<Self> {
+        let (first, rest) = tiers.split_first()?;
+        let interpreter =
+            first.as_interpreter().filter(|_| rest.iter().all(|tier| tier.as_interpreter().is_none()))?;
+        Some(Self { all: tiers.into_iter().collect(), interpreter })
+    }
+}
+
+impl Vm {
+    pub fn tier(&self, id: TierId) -> &Rc<dyn Tier> {
+        &self.tiers.all[id]
+    }
+
+    pub fn tier_named(&self, name: &str) -> Option<TierId> {
+        self.tiers.all.iter().find(|(_, tier)| tier.name() == name).map(|(id, _)| id)
+    }
+}

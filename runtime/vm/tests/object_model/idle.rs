@@ -1,0 +1,95 @@
+//! A language and an interpreter for tests that run no guest code. Its exception for a fault is that fault's number.
+
+use std::sync::Arc;
+
+use patas_bytecode::{Bytecode, Names, SiteKind};
+use patas_layout::{Immediate, Kinds, Truthiness};
+use patas_vm::{
+    Arguments, Conventions, Fault, Function, InterpreterEntry, Language, Realm, Report, Result, Shape,
+    SiteDefinition, Source, Tier, Value, Vm,
+};
+
+pub struct Idle;
+
+fn never<T>() -> T {
+    panic!("these tests run no guest code")
+}
+
+impl Names for Idle {
+    fn site(&self, _: SiteKind) -> &str {
+        never()
+    }
+
+    fn immediate(&self, _: Immediate) -> &str {
+        never()
+    }
+}
+
+impl Language for Idle {
+    fn name(&self) -> &'static str {
+        "idle"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    fn conventions(&self) -> Conventions {
+        let truthiness = Truthiness {
+            false_immediates: Kinds::empty(),
+            zero_and_nan_are_false: false,
+            empty_string_is_false: false,
+        };
+        Conventions { padding: crate::support::NIL, truthiness }
+    }
+
+    fn initialise(&self, _: &mut Vm, _: Realm) -> Result<()> {
+        Ok(())
+    }
+
+    fn exception_for(&self, _: &mut Vm, fault: Fault) -> Value {
+        Value::int32(fault as i32)
+    }
+
+    fn site_definition(&self, _: SiteKind) -> SiteDefinition {
+        never()
+    }
+
+    fn load(&self, _: &mut Vm, _: Arc<Source>) -> Result<Value> {
+        never()
+    }
+
+    fn compile(&self, _: &mut Vm, _: Function) -> Result<Bytecode> {
+        never()
+    }
+
+    fn closure_shape(&self, _: &mut Vm, _: Function) -> Shape {
+        never()
+    }
+
+    fn call_other(&self, _: &mut Vm, _: Arguments) -> Result<Value> {
+        never()
+    }
+
+    fn report(&self, _: &mut Vm, _: Value) -> Report {
+        never()
+    }
+
+    fn display(&self, _: &mut Vm, _: Value) -> Result<String> {
+        never()
+    }
+}
+
+impl Tier for Idle {
+    fn name(&self) -> &'static str {
+        "idle"
+    }
+
+    fn description(&self) -> &'static str {
+        "runs nothing"
+    }
+
+    fn as_interpreter(&self) -> Option<InterpreterEntry> {
+        Some(InterpreterEntry { call: |_, _| never(), resume: |_, _| never() })
+    }
+}
