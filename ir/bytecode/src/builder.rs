@@ -5,8 +5,8 @@ use patas_layout::frame;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Bytecode, CallId, ChildId, Constant, ConstantId, Declaration, Handler, Instruction, ListId, Operand, Pc,
-    Position, Register, SiteDeclaration, SiteId, TableId,
+    Bytecode, CallId, ChildId, Constant, ConstantId, Declaration, Handler, Instruction, ListId, Liveness,
+    Operand, Pc, Position, Register, SiteDeclaration, SiteId, TableId,
 };
 
 /// A place in the code that may not have been reached yet.
@@ -148,13 +148,41 @@ impl Builder {
     /// # Panics
     /// If a label was used but never bound.
     pub fn finish(mut self) -> Bytecode {
-        let code = &mut self.code;
-        let jumps = code.instructions.values_mut().filter_map(Instruction::target_mut);
-        let cases = code.tables.values_mut().flat_map(|table| table.iter_mut());
-        let handlers = code.handlers.iter_mut().map(|handler| &mut handler.target);
-        for target in jumps.chain(cases).chain(handlers) {
-            *target = self.labels[Label(target.as_u32())].expect("a label is used but never bound");
-        }
+        retarget(&mut self.code, |target| {
+            self.labels[Label(target.as_u32())].expect("a label is used but never bound")
+        });
         self.code
+    }
+
+    /// As [`finish`](Self::finish), but first moves the constant `default` into each of `variables` that may
+    /// be read before it is written. The rest cost nothing.
+    pub fn finish_with_default(self, variables: &[Register], default: Operand) -> Bytecode {
+        let mut code = self.finish();
+        if variables.is_empty() {
+            return code;
+        }
+        let entry = Pc::new(0);
+        let live = Liveness::new(&code).before(&code, entry);
+        let unset = variables.iter().filter(|&&variable| live.contains(variable));
+        let moves: Vec<_> = unset.map(|&dst| Instruction::Move { dst, src: default }).collect();
+        let shift = |pc: Pc| Pc::new(pc.index() + moves.len());
+        retarget(&mut code, shift);
+        for handler in &mut code.handlers {
+            handler.covers = shift(handler.covers.start)..shift(handler.covers.end);
+        }
+        let positions = std::iter::repeat_n(code.positions[entry], moves.len());
+        code.positions = positions.chain(code.positions.values().copied()).collect();
+        code.instructions = moves.iter().chain(code.instructions.values()).copied().collect();
+        code
+    }
+}
+
+/// Replaces every place that a jump, a switch or a handler leads to.
+fn retarget(code: &mut Bytecode, replace: impl Fn(Pc) -> Pc) {
+    let jumps = code.instructions.values_mut().filter_map(Instruction::target_mut);
+    let cases = code.tables.values_mut().flat_map(|table| table.iter_mut());
+    let handlers = code.handlers.iter_mut().map(|handler| &mut handler.target);
+    for target in jumps.chain(cases).chain(handlers) {
+        *target = replace(*target);
     }
 }

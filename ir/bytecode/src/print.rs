@@ -56,7 +56,8 @@ impl Bytecode {
             Part::Site(site) => {
                 let site = self.sites[site];
                 let key = site.key.map(|key| format!(" {}", self.constant_text(key, names)));
-                parts.push(format!("<{}{}>", names.site(site.kind), key.unwrap_or_default()));
+                let data = if site.data == 0 { String::new() } else { format!(" #{}", site.data) };
+                parts.push(format!("<{}{}{data}>", names.site(site.kind), key.unwrap_or_default()));
             }
             Part::Call(_) => {}
             Part::Child(child) => parts.push(format!("{child} {:?}", self.children[child].name)),

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use oxc_span::Span;
 use patas_bytecode::Position;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,4 +22,10 @@ pub struct Error {
     pub message: String,
     /// The bytes at fault.
     pub span: Range<Position>,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>, span: Span) -> Self {
+        Self { kind, message: message.into(), span: Position(span.start)..Position(span.end) }
+    }
 }

@@ -1,12 +1,36 @@
-//! Compiles JavaScript source to Patas bytecode.
+//! Compiles JavaScript source to Patas bytecode. It knows the runtime only through [`Site`].
+//!
+//! Most functions of a large program never run, so the work comes in two stages:
+//!
+//! ```text
+//! source ─ parse ─ analysis ─▶ Unit: scopes and one record for each function; the tree is dropped
+//! Unit + record ─ excerpt ─ parse ─ emit ─▶ Bytecode, at the function's first call
+//! ```
+//!
+//! The first stage finds every error but a function that is too large for the bytecode.
+//!
+//! The language is ES5 with Annex B's functions in blocks, plus `let`, `const`, arrow functions, untagged
+//! templates, `**`, `??`, logical assignment, shorthand and computed properties, methods and `catch` without
+//! a binding. Other syntax is refused by name.
 
+mod analysis;
+mod emit;
 mod error;
+mod excerpt;
 mod flags;
 pub mod immediates;
+mod nesting;
+mod parse;
+mod record;
+mod scope;
 mod sites;
+mod source;
+mod syntax;
 mod unit;
 
 pub use error::{Error, ErrorKind};
 pub use flags::FunctionFlags;
+pub use nesting::MAX_NESTING;
+pub use scope::ScopeId;
 pub use sites::{JsNames, Mode, Site};
-pub use unit::{ScopeId, Unit};
+pub use unit::Unit;

@@ -1,0 +1,359 @@
+//! Keeps deep nesting from overflowing the stack.
+//!
+//! The parser and every walk over its tree recurse, and the parser has no limit of its own. So a scan of the
+//! tokens first bounds the height of the tree, and the work then runs on a stack with room for that height.
+//!
+//! A stretch of tokens between separators is at most as tall as its length, plus the tallest pair of
+//! brackets in it. The scan must find the same strings, comments and brackets as the parser, and a `/` is the
+//! one thing that tokens alone cannot always settle: in `} /'/`, it depends on what the brace closed. There
+//! the scan follows both readings. Soon one hits an error, at which the parser would stop too, or they agree.
+
+use oxc_span::Span;
+use oxc_syntax::identifier::{is_identifier_part, is_irregular_whitespace};
+use oxc_syntax::line_terminator::is_line_terminator;
+
+use crate::{Error, ErrorKind};
+
+/// How tall source may be. A token counts 1 and a level of brackets 8 more, so this allows a sum of 25,000
+/// terms, a ladder of 12,000 `else if`s or 5,500 parentheses inside one another.
+pub const MAX_NESTING: u32 = 50_000;
+
+const BRACKET_HEIGHT: u32 = 8;
+const MAX_READINGS: usize = 64;
+/// Enough for an unoptimised build. Only what is used is ever touched.
+const STACK_PER_UNIT: usize = 4 << 10;
+const STACK_BASE: usize = 256 << 10;
+
+/// Runs `work`, which may parse `text` and walk its tree, where the stack is sure to be large enough.
+pub fn with_stack_for<T>(text: &str, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    let size = STACK_BASE + height(text)? as usize * STACK_PER_UNIT;
+    stacker::maybe_grow(size, size, work)
+}
+
+fn height(text: &str) -> Result<u32, Error> {
+    let refuse = |message: &str, reading: &Reading| {
+        Error::new(ErrorKind::Limit, message, Span::empty((text.len() - reading.rest.len()) as u32))
+    };
+    let mut readings = vec![Reading::new(text)];
+    let mut height = 0;
+    // The last reading is the one furthest behind, so readings that come to agree are seen to.
+    while let Some(mut reading) = readings.pop() {
+        let mut goes_on = reading.step(&mut readings);
+        while goes_on && readings.is_empty() && !reading.is_too_tall() {
+            goes_on = reading.step(&mut readings);
+        }
+        if !goes_on || reading.is_too_tall() {
+            height = height.max(reading.height());
+            if height > MAX_NESTING {
+                return Err(refuse("the code is nested too deeply", &reading));
+            }
+        } else if let Some(same) = readings.iter_mut().find(|other| other.agrees_with(&reading)) {
+            same.absorb(&reading);
+        } else if readings.len() < MAX_READINGS {
+            readings.push(reading);
+        } else {
+            return Err(refuse("too many slashes here could each start a regular expression", &reading));
+        }
+        readings.sort_by_key(|reading| reading.rest.len());
+    }
+    Ok(height)
+}
+
+/// What the last token says about the next.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum After {
+    /// An operand follows, so `/` starts a regular expression.
+    Operator,
+    /// `/` divides.
+    Operand,
+    /// A word is only a property's name.
+    Dot,
+    /// `if`, `while`, `for` or `with`, whose parentheses are not an operand.
+    HeadKeyword,
+    Semicolon,
+    CloseBrace,
+    Unknown,
+}
+
+/// What is inside one pair of brackets, so far.
+#[derive(Clone, Copy)]
+struct Level {
+    /// A backquote stands for the brace that goes back into a template.
+    closer: u8,
+    after_closer: After,
+    /// The height of the tallest stretch that has ended.
+    peak: u32,
+    /// Tokens since the last separator, and those before a comma that may still be open.
+    tokens: u32,
+    /// How many of `tokens` outlast a comma.
+    kept: u32,
+    /// Whether this stretch may have opened something that a comma does not close, such as a statement.
+    keeps: bool,
+    /// Whether a colon may end a `case`, and so start a statement.
+    has_cases: bool,
+    tallest_bracket: u32,
+}
+
+impl Level {
+    fn new(closer: u8, after_closer: After) -> Self {
+        let (keeps, has_cases) = (true, false);
+        Self { closer, after_closer, peak: 0, tokens: 0, kept: 0, keeps, has_cases, tallest_bracket: 0 }
+    }
+
+    fn height(&self) -> u32 {
+        self.peak.max(self.tokens + self.tallest_bracket)
+    }
+
+    fn end_stretch(&mut self, kept: u32, keeps: bool) {
+        *self = Self { peak: self.height(), tokens: kept, kept, keeps, tallest_bracket: 0, ..*self };
+    }
+}
+
+/// One way to split the text into tokens.
+#[derive(Clone)]
+struct Reading<'a> {
+    rest: &'a str,
+    after: After,
+    on_new_line: bool,
+    level: Level,
+    outer: Vec<Level>,
+}
+
+impl<'a> Reading<'a> {
+    fn new(rest: &'a str) -> Self {
+        let level = Level::new(0, After::Unknown);
+        Self { rest, after: After::Operator, on_new_line: true, level, outer: Vec::new() }
+    }
+
+    /// The height if the text ended here.
+    fn height(&self) -> u32 {
+        let enclose = |inner: u32, outer: &Level| outer.height().max(outer.tokens + BRACKET_HEIGHT + inner);
+        self.outer.iter().rev().fold(self.level.height(), enclose)
+    }
+
+    fn is_too_tall(&self) -> bool {
+        self.outer.len() as u32 * BRACKET_HEIGHT + self.level.height() > MAX_NESTING
+    }
+
+    fn agrees_with(&self, other: &Self) -> bool {
+        let place = |this: &Self| (this.rest.len(), this.after, this.on_new_line, this.outer.len());
+        let brackets = |level: &Level| (level.closer, level.after_closer);
+        place(self) == place(other)
+            && brackets(&self.level) == brackets(&other.level)
+            && self.outer.iter().map(brackets).eq(other.outer.iter().map(brackets))
+    }
+
+    /// Takes the worse of each count.
+    fn absorb(&mut self, other: &Self) {
+        for (ours, theirs) in self.outer.iter_mut().zip(&other.outer).chain([(&mut self.level, &other.level)])
+        {
+            ours.peak = ours.peak.max(theirs.peak);
+            ours.tokens = ours.tokens.max(theirs.tokens);
+            ours.kept = ours.kept.max(theirs.kept);
+            ours.keeps |= theirs.keeps;
+            ours.has_cases |= theirs.has_cases;
+            ours.tallest_bracket = ours.tallest_bracket.max(theirs.tallest_bracket);
+        }
+    }
+
+    /// Reads one token, or says that the text ends here or cannot be parsed any further.
+    fn step(&mut self, forks: &mut Vec<Self>) -> bool {
+        let Some(after) = self.skip_trivia().and_then(|()| self.token(forks)) else { return false };
+        (self.after, self.on_new_line) = (after, false);
+        true
+    }
+
+    fn eat(&mut self, prefix: &str) -> bool {
+        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn next_char(&mut self) -> Option<char> {
+        let mut chars = self.rest.chars();
+        let next = chars.next();
+        self.rest = chars.as_str();
+        next
+    }
+
+    fn skip_trivia(&mut self) -> Option<()> {
+        loop {
+            let next = self.rest.chars().next()?;
+            if next.is_whitespace() || is_irregular_whitespace(next) {
+                self.on_new_line |= is_line_terminator(next);
+                self.next_char();
+            } else if !matches!(next, '/' | '<' | '#' | '-') {
+                return Some(());
+            } else if self.eat("/*") {
+                let (comment, rest) = self.rest.split_once("*/")?;
+                self.on_new_line |= comment.contains(is_line_terminator);
+                self.rest = rest;
+            } else if self.eat("//")
+                || self.eat("<!--")
+                || self.eat("#!")
+                || self.on_new_line && self.eat("-->")
+            {
+                self.rest = &self.rest[self.rest.find(is_line_terminator)?..];
+            } else {
+                return Some(());
+            }
+        }
+    }
+
+    fn token(&mut self, forks: &mut Vec<Self>) -> Option<After> {
+        let start = self.rest;
+        let first = self.next_char()?;
+        if is_identifier_part(first) || matches!(first, '\\' | '#') {
+            return self.word(start);
+        }
+        if self.after == After::Semicolon {
+            self.level.end_stretch(0, true);
+        }
+        self.level.tokens += 1;
+        Some(match first {
+            '(' => self.open(
+                b')',
+                match self.after {
+                    After::HeadKeyword => After::Operator,
+                    After::Unknown => After::Unknown,
+                    _ => After::Operand,
+                },
+            ),
+            '[' => self.open(b']', After::Operand),
+            '{' => self.open(b'}', After::CloseBrace),
+            '}' if self.level.closer == b'`' => self.close(b'`').and_then(|_| self.template())?,
+            ')' | ']' | '}' => self.close(first as u8)?,
+            '`' => self.template()?,
+            '"' | '\'' => self.string(first)?,
+            '/' => self.slash(forks)?,
+            ';' => After::Semicolon,
+            ',' => {
+                let kept = if self.level.keeps { self.level.tokens } else { self.level.kept };
+                self.level.end_stretch(kept, false);
+                After::Operator
+            }
+            '.' if !self.eat("..") => After::Dot,
+            '+' | '-' if self.eat(&start[..1]) => After::Unknown,
+            // The parser reads TypeScript's `A<B, C>` before it refuses it.
+            '<' if !self.eat("<") => {
+                self.level.keeps = true;
+                After::Operator
+            }
+            _ => {
+                self.level.keeps |= first == ':' && self.level.has_cases;
+                After::Operator
+            }
+        })
+    }
+
+    /// Reads a name, a keyword or a number.
+    fn word(&mut self, start: &'a str) -> Option<After> {
+        let is_number = start.as_bytes()[0].is_ascii_digit();
+        let mut is_escaped = start.starts_with('\\');
+        loop {
+            self.rest = self.rest.trim_start_matches(|c| is_identifier_part(c) || is_number && c == '.');
+            if self.eat("\\") {
+                is_escaped = true;
+            } else if is_escaped && start[..start.len() - self.rest.len()].ends_with("\\u") && self.eat("{") {
+                self.rest = self.rest.split_once('}')?.1;
+            } else {
+                break;
+            }
+        }
+        // An escaped word may be any keyword.
+        let (continues_statement, after) = match &start[..start.len() - self.rest.len()] {
+            _ if self.after == After::Dot => (true, After::Operand),
+            _ if is_escaped => (true, After::Unknown),
+            "while" => (true, After::HeadKeyword),
+            "if" | "for" | "with" => (false, After::HeadKeyword),
+            "else" | "catch" | "finally" | "in" | "instanceof" | "extends" => (true, After::Operator),
+            "break" | "case" | "const" | "continue" | "debugger" | "default" | "delete" | "do" | "new"
+            | "return" | "throw" | "typeof" | "var" | "void" | "class" | "function" => {
+                (false, After::Operator)
+            }
+            "of" | "as" | "satisfies" | "implements" => (true, After::Unknown),
+            "await" | "yield" | "let" | "async" | "keyof" | "readonly" | "unique" => (false, After::Unknown),
+            _ => (false, After::Operand),
+        };
+        let may_end_statement = matches!(self.after, After::Semicolon | After::CloseBrace)
+            || self.after == After::Operand && self.on_new_line;
+        if may_end_statement && !continues_statement {
+            self.level.end_stretch(0, true);
+        }
+        self.level.keeps |= start.starts_with("else") || is_escaped;
+        self.level.has_cases |= is_escaped
+            || start.starts_with("case") && after == After::Operator && !self.rest.starts_with(':');
+        self.level.tokens += 1;
+        Some(after)
+    }
+
+    fn open(&mut self, closer: u8, after_closer: After) -> After {
+        self.outer.push(std::mem::replace(&mut self.level, Level::new(closer, after_closer)));
+        After::Operator
+    }
+
+    fn close(&mut self, closer: u8) -> Option<After> {
+        let outer = self.outer.pop_if(|_| self.level.closer == closer)?;
+        let inner = std::mem::replace(&mut self.level, outer);
+        self.level.tallest_bracket = self.level.tallest_bracket.max(inner.height() + BRACKET_HEIGHT);
+        Some(inner.after_closer)
+    }
+
+    fn string(&mut self, quote: char) -> Option<After> {
+        loop {
+            match self.next_char()? {
+                '\\' if !self.eat("\r\n") => _ = self.next_char(),
+                '\n' | '\r' => return None,
+                next if next == quote => return Some(After::Operand),
+                _ => {}
+            }
+        }
+    }
+
+    fn template(&mut self) -> Option<After> {
+        loop {
+            match self.next_char()? {
+                '\\' => _ = self.next_char(),
+                '`' => return Some(After::Operand),
+                '$' if self.eat("{") => return Some(self.open(b'`', After::Unknown)),
+                _ => {}
+            }
+        }
+    }
+
+    fn slash(&mut self, forks: &mut Vec<Self>) -> Option<After> {
+        match self.after {
+            After::Operator | After::Semicolon => return self.regular_expression(),
+            // On a new line even a name may end its statement, as in `var name`.
+            After::Operand if !self.on_new_line => {}
+            _ => {
+                let mut fork = self.clone();
+                if let Some(after) = fork.regular_expression() {
+                    forks.push(Self { after, on_new_line: false, ..fork });
+                }
+            }
+        }
+        Some(After::Operator)
+    }
+
+    /// Reads a pattern and its flags. Groups and classes nest like brackets.
+    fn regular_expression(&mut self) -> Option<After> {
+        let (mut in_class, mut depth, mut deepest) = (false, 0u32, 0);
+        loop {
+            match self.next_char().filter(|&next| !is_line_terminator(next))? {
+                '\\' => _ = self.next_char(),
+                '[' if in_class => depth += 1,
+                '[' => in_class = true,
+                ']' => in_class = false,
+                _ if in_class => {}
+                '(' => depth += 1,
+                ')' => depth = depth.saturating_sub(1),
+                '/' => break,
+                _ => {}
+            }
+            deepest = deepest.max(depth);
+        }
+        self.rest = self.rest.trim_start_matches(is_identifier_part);
+        self.level.tallest_bracket =
+            self.level.tallest_bracket.max(deepest.min(MAX_NESTING) * BRACKET_HEIGHT);
+        Some(After::Operand)
+    }
+}
