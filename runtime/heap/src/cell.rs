@@ -231,6 +231,25 @@ impl Cell {
         self.load(offset)
     }
 
+    /// Any aligned field of 1, 2, 4 or 8 bytes, those of the header included, zero-extended.
+    #[inline]
+    pub fn bits(self, offset: usize, size: usize) -> u64 {
+        debug_assert!(offset + size <= self.bytes(), "{self:?} has no field at {offset}");
+        match size {
+            1 => self.field::<AtomicU8>(offset).load(Relaxed).into(),
+            2 => self.field::<AtomicU16>(offset).load(Relaxed).into(),
+            4 => self.field::<AtomicU32>(offset).load(Relaxed).into(),
+            _ => self.load(offset),
+        }
+    }
+
+    /// Writes a boxed value or a raw pointer, with the barrier.
+    #[inline]
+    pub fn set_reference(self, heap: &Heap, offset: usize, bits: u64) {
+        self.set_word(offset, bits);
+        self.barrier(heap, offset, WORD);
+    }
+
     /// Writes a word that is not traced.
     #[inline]
     pub fn set_word(self, offset: usize, bits: u64) {

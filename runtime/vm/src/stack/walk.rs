@@ -39,6 +39,11 @@ impl Activation {
         Self { outer: Cell::new(ptr::null()), kind, frame: Cell::new(replaced) }
     }
 
+    #[inline]
+    pub fn innermost(&self) -> Option<Frame> {
+        self.frame.get()
+    }
+
     /// Tells the walker which interpreted frame is innermost.
     ///
     /// # Safety
