@@ -1,0 +1,38 @@
+//! ECMAScript regular expressions, with the syntax of Annex B.
+//!
+//! ```text
+//! pattern ─ text, oxc ─▶ syntax tree ─ tree ─▶ nodes ─ compile ─▶ program ─ matcher ─▶ captures
+//! ```
+//!
+//! A pattern becomes one program, which runs on Latin-1 and on UTF-16 input alike. The matcher backtracks
+//! on a stack of its own, of at most [`MAX_BACKTRACK_BYTES`], and regularly asks its caller whether to go
+//! on, so no pattern can overflow the native stack or hang its host.
+//!
+//! ```
+//! use std::ops::ControlFlow;
+//! use patas_regex::{Flags, Matcher, Regex};
+//!
+//! let pattern: Vec<u16> = r"(\d+)px".encode_utf16().collect();
+//! let regex = Regex::new(&pattern, Flags::IGNORE_CASE)?;
+//! let mut matcher = Matcher::default();
+//! let captures = matcher.find(&regex, b"width: 12PX", 0, &mut || ControlFlow::Continue(()))?;
+//! assert_eq!(captures.unwrap().group(1), Some(7..9));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod case;
+mod compile;
+mod error;
+mod flags;
+mod matcher;
+mod program;
+mod set;
+mod text;
+mod tree;
+
+pub use error::{PatternError, Stop};
+pub use flags::Flags;
+pub use matcher::{Captures, MAX_BACKTRACK_BYTES, Matcher};
+pub use program::Regex;
+pub use set::{is_line_terminator, is_space};
+pub use text::{MAX_NESTING, MAX_PATTERN_LENGTH};

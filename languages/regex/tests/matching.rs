@@ -1,0 +1,197 @@
+//! What patterns match, what is refused, and how a search stops.
+
+use std::ops::ControlFlow;
+
+use patas_regex::{Flags, MAX_NESTING, MAX_PATTERN_LENGTH, Matcher, PatternError, Regex, Stop};
+
+fn units(text: &str) -> Vec<u16> {
+    text.encode_utf16().collect()
+}
+
+fn compile(pattern: &str, flags: &str) -> Result<Regex, PatternError> {
+    Regex::new(&units(pattern), flags.parse()?)
+}
+
+/// The groups of the first match joined by `|`, with `-` for one that took no part.
+fn find<Unit: Copy + Into<u16>>(regex: &Regex, input: &[Unit], start: usize) -> Option<String> {
+    let mut matcher = Matcher::default();
+    let captures = matcher.find(regex, input, start, &mut || ControlFlow::Continue(())).unwrap()?;
+    let text =
+        |units: &[Unit]| String::from_utf16_lossy(&units.iter().map(|&u| u.into()).collect::<Vec<_>>());
+    let groups = captures.groups().map(|group| group.map_or("-".into(), |range| text(&input[range])));
+    Some(groups.collect::<Vec<_>>().join("|"))
+}
+
+/// Runs each case on UTF-16 input, and on Latin-1 input if it has that form.
+fn check(flags: &str, cases: &[(&str, &str, Option<&str>)]) {
+    for &(pattern, input, expected) in cases {
+        let regex = compile(pattern, flags).unwrap();
+        assert_eq!(find(&regex, &units(input), 0).as_deref(), expected, "/{pattern}/{flags} on {input:?}");
+        if let Ok(latin1) = input.chars().map(u8::try_from).collect::<Result<Vec<_>, _>>() {
+            assert_eq!(find(&regex, &latin1, 0).as_deref(), expected, "/{pattern}/{flags} on Latin-1");
+        }
+    }
+}
+
+#[test]
+fn alternatives_are_tried_in_order() {
+    check(
+        "",
+        &[
+            ("", "x", Some("")),
+            ("to|top", "stop", Some("to")),
+            ("(to|top)s", "tops", Some("tops|top")),
+            ("(x)|(y)", "y", Some("y|-|y")),
+            ("(|x)y", "xy", Some("xy|x")),
+            ("x|y", "z", None),
+        ],
+    );
+}
+
+#[test]
+fn quantifiers_give_back_and_take_more() {
+    check(
+        "",
+        &[
+            (r"(\d+)(\d\d)", "12345", Some("12345|123|45")),
+            (r"(\d+?)(\d\d)$", "12345", Some("12345|123|45")),
+            ("x{2,3}", "xxxx", Some("xxx")),
+            ("x{2,3}?", "xxxx", Some("xx")),
+            ("^x{1,2}?y", "xxxy", None),
+            ("(?:xy){2,3}", "xyxyxyxy", Some("xyxyxy")),
+            ("(?:xy)+?z", "xyxyz", Some("xyxyz")),
+            ("(?:xy)*?z", "xyxyz", Some("xyxyz")),
+            ("(xy)??x", "xyx", Some("x|-")),
+            ("(?:(?:xy){2}z){2}", "xyxyzxyxyz", Some("xyxyzxyxyz")),
+            ("(x){0}y", "xy", Some("y|-")),
+            ("x{99999999999}", "xx", None),
+        ],
+    );
+}
+
+#[test]
+fn a_round_forgets_the_last_and_must_consume() {
+    check(
+        "",
+        &[
+            ("(?:(x)|(y))+", "xy", Some("xy|-|y")),
+            ("(x*)*", "y", Some("|-")),
+            ("(x*)+", "y", Some("|")),
+            ("(x*)?", "y", Some("|-")),
+            ("(x?){3}y", "xy", Some("xy|")),
+        ],
+    );
+}
+
+#[test]
+fn lookarounds_are_atomic() {
+    check(
+        "",
+        &[
+            (r"(?=(x+))\1y", "xxy", Some("xxy|xx")),
+            (r"^(?=(x+))\1x", "xxx", None),
+            (r"(?!(x)y)\w", "xz", Some("x|-")),
+            (r"(?!(x)y)\w", "xy", Some("y|-")),
+            (r"(?:(?=(x))y|x)", "x", Some("x|-")),
+            (r"(?<=(\d+)(\d+))$", "1053", Some("|1|053")),
+            (r"(?<!\$)\b\d+", "$12 34", Some("34")),
+            (r"(?<=\1(x))y", "xy xxy", Some("y|x")),
+        ],
+    );
+}
+
+#[test]
+fn a_reference_to_an_open_or_unset_group_is_empty() {
+    check("", &[(r"\1(x)", "x", Some("x|x")), (r"(x\1)", "xx", Some("x|x")), (r"(xy)\1", "xyx", None)]);
+}
+
+#[test]
+fn flags_change_the_meaning() {
+    check("", &[("^y$", "x\ny\nz", None), ("x.y", "x\u{2028}y", None)]);
+    check("m", &[("^y$", "x\ny\rz", Some("y"))]);
+    check("s", &[("x.y", "x\ny", Some("x\ny"))]);
+    check(
+        "i",
+        &[
+            ("[x-z]+", "XyZ", Some("XyZ")),
+            ("[^x]", "X", None),
+            (r"(é)\1", "éÉ", Some("éÉ|é")),
+            ("ÿ", "Ÿ", Some("Ÿ")),
+            ("σ+", "Σσς", Some("Σσς")),
+            ("s", "\u{17f}", None),
+            ("\u{212a}", "k", None),
+            ("ß", "SS", None),
+        ],
+    );
+    let sticky = compile("y", "y").unwrap();
+    assert_eq!([0, 1, 3].map(|start| find(&sticky, b"xy", start).is_some()), [false, true, false]);
+}
+
+#[test]
+fn annex_b_syntax() {
+    check(
+        "",
+        &[
+            ("x{,2}]}", "x{,2}]}", Some("x{,2}]}")),
+            (r"\101\8\q", "A8q", Some("A8q")),
+            (r"\c1", r"\c1", Some(r"\c1")),
+            (r"\cJ[\cJ][\c1][\c_]", "\n\n\x11\x1f", Some("\n\n\x11\x1f")),
+            (r"[\c]+", r"c\", Some(r"c\")),
+            (r"[\d-x]+", "1-x", Some("1-x")),
+            (r"[\b][^]", "\x08\n", Some("\x08\n")),
+            ("[]", "x", None),
+            ("(?=x)*y", "y", Some("y")),
+        ],
+    );
+}
+
+#[test]
+fn surrogates_are_units_of_their_own() {
+    check("", &[("^..$", "😀", Some("😀")), ("^[😀]$", "😀", None), ("😀", "x😀", Some("😀"))]);
+    for pattern in [&[0xd83d][..], &[u16::from(b'\\'), 0xd83d]] {
+        let regex = Regex::new(pattern, Flags::empty()).unwrap();
+        assert!(find(&regex, &units("😀"), 0).is_some());
+        assert!(find(&regex, &units(r"\ud83d"), 0).is_none());
+    }
+}
+
+#[test]
+fn bad_patterns_are_refused_with_their_cause() {
+    for pattern in ["(", ")", "[", "*", "x**", "\\", "[z-a]", "x{2,1}", "(?<=x)+"] {
+        assert!(matches!(compile(pattern, ""), Err(PatternError::Syntax(_))), "{pattern}");
+    }
+    let message = |pattern, flags| compile(pattern, flags).unwrap_err().to_string();
+    assert_eq!(message("x", "gg"), "the flag 'g' is given twice");
+    assert_eq!(message("x", "q"), "'q' is not a flag");
+    assert_eq!(message("x", "u"), "the flag 'u' is not supported yet");
+    assert_eq!(message("(?<name>x)", ""), "named groups are not supported yet");
+    assert_eq!(message("(?i:x)", ""), "flag modifiers are not supported yet");
+}
+
+#[test]
+fn size_is_limited_before_parsing() {
+    let nested = |depth| format!("{}x{}", "(?:".repeat(depth), ")+".repeat(depth));
+    assert_eq!(find(&compile(&nested(MAX_NESTING), "").unwrap(), b"x", 0).unwrap(), "x");
+    assert_eq!(compile(&nested(100_000), "").unwrap_err(), PatternError::TooDeep);
+    assert!(compile(&r"\([(]".repeat(2 * MAX_NESTING), "").is_ok());
+    assert_eq!(compile(&"x".repeat(MAX_PATTERN_LENGTH + 1), "").unwrap_err(), PatternError::TooLong);
+}
+
+#[test]
+fn long_input_needs_no_native_stack() {
+    let input = b"xy".repeat(500_000);
+    assert_eq!(find(&compile("^(?:x|y)*$", "").unwrap(), &input, 0).unwrap().len(), input.len());
+}
+
+#[test]
+fn a_search_can_be_stopped_and_the_matcher_used_again() {
+    let mut matcher = Matcher::default();
+    let mut go_on = || ControlFlow::Continue(());
+    let exponential = compile("(x+)+y", "").unwrap();
+    let stopped = matcher.find(&exponential, &[b'x'; 100], 0, &mut || ControlFlow::Break(()));
+    assert_eq!(stopped.unwrap_err(), Stop::Interrupted);
+
+    let hungry = compile("(?:x?){4000000000}", "").unwrap();
+    assert_eq!(matcher.find(&hungry, b"", 0, &mut go_on).unwrap_err(), Stop::BacktrackLimit);
+    assert_eq!(matcher.find(&exponential, b"zxxy", 0, &mut go_on).unwrap().unwrap().range(), 1..4);
+}
