@@ -1,0 +1,12 @@
+//! What the tiers that make machine code share.
+//!
+//! A [`Jit`] pairs a backend with executable memory, and is the runtime's [`Bridge`](patas_vm::Bridge): it
+//! supplies the routines between Rust and compiled code, and compiles inline-cache stubs. All of that is
+//! written as LIR, so a new backend gets it for nothing.
+
+mod bailout;
+mod jit;
+mod routines;
+
+pub use jit::Jit;
+pub use routines::{forward_to_rust, write_frame_from_registers};
