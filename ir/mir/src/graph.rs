@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::{
-    Constant, Effects, Exit, FunctionId, Gives, InlineFrame, InlineId, Op, Origin, ResumeId, ResumePoint,
-    Type,
+    Constant, Effects, Exit, Exits, FunctionId, Gives, InlineFrame, InlineId, Op, Origin, ResumeId,
+    ResumePoint, Type,
 };
 
 /// An instruction or block parameter, and the value that it gives.
@@ -35,6 +35,9 @@ pub struct NodeData {
     /// A check that a pass made for this instruction has failed before, so passes must not speculate on it
     /// again: neither hoist it if it can exit, nor add a check for its sake.
     pub distrusted: bool,
+    /// A pass has drawn conclusions from this node's passing its checks, so they must stay, whatever
+    /// becomes of its uses.
+    pub relied_on: bool,
 }
 
 /// A jump to a block, with a value for each of its parameters.
@@ -181,6 +184,7 @@ impl Graph {
             origin,
             exit,
             distrusted: false,
+            relied_on: false,
         });
         self.rewrite(node, op, operands);
         node
@@ -216,10 +220,14 @@ impl Graph {
         if let Op::Const(Constant::Int32(int)) = self.op(node) { Some(int) } else { None }
     }
 
-    /// The op's effects, narrowed to one entry if it indexes an array with a constant.
+    /// The op's effects, narrowed to one entry if it indexes an array with a constant. A conversion that
+    /// is relied on counts as a check.
     pub fn effects(&self, node: Node) -> Effects {
-        let NodeData { op, operands, .. } = &self.nodes[node];
+        let NodeData { op, operands, relied_on, .. } = &self.nodes[node];
         let effects = op.effects();
+        if *relied_on && effects.exits == Exits::ToConvert {
+            return effects.exiting(Exits::ToCheck);
+        }
         let index = matches!(op, Op::LoadAt(_) | Op::StoreAt(..)).then(|| self.unchecked(operands[1]));
         match index.and_then(|index| self.int32_constant(index)) {
             Some(index) => Effects {
