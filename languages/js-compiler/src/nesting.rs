@@ -14,11 +14,12 @@ use oxc_syntax::line_terminator::is_line_terminator;
 
 use crate::{Error, ErrorKind};
 
-/// How tall source may be. A token counts 1 and a level of brackets 8 more, so this allows a sum of 25,000
-/// terms, a ladder of 12,000 `else if`s or 5,500 parentheses inside one another.
+/// How tall source may be. A token counts 1 and a pair of brackets 8 more. That allows a sum of 25,000 terms,
+/// a ladder of 12,000 `else if`s or 4,999 parentheses inside one another.
 pub const MAX_NESTING: u32 = 50_000;
 
 const BRACKET_HEIGHT: u32 = 8;
+/// Bounds the readings at one time, and how often over they may read the text.
 const MAX_READINGS: usize = 64;
 /// Enough for an unoptimised build. Only what is used is ever touched.
 const STACK_PER_UNIT: usize = 4 << 10;
@@ -35,12 +36,17 @@ fn height(text: &str) -> Result<u32, Error> {
         Error::new(ErrorKind::Limit, message, Span::empty((text.len() - reading.rest.len()) as u32))
     };
     let mut readings = vec![Reading::new(text)];
-    let mut height = 0;
+    let (mut height, mut budget) = (0, text.len().saturating_mul(MAX_READINGS));
     // The last reading is the one furthest behind, so readings that come to agree are seen to.
     while let Some(mut reading) = readings.pop() {
+        let unread = reading.rest.len();
         let mut goes_on = reading.step(&mut readings);
         while goes_on && readings.is_empty() && !reading.is_too_tall() {
             goes_on = reading.step(&mut readings);
+        }
+        match budget.checked_sub(unread - reading.rest.len()) {
+            Some(left) if readings.len() < MAX_READINGS => budget = left,
+            _ => return Err(refuse("too many slashes here could each start a regular expression", &reading)),
         }
         if !goes_on || reading.is_too_tall() {
             height = height.max(reading.height());
@@ -49,10 +55,8 @@ fn height(text: &str) -> Result<u32, Error> {
             }
         } else if let Some(same) = readings.iter_mut().find(|other| other.agrees_with(&reading)) {
             same.absorb(&reading);
-        } else if readings.len() < MAX_READINGS {
-            readings.push(reading);
         } else {
-            return Err(refuse("too many slashes here could each start a regular expression", &reading));
+            readings.push(reading);
         }
         readings.sort_by_key(|reading| reading.rest.len());
     }
@@ -223,7 +227,7 @@ impl<'a> Reading<'a> {
             ')' | ']' | '}' => self.close(first as u8)?,
             '`' => self.template()?,
             '"' | '\'' => self.string(first)?,
-            '/' => self.slash(forks)?,
+            '/' => self.slash(start, forks)?,
             ';' => After::Semicolon,
             ',' => {
                 let kept = if self.level.keeps { self.level.tokens } else { self.level.kept };
@@ -319,17 +323,12 @@ impl<'a> Reading<'a> {
         }
     }
 
-    fn slash(&mut self, forks: &mut Vec<Self>) -> Option<After> {
+    fn slash(&mut self, start: &'a str, forks: &mut Vec<Self>) -> Option<After> {
         match self.after {
             After::Operator | After::Semicolon => return self.regular_expression(),
             // On a new line even a name may end its statement, as in `var name`.
             After::Operand if !self.on_new_line => {}
-            _ => {
-                let mut fork = self.clone();
-                if let Some(after) = fork.regular_expression() {
-                    forks.push(Self { after, on_new_line: false, ..fork });
-                }
-            }
+            _ => forks.push(Self { rest: start, after: After::Operator, ..self.clone() }),
         }
         Some(After::Operator)
     }

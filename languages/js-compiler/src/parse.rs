@@ -19,7 +19,10 @@ pub fn checked<T>(
         let options = ParseOptions { parse_regular_expression: true, ..ParseOptions::default() };
         let mut parsed = parser(&allocator, text).with_options(options).parse();
         if mode.is_strict() {
-            parsed.program.directives.extend(parser(&allocator, "'use strict'").parse().program.directives);
+            // The directive is not in the text, so it must not claim any of it.
+            let mut directive = parser(&allocator, "'use strict'").parse().program.directives.remove(0);
+            (directive.span, directive.expression.span) = (Span::empty(0), Span::empty(0));
+            parsed.program.directives.push(directive);
         }
         let mut diagnostics = parsed.diagnostics;
         if !diagnostics.has_errors() {
