@@ -164,6 +164,10 @@ impl Instruction {
         self.find(|part| if let Part::Site(site) = part { Some(site) } else { None })
     }
 
+    pub fn call(&self) -> Option<CallId> {
+        self.find(|part| if let Part::Call(call) = part { Some(call) } else { None })
+    }
+
     fn find<T>(&self, pick: impl Fn(Part) -> Option<T>) -> Option<T> {
         let mut found = None;
         self.for_each_part(|part| found = found.take().or_else(|| pick(part)));

@@ -57,11 +57,17 @@ pub struct Location {
     pub position: Position,
 }
 
+impl Location {
+    /// The function's name, or a stand-in if it has none.
+    pub fn name(&self) -> &str {
+        if self.function.is_empty() { "<anonymous>" } else { &self.function }
+    }
+}
+
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (line, column) = self.source.line_and_column(self.position);
-        let function = if self.function.is_empty() { "<anonymous>" } else { &self.function };
-        write!(f, "{function} ({}:{line}:{column})", self.source.name)
+        write!(f, "{} ({}:{line}:{column})", self.name(), self.source.name)
     }
 }
 

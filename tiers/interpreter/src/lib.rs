@@ -22,10 +22,6 @@ impl Tier for Interpreter {
         "interpreter"
     }
 
-    fn description(&self) -> &'static str {
-        "runs bytecode and collects feedback"
-    }
-
     fn as_interpreter(&self) -> Option<InterpreterEntry> {
         Some(InterpreterEntry { call, resume })
     }

@@ -18,12 +18,7 @@ impl Closure {
     /// A closure with the shape that the language gives to this function's closures.
     #[inline]
     pub fn new(vm: &mut Vm, function: Function, environment: Environment) -> Self {
-        let shape = function.closure_shape().unwrap_or_else(|| {
-            let shape = vm.in_realm(function.realm, |vm| vm.language().closure_shape(vm, function));
-            function.closure_shape.set(Some(shape));
-            vm.heap.write_barrier(function.cell());
-            shape
-        });
+        let shape = vm.closure_shape(function);
         Self::with_shape(vm, shape, function, environment)
     }
 
@@ -56,5 +51,18 @@ impl Closure {
         Environment::from_cell(
             self.0.pointer(closure::ENVIRONMENT_OFFSET).expect("a closure has an environment"),
         )
+    }
+}
+
+impl Vm {
+    /// The shape that a function's closures start with.
+    #[inline]
+    pub fn closure_shape(&mut self, function: Function) -> Shape {
+        function.closure_shape().unwrap_or_else(|| {
+            let shape = self.in_realm(function.realm, |vm| vm.language().closure_shape(vm, function));
+            function.closure_shape.set(Some(shape));
+            self.heap.write_barrier(function.cell());
+            shape
+        })
     }
 }

@@ -10,6 +10,7 @@
 //! ```
 
 mod call;
+mod describe;
 mod draft;
 mod numbers;
 mod stub;
@@ -24,6 +25,7 @@ use patas_layout::function::{MAX_SITE_INPUTS, StubLink};
 use patas_layout::{Address, KindsSeen, Value};
 
 pub use call::{CallSite, CallTarget};
+pub use describe::describe_value;
 pub use draft::{Draft, Pattern, WriteHeap};
 pub use numbers::{NumbersSeen, arithmetic, compare};
 pub(crate) use stub::Programs;
@@ -173,8 +175,9 @@ impl Vm {
         let definition = self.language().site_definition(site.kind);
         self.in_realm(site.function.realm, |vm| {
             let unhandled = site.unhandled();
-            let generator =
-                definition.generator.filter(|_| unhandled < PATIENCE || unhandled.is_multiple_of(RETRY_EVERY));
+            let generator = definition
+                .generator
+                .filter(|_| unhandled < PATIENCE || unhandled.is_multiple_of(RETRY_EVERY));
             let draft = generator.and_then(|generator| generator(vm, site, inputs));
             let attached = draft.is_some_and(|draft| vm.attach(site, draft));
             site.unhandled.set(if attached { 0 } else { unhandled.wrapping_add(1).max(1) });

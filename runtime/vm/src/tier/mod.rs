@@ -49,8 +49,6 @@ pub struct Request {
 pub trait Tier {
     fn name(&self) -> &'static str;
 
-    fn description(&self) -> &'static str;
-
     /// The first tier must be an interpreter, since bailouts end there. No other may be.
     fn as_interpreter(&self) -> Option<InterpreterEntry> {
         None

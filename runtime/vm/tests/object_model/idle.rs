@@ -85,10 +85,6 @@ impl Tier for Idle {
         "idle"
     }
 
-    fn description(&self) -> &'static str {
-        "runs nothing"
-    }
-
     fn as_interpreter(&self) -> Option<InterpreterEntry> {
         Some(InterpreterEntry { call: |_, _| never(), resume: |_, _| never() })
     }

@@ -1,0 +1,98 @@
+//! Shows a function at any stage between bytecode and machine code.
+
+use std::fmt::Write;
+use std::str::FromStr;
+
+use patas_backend::Triple;
+use patas_vm::{Function, Thrown, Vm};
+
+use crate::{Engine, Error};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Bytecode,
+    /// Bytecode with each site's stubs and feedback.
+    Cache,
+    /// MIR as it is built.
+    Mir,
+    /// MIR after the last run of this pass.
+    MirAfter(String),
+    Lir,
+    LirAllocated,
+    Assembly,
+}
+
+impl FromStr for Stage {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Ok(match text {
+            "bytecode" => Self::Bytecode,
+            "cache" => Self::Cache,
+            "mir" => Self::Mir,
+            "lir" => Self::Lir,
+            "lir:regalloc" => Self::LirAllocated,
+            "asm" => Self::Assembly,
+            _ => {
+                let known = ["bytecode", "cache", "mir", "mir:PASS", "lir", "lir:regalloc", "asm"];
+                let pass = text.strip_prefix("mir:").ok_or_else(|| Error::unknown("stage", text, known))?;
+                Self::MirAfter(pass.to_owned())
+            }
+        })
+    }
+}
+
+impl Engine {
+    /// The one function that `NAME` or `NAME:LINE` picks out. The error lists the candidates.
+    pub fn find_function(&self, wanted: &str) -> Result<Function, Error> {
+        let label = |function: &Function| {
+            let location = function.location();
+            format!("{}:{}", location.name(), location.source.line_and_column(location.position).0)
+        };
+        let all = self.functions();
+        let matches =
+            |function: &&Function| function.location().name() == wanted || label(function) == wanted;
+        match all.iter().filter(matches).collect::<Vec<_>>()[..] {
+            [] => Err(Error::unknown("function", wanted, all.iter().map(label))),
+            [first, ref rest @ ..] if rest.iter().all(|other| label(other) == label(first)) => Ok(*first),
+            ref several => Err(Error::unknown("single function", wanted, several.iter().map(|it| label(it)))),
+        }
+    }
+
+    /// One stage of compiling a function with the feedback that it has now, for `target` or else this machine.
+    pub fn dump(
+        &mut self,
+        function: Function,
+        stage: &Stage,
+        target: Option<&Triple>,
+    ) -> Result<String, Error> {
+        let fail = |why: String| Error::Dump { function: function.location().to_string(), why };
+        self.vm.ensure_body(function).map_err(|Thrown| fail(self.take_report().message))?;
+        let _ = (&self.builder, target);
+        match stage {
+            Stage::Bytecode => Ok(bytecode(&self.vm, function)),
+            Stage::Cache => Ok(caches(&self.vm, function)),
+            _ => Err(fail("Warp is not part of this engine".to_owned())),
+        }
+    }
+}
+
+fn bytecode(vm: &Vm, function: Function) -> String {
+    let body = function.body().expect("the function has been compiled");
+    body.bytecode.print(function.location().name(), vm.language())
+}
+
+fn caches(vm: &Vm, function: Function) -> String {
+    let body = function.body().expect("the function has been compiled");
+    let mut text = format!("function {}\n", function.location());
+    for (pc, instruction) in &body.bytecode.instructions {
+        let _ = writeln!(text, "{}", body.bytecode.print_instruction(pc, vm.language()));
+        let feedback = match (instruction.site(), instruction.call()) {
+            (Some(site), _) => body.sites[site].describe(),
+            (_, Some(call)) => body.calls[call].describe(),
+            _ => continue,
+        };
+        feedback.lines().for_each(|line| _ = writeln!(text, "          | {line}"));
+    }
+    text
+}

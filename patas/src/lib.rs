@@ -1,0 +1,25 @@
+//! A framework for speculative, tiered JIT compilers, with a JavaScript engine built on it.
+//!
+//! This is the crate to add. It re-exports the others, and a [`Builder`] assembles languages, tiers, passes
+//! and backends into an [`Engine`]. [`Builder::standard`] does so with the same calls that you can.
+
+mod builder;
+mod dump;
+mod engine;
+mod error;
+mod standard;
+
+pub use builder::{Builder, Target, TierMaker, Toolkit};
+pub use dump::Stage;
+pub use engine::Engine;
+pub use error::Error;
+pub use patas_backend::{Backend, Triple};
+pub use patas_passes::{Pass, Pipeline};
+pub use patas_vm::{Event, Language, Location, Options, Report, Source, Tier, Value};
+#[cfg(feature = "x64")]
+pub use patas_x64 as x64;
+pub use {
+    patas_backend as backend, patas_bytecode as bytecode, patas_cache as cache, patas_heap as heap,
+    patas_interpreter as interpreter, patas_layout as layout, patas_lir as lir, patas_mir as mir,
+    patas_passes as passes, patas_vm as vm,
+};

@@ -1,0 +1,29 @@
+//! The default engine, put together from public parts.
+
+use patas_interpreter::Interpreter;
+
+use crate::Builder;
+
+impl Builder {
+    /// Every language and target whose cargo feature is on, with the standard tiers and passes. On a machine
+    /// that none of those targets fits, the only tier is the interpreter.
+    pub fn standard() -> Self {
+        let builder = Self::default().passes(patas_passes::standard());
+        #[cfg(feature = "x64")]
+        let builder = builder.target(x64());
+        builder.tier("interpreter", "runs bytecode and collects feedback", |_| Ok(Interpreter))
+    }
+}
+
+#[cfg(feature = "x64")]
+fn x64() -> crate::Target {
+    use patas_x64::{Features, X64};
+    crate::Target {
+        name: "x64",
+        triple: "x86_64-unknown-linux-gnu",
+        make: |triple| {
+            let features = if triple == crate::Triple::host() { Features::host() } else { Features::ALL };
+            Ok(std::sync::Arc::new(X64::new(triple, features)?))
+        },
+    }
+}

@@ -1,0 +1,80 @@
+//! Feedback as text. It shows no addresses, so it is the same on every run.
+
+use patas_layout::{Kinds, Value};
+use patas_mir::Type;
+
+use crate::{CallSite, CallTarget, Closure, Shape, Site, Str, StubData};
+
+/// A value in a few words.
+pub fn describe_value(value: Value) -> String {
+    const MOST_UNITS: u32 = 40;
+    if let Some(closure) = Closure::from_value(value) {
+        format!("function {}", closure.function().declaration.name).trim_end().to_owned()
+    } else if let Some(string) = Str::from_value(value).filter(|string| string.len() <= MOST_UNITS) {
+        format!("{:?}", string.to_string())
+    } else if let Some(shape) = Shape::from_value(value) {
+        describe_shape(shape)
+    } else if value.is_cell() {
+        value.kind().to_string()
+    } else {
+        format!("{value:?}")
+    }
+}
+
+fn describe_shape(shape: Shape) -> String {
+    const MOST_KEYS: usize = 8;
+    if shape.is_dictionary() {
+        return "dictionary shape".to_owned();
+    }
+    let properties = shape.properties();
+    let keys: Vec<_> = properties.iter().take(MOST_KEYS).map(|property| property.key.to_string()).collect();
+    format!("shape {{{}{}}}", keys.join(", "), if properties.len() > MOST_KEYS { ", ..." } else { "" })
+}
+
+fn results(kinds: Kinds) -> String {
+    if kinds.is_empty() { String::new() } else { format!(", gave {kinds}") }
+}
+
+impl StubData {
+    /// A word of data as a value, if it can be one.
+    pub fn value(&self, index: usize, ty: Type) -> Option<Value> {
+        let ty = if ty == Type::Shape { Type::Cell } else { ty };
+        (!ty.kinds().is_empty()).then(|| ty.box_bits(self.data(index)))
+    }
+
+    fn describe(&self) -> String {
+        let data = self.program().data_types().map(|(index, ty)| {
+            format!(
+                "\n  data {index}: {}",
+                self.value(index, ty).map_or_else(|| ty.to_string(), describe_value)
+            )
+        });
+        let (hits, watchpoints) = (self.link.hits.get(), self.watchpoints.len());
+        let program = self.program().to_string().replace('\n', "\n  ");
+        format!("\nstub: {hits} hits, {watchpoints} watchpoints{}\n  {program}", data.collect::<String>())
+    }
+}
+
+impl Site {
+    /// Its state and feedback on one line, and then its stubs.
+    pub fn describe(&self) -> String {
+        let numbers =
+            self.numbers.get().iter_names().map(|(name, _)| format!(", saw {}", name.to_lowercase()));
+        let head = format!("{}, {} misses{}", self.state(), self.misses(), results(self.results.get()));
+        std::iter::once(head).chain(numbers).chain(self.stubs().map(|stub| stub.describe())).collect()
+    }
+}
+
+impl CallSite {
+    /// Its target and feedback on one line, and then its intrinsic's stubs.
+    pub fn describe(&self) -> String {
+        let target = match self.target() {
+            CallTarget::Unreached => "unreached".to_owned(),
+            CallTarget::Closure(closure) => format!("always {}", describe_value(closure.value())),
+            CallTarget::Function(function) => format!("closures of {}", function.declaration.name),
+            CallTarget::Many => "many functions".to_owned(),
+        };
+        let head = format!("{target}, {} calls{}", self.hits.get(), results(self.results.get()));
+        std::iter::once(head).chain(self.intrinsics().into_iter().map(|stub| stub.describe())).collect()
+    }
+}
