@@ -103,13 +103,15 @@ pub(super) struct Origin {
 }
 
 pub(super) struct ShapeData {
-    /// Changes only when the collector moves the prototype.
+    /// Changes only when the collector moves the prototype, and when the tree drops its slack.
     spec: cell::Cell<ShapeSpec>,
     role: Role,
     properties: Properties,
     /// The root of a shared shape that is not one itself.
     root: Option<Shape>,
     most_properties: cell::Cell<u32>,
+    /// In a root that has slack, every shape of its tree.
+    slack_tree: RefCell<Vec<Shape>>,
 }
 
 impl Trace for ShapeData {
@@ -117,6 +119,7 @@ impl Trace for ShapeData {
         let mut spec = self.spec.get();
         tracer.visit(&mut spec.prototype);
         self.spec.set(spec);
+        self.slack_tree.borrow().iter().for_each(|&shape| tracer.visit_pinned(shape));
         match self.properties {
             // The keys that dead descendants left in the table dangle, but are only ever compared.
             Properties::Shared { origin: Some(Origin { parent, added }), .. } => {
@@ -152,7 +155,6 @@ impl Shape {
     /// # Panics
     /// Unless `reserved <= capacity <= MAX_CAPACITY`.
     pub fn root(vm: &mut Vm, spec: ShapeSpec) -> Self {
-        assert!(spec.reserved <= spec.capacity && spec.capacity <= ShapeSpec::MAX_CAPACITY);
         // A prototype may move, but its dictionary names it just as well and stays put.
         let dictionary = adopt_prototype(vm, spec.prototype);
         let prototype = dictionary.map_or(spec.prototype, |fixed| fixed.cell().to_value(Tag::Cell));
@@ -160,10 +162,34 @@ impl Shape {
         if let Some(&root) = vm.objects.shapes.roots.get(&name) {
             return root;
         }
-        let properties = Properties::Shared { table: Rc::default(), count: 0, origin: None };
-        let root = Self::allocate(vm, spec, Role::Plain, properties);
+        let root = Self::allocate_root(vm, spec);
         vm.objects.shapes.roots.insert(name, root);
         root
+    }
+
+    /// A root of its own, whose capacity is a generous guess until [`Shape::drop_slack`].
+    pub fn root_with_slack(vm: &mut Vm, spec: ShapeSpec) -> Self {
+        adopt_prototype(vm, spec.prototype);
+        let root = Self::allocate_root(vm, spec);
+        root.0.slack_tree.borrow_mut().push(root);
+        root
+    }
+
+    /// Shrinks the capacity of this root's whole tree to what its objects have used, but not below `floor`.
+    /// No property moves, so the objects that exist keep their shapes, and only have words to spare.
+    pub fn drop_slack(self, floor: u8) {
+        let spec = self.spec();
+        let used = u32::from(spec.reserved) + self.most_properties();
+        let capacity = used.max(floor.into()).min(spec.capacity.into()) as u8;
+        for shape in self.0.slack_tree.take() {
+            shape.0.spec.update(|spec| ShapeSpec { capacity, ..spec });
+        }
+    }
+
+    fn allocate_root(vm: &mut Vm, spec: ShapeSpec) -> Self {
+        assert!(spec.reserved <= spec.capacity && spec.capacity <= ShapeSpec::MAX_CAPACITY);
+        let properties = Properties::Shared { table: Rc::default(), count: 0, origin: None };
+        Self::allocate(vm, spec, Role::Plain, properties)
     }
 
     pub(super) fn allocate(vm: &mut Vm, spec: ShapeSpec, role: Role, properties: Properties) -> Self {
@@ -177,6 +203,7 @@ impl Shape {
             properties,
             root,
             most_properties: 0.into(),
+            slack_tree: RefCell::default(),
         }))
     }
 
@@ -204,7 +231,11 @@ impl Shape {
             Properties::Shared { table, count: count + 1, origin },
         );
         vm.objects.shapes.transitions.insert((self, key, attributes), child);
-        self.0.root.unwrap_or(self).0.most_properties.update(|most| most.max(count + 1));
+        let root = self.0.root.unwrap_or(self);
+        root.0.most_properties.update(|most| most.max(count + 1));
+        if !root.0.slack_tree.borrow().is_empty() {
+            root.0.slack_tree.borrow_mut().push(child);
+        }
         Some(child)
     }
 

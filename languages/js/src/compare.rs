@@ -1,0 +1,54 @@
+//! The standard's equalities and its order.
+
+use std::cmp::Ordering;
+
+use patas_vm::{Result, Str, Value, Vm};
+
+use crate::convert::{Hint, to_number, to_primitive};
+use crate::value::is_nullish;
+
+/// IsStrictlyEqual. It fails only if there is no memory to flatten a string.
+#[inline]
+pub fn strictly_equal(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
+    if let (Some(left), Some(right)) = (left.as_number(), right.as_number()) {
+        return Ok(left == right);
+    }
+    match (Str::from_value(left), Str::from_value(right)) {
+        (Some(left), Some(right)) => left.equals(vm, right),
+        _ => Ok(left == right),
+    }
+}
+
+pub fn same_value(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
+    match (left.as_number(), right.as_number()) {
+        (Some(left), Some(right)) => Ok(Value::number(left) == Value::number(right)),
+        _ => strictly_equal(vm, left, right),
+    }
+}
+
+pub fn same_value_zero(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
+    Ok(strictly_equal(vm, left, right)? || same_value(vm, left, right)?)
+}
+
+/// IsLooselyEqual.
+pub fn loosely_equal(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
+    if is_nullish(left) || is_nullish(right) {
+        Ok(is_nullish(left) && is_nullish(right))
+    } else if left.kind() == right.kind() {
+        strictly_equal(vm, left, right)
+    } else if left.is_object() || right.is_object() {
+        let (left, right) = (to_primitive(vm, left, Hint::Default)?, to_primitive(vm, right, Hint::Default)?);
+        loosely_equal(vm, left, right)
+    } else {
+        Ok(to_number(vm, left)? == to_number(vm, right)?)
+    }
+}
+
+/// The order that `<` and its kin ask about. `None` if an operand converts to NaN.
+pub fn order(vm: &mut Vm, left: Value, right: Value) -> Result<Option<Ordering>> {
+    let (left, right) = (to_primitive(vm, left, Hint::Number)?, to_primitive(vm, right, Hint::Number)?);
+    match (Str::from_value(left), Str::from_value(right)) {
+        (Some(left), Some(right)) => left.compare(vm, right).map(Some),
+        _ => Ok(to_number(vm, left)?.partial_cmp(&to_number(vm, right)?)),
+    }
+}

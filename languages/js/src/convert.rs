@@ -1,0 +1,173 @@
+//! The standard's type conversions. ToBoolean is [`Vm::is_truthy`].
+
+use patas_layout::number::truncate_to_int32;
+use patas_vm::{Key, Object, Result, Str, Value, Vm};
+
+use crate::class::slot;
+use crate::error::type_error;
+use crate::value::{Unpacked, describe, is_callable, unpack};
+use crate::{function, globals, number, object};
+
+/// 2⁵³ - 1, the greatest length of anything like an array.
+pub const MAX_LENGTH: u64 = (1 << 53) - 1;
+
+/// Which sort of primitive is wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hint {
+    Default,
+    Number,
+    String,
+}
+
+#[inline]
+pub fn to_primitive(vm: &mut Vm, value: Value, hint: Hint) -> Result<Value> {
+    Object::from_value(value).map_or(Ok(value), |object| object_to_primitive(vm, object, hint))
+}
+
+fn object_to_primitive(vm: &mut Vm, object: Object, hint: Hint) -> Result<Value> {
+    let globals = globals(vm);
+    let prefers_string = match hint {
+        // Stands in for `Date.prototype[Symbol.toPrimitive]`.
+        Hint::Default => object.chain().any(|link| link == globals.prototypes.date),
+        _ => hint == Hint::String,
+    };
+    let (to_string, value_of) = (globals.names.to_string, globals.names.value_of);
+    for key in if prefers_string { [to_string, value_of] } else { [value_of, to_string] } {
+        let method = object::get(vm, object, key)?;
+        if is_callable(method) {
+            let result = function::call(vm, method, object.into(), &[])?;
+            if !result.is_object() {
+                return Ok(result);
+            }
+        }
+    }
+    Err(type_error(vm, format_args!("cannot convert {} to a primitive value", describe(object.into()))))
+}
+
+#[inline]
+pub fn to_number(vm: &mut Vm, value: Value) -> Result<f64> {
+    value.as_number().map_or_else(|| other_to_number(vm, value), Ok)
+}
+
+fn other_to_number(vm: &mut Vm, value: Value) -> Result<f64> {
+    Ok(match unpack(value) {
+        Unpacked::Undefined => f64::NAN,
+        Unpacked::Null => 0.0,
+        Unpacked::Boolean(boolean) => boolean.into(),
+        Unpacked::Number(number) => number,
+        Unpacked::String(string) => number::parse(string.units(vm)?),
+        Unpacked::Object(object) => {
+            let primitive = object_to_primitive(vm, object, Hint::Number)?;
+            to_number(vm, primitive)?
+        }
+    })
+}
+
+/// ToIntegerOrInfinity.
+#[inline]
+pub fn to_integer(vm: &mut Vm, value: Value) -> Result<f64> {
+    if let Some(int) = value.as_int32() {
+        return Ok(int.into());
+    }
+    let number = to_number(vm, value)?;
+    // Adding zero turns a negative zero into a positive one.
+    Ok(if number.is_nan() { 0.0 } else { number.trunc() + 0.0 })
+}
+
+#[inline]
+pub fn to_int32(vm: &mut Vm, value: Value) -> Result<i32> {
+    value.as_int32().map_or_else(|| to_number(vm, value).map(truncate_to_int32), Ok)
+}
+
+#[inline]
+pub fn to_uint32(vm: &mut Vm, value: Value) -> Result<u32> {
+    Ok(to_int32(vm, value)? as u32)
+}
+
+#[inline]
+pub fn to_length(vm: &mut Vm, value: Value) -> Result<u64> {
+    Ok((to_integer(vm, value)? as u64).min(MAX_LENGTH))
+}
+
+#[inline]
+pub fn to_string(vm: &mut Vm, value: Value) -> Result<Str> {
+    Str::from_value(value).map_or_else(|| other_to_string(vm, value), Ok)
+}
+
+fn other_to_string(vm: &mut Vm, value: Value) -> Result<Str> {
+    let names = &globals(vm).names;
+    match unpack(value) {
+        Unpacked::Undefined => key_to_string(vm, names.undefined),
+        Unpacked::Null => key_to_string(vm, names.null),
+        Unpacked::Boolean(boolean) => key_to_string(vm, if boolean { names.true_ } else { names.false_ }),
+        Unpacked::Number(number) => Ok(number_to_string(vm, number)),
+        Unpacked::String(string) => Ok(string),
+        Unpacked::Object(object) => {
+            let primitive = object_to_primitive(vm, object, Hint::String)?;
+            to_string(vm, primitive)
+        }
+    }
+}
+
+pub fn number_to_string(vm: &mut Vm, number: f64) -> Str {
+    number::with_text(number, |text| Str::from_text(vm, text)).expect("a short string always fits")
+}
+
+/// A key as the string that programs see.
+pub fn key_to_string(vm: &mut Vm, key: Key) -> Result<Str> {
+    match key.as_index() {
+        Some(index) => Ok(number_to_string(vm, index.into())),
+        None => to_string(vm, key.value()),
+    }
+}
+
+pub fn to_object(vm: &mut Vm, value: Value) -> Result<Object> {
+    let shapes = &globals(vm).shapes;
+    let shape = match unpack(value) {
+        Unpacked::Object(object) => return Ok(object),
+        Unpacked::String(string) => return object::wrap_string(vm, shapes.string, string),
+        Unpacked::Boolean(_) => shapes.boolean,
+        Unpacked::Number(_) => shapes.number,
+        Unpacked::Undefined | Unpacked::Null => {
+            return Err(type_error(vm, format_args!("cannot convert {} to an object", describe(value))));
+        }
+    };
+    let wrapper = Object::new(vm, shape);
+    wrapper.set_reserved(vm, slot::PRIMITIVE, value);
+    Ok(wrapper)
+}
+
+/// The array index that a number is, if it is one.
+#[inline]
+pub fn as_array_index(value: Value) -> Option<u32> {
+    match value.as_int32() {
+        Some(int) => int.try_into().ok(),
+        None => {
+            let number = value.as_double()?;
+            Some(number as u32).filter(|&index| f64::from(index) == number && index != u32::MAX)
+        }
+    }
+}
+
+/// An array index always becomes [`Key::index`], and never a string.
+#[inline]
+pub fn to_property_key(vm: &mut Vm, value: Value) -> Result<Key> {
+    match as_array_index(value) {
+        Some(index) => Ok(Key::index(index)),
+        None => to_string(vm, value).and_then(|string| string_to_key(vm, string)),
+    }
+}
+
+#[inline]
+pub fn string_to_key(vm: &mut Vm, string: Str) -> Result<Key> {
+    string.as_index().map_or_else(|| string.intern(vm), |index| Ok(Key::index(index)))
+}
+
+/// The key of an index of something like an array, which may be too large to be an array index.
+#[inline]
+pub fn index_to_key(vm: &mut Vm, index: u64) -> Result<Key> {
+    match u32::try_from(index) {
+        Ok(index) if index != u32::MAX => Ok(Key::index(index)),
+        _ => number_to_string(vm, index as f64).intern(vm),
+    }
+}

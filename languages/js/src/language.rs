@@ -1,0 +1,81 @@
+//! JavaScript's declarations to the framework.
+
+use std::sync::Arc;
+
+use patas_bytecode::{Bytecode, Names, SiteKind};
+use patas_js_compiler::immediates::TRUTHINESS;
+use patas_js_compiler::{JsNames, Site};
+use patas_layout::Immediate;
+use patas_vm::{
+    Arguments, Conventions, Fault, Function, Language, Realm, Report, Result, Shape, SiteDefinition, Source,
+    Value, Vm,
+};
+
+use crate::value::{UNDEFINED, describe};
+use crate::{convert, error, eval, function, globals, sites};
+
+#[derive(Clone, Copy, Debug)]
+pub struct JavaScript;
+
+impl Names for JavaScript {
+    fn site(&self, kind: SiteKind) -> &str {
+        JsNames.site(kind)
+    }
+
+    fn immediate(&self, which: Immediate) -> &str {
+        JsNames.immediate(which)
+    }
+}
+
+impl Language for JavaScript {
+    fn name(&self) -> &'static str {
+        "JavaScript"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["js"]
+    }
+
+    fn conventions(&self) -> Conventions {
+        Conventions { padding: UNDEFINED, truthiness: TRUTHINESS }
+    }
+
+    fn site_definition(&self, kind: SiteKind) -> SiteDefinition {
+        sites::definition(Site::from_kind(kind))
+    }
+
+    fn initialise(&self, vm: &mut Vm, realm: Realm) -> Result<()> {
+        globals::initialise(vm, realm)
+    }
+
+    fn load(&self, vm: &mut Vm, source: Arc<Source>) -> Result<Value> {
+        eval::load_script(vm, source)
+    }
+
+    fn compile(&self, vm: &mut Vm, function: Function) -> Result<Bytecode> {
+        eval::compile(vm, function)
+    }
+
+    fn closure_shape(&self, vm: &mut Vm, _: Function) -> Shape {
+        globals(vm).shapes.function
+    }
+
+    fn call_other(&self, vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+        let culprit = eval::callee_text(vm).unwrap_or_else(|| describe(arguments.callee()));
+        let realm = vm.innermost_frame().map_or(vm.realm(), |frame| frame.function.realm);
+        Err(vm.in_realm(realm, |vm| function::not_a(vm, "function", &culprit)))
+    }
+
+    fn exception_for(&self, vm: &mut Vm, fault: Fault) -> Value {
+        error::range_error(vm, fault);
+        vm.take_exception()
+    }
+
+    fn report(&self, vm: &mut Vm, exception: Value) -> Report {
+        error::report(vm, exception)
+    }
+
+    fn display(&self, vm: &mut Vm, value: Value) -> Result<String> {
+        Ok(convert::to_string(vm, value)?.to_string())
+    }
+}

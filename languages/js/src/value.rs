@@ -1,0 +1,88 @@
+//! JavaScript's view of a value.
+
+use patas_js_compiler::immediates;
+use patas_vm::{Closure, Key, Object, Str, Value};
+
+use crate::{Names, class, number};
+
+pub const UNDEFINED: Value = Value::immediate(immediates::UNDEFINED);
+pub const NULL: Value = Value::immediate(immediates::NULL);
+
+/// A value, taken apart.
+#[derive(Clone, Copy, Debug)]
+pub enum Unpacked {
+    Undefined,
+    Null,
+    Boolean(bool),
+    Number(f64),
+    String(Str),
+    Object(Object),
+}
+
+#[inline]
+pub fn unpack(value: Value) -> Unpacked {
+    if let Some(object) = Object::from_value(value) {
+        Unpacked::Object(object)
+    } else if let Some(string) = Str::from_value(value) {
+        Unpacked::String(string)
+    } else if let Some(number) = value.as_number() {
+        Unpacked::Number(number)
+    } else if let Some(boolean) = value.as_bool() {
+        Unpacked::Boolean(boolean)
+    } else if value == NULL {
+        Unpacked::Null
+    } else {
+        debug_assert!(value == UNDEFINED, "a program cannot have {value:?}");
+        Unpacked::Undefined
+    }
+}
+
+#[inline]
+pub fn is_nullish(value: Value) -> bool {
+    value == UNDEFINED || value == NULL
+}
+
+#[inline]
+pub fn is_callable(value: Value) -> bool {
+    Closure::from_value(value).is_some()
+}
+
+/// The result of `typeof`.
+pub fn type_of(names: &Names, value: Value) -> Key {
+    match unpack(value) {
+        Unpacked::Undefined => names.undefined,
+        Unpacked::Boolean(_) => names.boolean,
+        Unpacked::Number(_) => names.number,
+        Unpacked::String(_) => names.string,
+        Unpacked::Object(object) if object.is_closure() => names.function,
+        Unpacked::Object(_) | Unpacked::Null => names.object,
+    }
+}
+
+/// A short text for a value in an error's message. It runs no guest code.
+pub fn describe(value: Value) -> String {
+    const MAX_CHARACTERS: usize = 80;
+    match unpack(value) {
+        Unpacked::Undefined => "undefined".into(),
+        Unpacked::Null => "null".into(),
+        Unpacked::Boolean(boolean) => boolean.to_string(),
+        Unpacked::Number(number) => number::with_text(number, str::to_owned),
+        Unpacked::String(string) => {
+            let text = string.to_string();
+            match text.char_indices().nth(MAX_CHARACTERS) {
+                Some((end, _)) => format!("{:?}...", &text[..end]),
+                None => format!("{text:?}"),
+            }
+        }
+        Unpacked::Object(object) => match Closure::from_value(value).map(Closure::function) {
+            Some(function) if function.declaration.name.is_empty() => "an anonymous function".into(),
+            Some(function) => format!("function {}", function.declaration.name),
+            None => format!("[object {}]", class::name(object.class())),
+        },
+    }
+}
+
+/// A key in quotes, for an error's message.
+pub fn describe_key(key: Key) -> String {
+    key.as_index().map_or_else(|| describe(key.value()), |index| format!("\"{index}\""))
+}
