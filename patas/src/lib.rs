@@ -14,6 +14,8 @@ pub use dump::Stage;
 pub use engine::Engine;
 pub use error::Error;
 pub use patas_backend::{Backend, Triple};
+#[cfg(feature = "js")]
+pub use patas_js as js;
 pub use patas_passes::{Pass, Pipeline};
 pub use patas_vm::{Event, Language, Location, Options, Report, Source, Tier, Value};
 #[cfg(feature = "x64")]

@@ -9,6 +9,8 @@ impl Builder {
     /// that none of those targets fits, the only tier is the interpreter.
     pub fn standard() -> Self {
         let builder = Self::default().passes(patas_passes::standard());
+        #[cfg(feature = "js")]
+        let builder = builder.language(&patas_js::JavaScript);
         #[cfg(feature = "x64")]
         let builder = builder.target(x64());
         builder.tier("interpreter", "runs bytecode and collects feedback", |_| Ok(Interpreter))

@@ -1,16 +1,11 @@
 //! Numbers as text, and text as numbers. Both directions are exact.
 
+use patas_regex::is_space;
 use patas_vm::Units;
 
 /// Calls `visit` with Number::toString of `number`.
 pub fn with_text<R>(number: f64, visit: impl FnOnce(&str) -> R) -> R {
     visit(ryu_js::Buffer::new().format(number))
-}
-
-/// Whether a code unit is WhiteSpace or a LineTerminator.
-pub fn is_space(unit: u16) -> bool {
-    // Unicode's White_Space differs from the standard's set only in these two.
-    unit == 0xFEFF || (unit != 0x85 && char::from_u32(unit.into()).is_some_and(char::is_whitespace))
 }
 
 pub fn trim_start(units: Units<'_>) -> Units<'_> {
