@@ -113,6 +113,13 @@ impl Vm {
         self.tier(request.tier).clone().compile(self, request);
     }
 
+    /// Starts no more compiles of a guest function in any tier above `tier`. Code that it has already stays.
+    pub fn limit_tier(&mut self, function: Function, tier: TierId) -> Result<()> {
+        self.ensure_body(function)?;
+        body(&function).progress.borrow_mut().ceiling = Some(TierId::from_u32(tier.as_u32() + 1));
+        Ok(())
+    }
+
     /// The tier above `tier`, and the heat that it takes, if the function may go there.
     fn tier_above(&self, progress: &Progress, tier: TierId) -> Option<(TierId, u32)> {
         let next = TierId::from_u32(tier.as_u32() + 1);

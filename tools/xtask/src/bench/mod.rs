@@ -1,0 +1,125 @@
+//! `cargo xtask bench`: Patas beside its peers.
+//!
+//! A shared machine changes speed from minute to minute. So each round runs every engine once, the rounds
+//! start with different engines, and only medians of the same rounds are compared.
+
+mod calls;
+mod comparison;
+pub mod memory;
+mod rounds;
+mod table;
+
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use clap::ValueEnum;
+use serde_json::json;
+
+use crate::engine::{Engine, PeerOptions};
+use crate::{octane, script, workspace};
+use comparison::{Comparison, Measure};
+use rounds::Rounds;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// [default: all]
+    suites: Vec<Suite>,
+    /// Run only the benchmarks whose names contain one of these
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    filter: Vec<String>,
+    /// How many times each engine runs each benchmark
+    #[arg(long, default_value = "5")]
+    rounds: NonZero<usize>,
+    /// Measure this binary, and build nothing
+    #[arg(long, value_name = "PATH")]
+    patas: Option<PathBuf>,
+    /// Options for `patas run`, such as '--tiers interpreter,baseline'
+    #[arg(
+        long,
+        value_name = "FLAGS",
+        default_value = "",
+        hide_default_value = true,
+        allow_hyphen_values = true
+    )]
+    flags: String,
+    #[command(flatten)]
+    peers: PeerOptions,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Suite {
+    /// Throughput scores of seven Octane programs
+    Octane,
+    /// The cost of a call that is not inlined, within each tier and between tiers
+    Calls,
+    /// The peak memory of a loop that allocates 10 GB
+    Memory,
+    /// The time that an empty script takes
+    Startup,
+}
+
+impl Suite {
+    fn benchmarks(self) -> Vec<String> {
+        match self {
+            Self::Octane => octane::PROGRAMS.map(str::to_owned).into(),
+            Self::Calls => calls::names(),
+            Self::Memory => vec!["memory".to_owned()],
+            Self::Startup => vec!["startup".to_owned()],
+        }
+    }
+
+    /// The first of the `engines` is Patas.
+    fn run(self, names: &[String], engines: &[Engine], rounds: &mut Rounds) -> Result<()> {
+        match self {
+            Self::Octane => {
+                let scripts = names.iter().map(|name| Ok((name.as_str(), octane::scoring_script(name)?)));
+                let scripts = scripts.collect::<Result<Vec<_>>>()?;
+                Comparison::measure(Measure::Score, &scripts, engines, rounds).print();
+            }
+            Self::Calls => calls::run(names, engines, rounds)?,
+            Self::Memory => memory::run(engines, rounds)?,
+            Self::Startup => {
+                let empty = script::assemble("startup", &json!({}), &[])?;
+                Comparison::measure(Measure::ProcessTime, &[("startup", empty)], engines, rounds).print();
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let selection = select(options)?;
+    let peers = options.peers.find()?;
+    let patas = options.patas.clone().map_or_else(|| workspace::build_patas("release"), Ok)?;
+    let engines = [vec![Engine::patas(patas).with_flags(&options.flags)], peers].concat();
+    for engine in &engines {
+        println!("{}: {} ({})", engine.name(), engine.version()?, engine.program.display());
+    }
+    if !options.flags.is_empty() {
+        println!("Patas runs with {}", options.flags);
+    }
+    println!("Rounds: {}. Each figure is their median.", options.rounds);
+
+    let mut rounds = Rounds::new(options.rounds);
+    for (suite, names) in selection {
+        suite.run(&names, &engines, &mut rounds)?;
+    }
+    ensure!(rounds.failures.is_empty(), "these failed: {}", rounds.failures.join(", "));
+    Ok(())
+}
+
+fn select(options: &Options) -> Result<Vec<(Suite, Vec<String>)>> {
+    let suites = if options.suites.is_empty() { Suite::value_variants() } else { &options.suites };
+    let mut selection: Vec<_> = suites.iter().map(|&suite| (suite, suite.benchmarks())).collect();
+    let known: Vec<_> = selection.iter().flat_map(|(_, names)| names.clone()).collect();
+    let filter = &options.filter;
+    if let Some(stray) = filter.iter().find(|&part| !known.iter().any(|name| name.contains(part))) {
+        bail!("no benchmark's name contains `{stray}`; the names are {}", known.join(", "));
+    }
+    selection.retain_mut(|(_, names)| {
+        names.retain(|name| filter.is_empty() || filter.iter().any(|part| name.contains(part)));
+        !names.is_empty()
+    });
+    Ok(selection)
+}

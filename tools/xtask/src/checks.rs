@@ -1,0 +1,61 @@
+//! Checks that are too slow for `cargo test`, or that need other people's programs.
+
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use clap::builder::PossibleValuesParser;
+
+use crate::bench::memory;
+use crate::engine::Engine;
+use crate::{octane, workspace};
+
+const TIER_SETTINGS: [&str; 4] =
+    ["", "--tiers interpreter", "--tiers interpreter,baseline", "--eager --verify"];
+
+#[derive(clap::Args)]
+pub struct OctaneOptions {
+    #[arg(value_parser = PossibleValuesParser::new(octane::PROGRAMS), default_values = octane::PROGRAMS)]
+    programs: Vec<String>,
+    /// The cargo profile to build `patas` with
+    #[arg(long, default_value = "release")]
+    profile: String,
+}
+
+pub fn octane(options: &OctaneOptions) -> Result<()> {
+    check_programs(&Engine::patas(workspace::build_patas(&options.profile)?), &options.programs)
+}
+
+pub fn full() -> Result<()> {
+    workspace::run(&mut Command::new(workspace::root().join(".ci/run")))?;
+    let patas = Engine::patas(workspace::build_patas("release")?);
+    check_programs(&patas, &octane::PROGRAMS)?;
+    check_memory(&patas)?;
+    workspace::run(workspace::cargo().args(["test", "--workspace", "--release"]))
+}
+
+fn check_programs(patas: &Engine, programs: &[impl AsRef<str>]) -> Result<()> {
+    let mut failures = 0;
+    for program in programs.iter().map(AsRef::as_ref) {
+        let script = octane::checking_script(program)?;
+        for flags in TIER_SETTINGS {
+            match patas.with_flags(flags).run(&script).and_then(|finished| finished.result()) {
+                Ok(_) => println!("ok      {program} {flags}"),
+                Err(error) => {
+                    println!("FAILED  {program} {flags}: {error:#}");
+                    failures += 1;
+                }
+            }
+        }
+    }
+    ensure!(failures == 0, "{failures} of {} runs failed", programs.len() * TIER_SETTINGS.len());
+    Ok(())
+}
+
+fn check_memory(patas: &Engine) -> Result<()> {
+    let finished = patas.run(&memory::script()?)?;
+    finished.result()?;
+    let (peak, limit) = (finished.peak_resident_bytes, memory::LIMIT_BYTES);
+    ensure!(peak < limit, "the allocation loop held {peak} bytes, and the limit is {limit}");
+    println!("ok      the allocation loop held {peak} bytes of the {limit} allowed");
+    Ok(())
+}

@@ -1,0 +1,40 @@
+//! `cargo xtask`: the project's own commands. It drives `patas` as a process and links none of it, so it
+//! builds in seconds.
+
+mod bench;
+mod checks;
+mod engine;
+mod octane;
+mod process;
+mod script;
+mod workspace;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about = "Benchmarks and slow checks")]
+enum Task {
+    /// Measure Patas beside the other JavaScript engines that are installed
+    Bench(bench::Options),
+    /// Check that Octane's programs pass their own checks under each tier setting
+    Octane(checks::OctaneOptions),
+    /// Run .ci/run, and then the slow checks
+    Full,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Bench(options) => bench::run(&options),
+        Task::Octane(options) => checks::octane(&options),
+        Task::Full => checks::full(),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

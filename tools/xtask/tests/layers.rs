@@ -1,0 +1,54 @@
+//! Each folder of the workspace may depend only on certain others. Tests are free of this rule.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+
+/// What the crates in a folder may depend on, besides each other.
+const LAYERS: &[(&str, &[&str])] = &[
+    ("ir", &[]),
+    ("passes", &["ir"]),
+    ("targets", &["ir"]),
+    ("runtime", &["ir"]),
+    ("tiers", &["ir", "passes", "targets/backend", "runtime"]),
+    ("languages", &["ir", "runtime"]),
+    ("patas", &["ir", "passes", "targets", "runtime", "tiers", "languages"]),
+    ("tools", &["patas"]),
+    ("examples", &["patas", "tools"]),
+    ("bench", &["patas", "tools"]),
+];
+
+fn may_depend(user: &Path, used: &Path) -> bool {
+    LAYERS.iter().any(|(folder, allowed)| {
+        user.starts_with(folder) && allowed.iter().chain([folder]).any(|folder| used.starts_with(folder))
+    })
+}
+
+#[test]
+fn every_dependency_points_down_the_layers() {
+    let output = Command::new(env!("CARGO")).args(["metadata", "--no-deps", "--format-version=1"]).output();
+    let metadata: Value = serde_json::from_slice(&output.unwrap().stdout).unwrap();
+    let root = metadata["workspace_root"].as_str().unwrap();
+    let relative = |path: &Value| Some(Path::new(path.as_str()?).strip_prefix(root).ok()?.to_owned());
+
+    let mut edges = Vec::new();
+    for package in metadata["packages"].as_array().unwrap() {
+        let user = relative(&package["manifest_path"]).unwrap();
+        let dependencies = package["dependencies"].as_array().unwrap().iter();
+        let ours = dependencies.filter(|it| it["kind"] != "dev").filter_map(|it| relative(&it["path"]));
+        edges.extend(ours.map(|used| (user.clone(), used)));
+    }
+    assert!(edges.contains(&("runtime/vm/Cargo.toml".into(), "runtime/heap".into())), "{edges:?}");
+    edges.retain(|(user, used)| !may_depend(user, used));
+    assert_eq!(edges, [], "these dependencies break the layering");
+}
+
+#[test]
+fn a_tier_may_use_the_backend_interface_but_no_backend_and_no_language() {
+    let allowed = |used| may_depend(Path::new("tiers/warp"), Path::new(used));
+    assert_eq!(
+        ["tiers/jit", "targets/backend", "targets/x64", "languages/js"].map(allowed),
+        [true, true, false, false]
+    );
+}
