@@ -6,12 +6,13 @@ use std::cell::Cell;
 
 use patas_heap::{Fixed, Trace, Tracer};
 use patas_layout::Tag;
-use patas_vm::{Attributes, Class, Closure, Key, Object, Realm, Result, Shape, Value, Vm};
+use patas_vm::{Attributes, Class, Closure, Key, Object, Realm, Result, Shape, ShapeSpec, Value, Vm};
 
 use crate::class::{self, slot};
 use crate::error::ErrorKind;
 use crate::function::NativeFunction;
 use crate::object::{attribute, lazy};
+use crate::sites::enumerate::KeyCache;
 use crate::value::{NULL, UNDEFINED};
 use crate::{Names, builtins, host, object};
 
@@ -28,6 +29,7 @@ pub struct Globals {
     pub(crate) originals: Originals,
     /// Under this key, which no program can name, a prototype keeps the shape of its instances.
     pub(crate) instances_key: Key,
+    pub(crate) key_cache: KeyCache,
     pub(crate) host: host::State,
     /// After storing a reference in here, call the write barrier on these globals.
     pub(crate) builtins: builtins::State,
@@ -91,6 +93,14 @@ fn bare(vm: &mut Vm, class: Class, prototype: impl Into<Value>) -> Object {
     let shape = object::root_shape(vm, class, prototype.into());
     let object = Object::new(vm, shape);
     pinned(vm, object)
+}
+
+/// An object for global variables. They are all out of line, so that one stub's code serves them all.
+fn scope(vm: &mut Vm, prototype: Value) -> Object {
+    let shape = Shape::root(vm, ShapeSpec::new(class::OBJECT, prototype, 0));
+    let scope = Object::new(vm, shape);
+    scope.make_watched(vm);
+    pinned(vm, scope)
 }
 
 fn bare_function(vm: &mut Vm, prototype: Object, native: NativeFunction) -> Object {
@@ -165,8 +175,8 @@ pub(crate) fn initialise(vm: &mut Vm, realm: Realm) -> Result<()> {
         Err(crate::error::type_error(vm, "caller, callee and arguments cannot be used here"))
     });
     let globals = Globals {
-        object: bare(vm, class::OBJECT, prototypes.object),
-        lexicals: bare(vm, class::OBJECT, NULL),
+        object: scope(vm, prototypes.object.into()),
+        lexicals: scope(vm, NULL),
         shapes: Shapes::new(vm, &names, &prototypes),
         thrower: bare_function(vm, prototypes.function, thrower),
         originals: Originals {
@@ -175,6 +185,7 @@ pub(crate) fn initialise(vm: &mut Vm, realm: Realm) -> Result<()> {
             eval: Value::HOLE.into(),
         },
         instances_key: Key::from_value(vm.allocate_fixed(PrivateName).cell().to_value(Tag::Cell)),
+        key_cache: KeyCache::default(),
         host: host::State::default(),
         builtins: builtins::State::default(),
         names,
@@ -183,8 +194,6 @@ pub(crate) fn initialise(vm: &mut Vm, realm: Realm) -> Result<()> {
     let globals = vm.allocate_fixed(globals);
     vm.set_globals(realm, globals);
 
-    globals.object.make_watched(vm);
-    globals.lexicals.make_watched(vm);
     lazy::reveal(vm, globals.prototypes.function)?;
     object::prevent_extensions(vm, globals.thrower)?;
     for key in [globals.names.length, globals.names.name] {
@@ -228,6 +237,7 @@ impl Trace for Globals {
     }
 
     fn sweep_weak(&self, survivors: &patas_heap::Survivors) {
+        self.key_cache.sweep_weak(survivors);
         self.builtins.sweep_weak(survivors);
     }
 }

@@ -10,6 +10,7 @@
 
 pub(crate) mod arguments;
 pub mod array;
+pub(crate) mod cached;
 mod create;
 mod exotic;
 mod inherited;

@@ -1,0 +1,47 @@
+//! Short cuts through the runtime's megamorphic cache, for names that are plain data properties or absent.
+//! Each declines every other case.
+
+use patas_vm::{Attributes, Key, Lookup, Object, Result, Value, Vm};
+
+use super::attribute::{ACCESSOR, READ_ONLY};
+use super::{is_extensible, is_ordinary, lazy};
+use crate::value::UNDEFINED;
+
+/// Where a name is in the chain. It never collects.
+#[inline]
+pub(crate) fn lookup(vm: &mut Vm, object: Object, key: Key) -> Option<Lookup> {
+    vm.cached_lookup(object, key).or_else(|| search(vm, object, key))
+}
+
+#[inline(never)]
+fn search(vm: &mut Vm, object: Object, key: Key) -> Option<Lookup> {
+    key.as_index().is_none().then(|| vm.cache_lookup(object, key, is_ordinary(vm, key)))?
+}
+
+/// `[[Get]]`. It never collects.
+#[inline]
+pub(crate) fn get(vm: &mut Vm, object: Object, key: Key) -> Option<Value> {
+    let (holder, property) = match lookup(vm, object, key)? {
+        Lookup::Own(property) => (object, property),
+        Lookup::Inherited(holder, property) => (holder, property),
+        Lookup::Absent => return Some(UNDEFINED),
+    };
+    (!property.attributes.intersects(ACCESSOR)).then(|| holder.get(property.slot))
+}
+
+/// `[[Set]]`. It says whether it has done the job.
+#[inline]
+pub(crate) fn set(vm: &mut Vm, object: Object, key: Key, value: Value) -> Result<bool> {
+    match lookup(vm, object, key) {
+        None => return Ok(false),
+        Some(Lookup::Own(property) | Lookup::Inherited(_, property))
+            if property.attributes.intersects(READ_ONLY.with(ACCESSOR)) =>
+        {
+            return Ok(false);
+        }
+        Some(Lookup::Own(property)) => object.set(vm, property, value),
+        Some(_) if !is_extensible(object) || lazy::blocks_additions(object) => return Ok(false),
+        Some(_) => _ = object.add(vm, key, Attributes::PLAIN, value)?,
+    }
+    Ok(true)
+}
