@@ -1,0 +1,84 @@
+//! What each command does.
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use patas::{Builder, Engine, Language, Source};
+
+use crate::arguments::{Command, Parts, RunOptions};
+use crate::failure::Failure;
+use crate::input::{Programs, default_language};
+use crate::stats::Stats;
+
+pub fn execute(builder: Builder, command: Command) -> Result<(), Failure> {
+    match command {
+        Command::Run { files, options } => {
+            let Programs { language, sources } = Programs::read(&builder, &files)?;
+            with_engine(builder, language, &options, io::stdout(), |engine| run_all(engine, sources))
+        }
+        Command::Eval { code, options } => {
+            let language = default_language(&builder)?;
+            with_engine(builder, language, &options, io::stdout(), |engine| {
+                print(&(engine.evaluate(Source::new("<command line>", code))? + "\n"))
+            })
+        }
+        Command::List { parts } => print(&list(&builder, parts)),
+        Command::Dump { files, function, stage, target, options } => {
+            let Programs { language, sources } = Programs::read(&builder, &files)?;
+            if let Some(triple) = &target {
+                // A wrong name should not have to wait for the program.
+                builder.backend_for(triple)?;
+            }
+            with_engine(builder, language, &options, io::sink(), |engine| {
+                run_all(engine, sources)?;
+                let function = engine.find_function(&function)?;
+                print(&format!("{}\n", engine.dump(function, &stage, target.as_ref())?.trim_end()))
+            })
+        }
+    }
+}
+
+/// Does `work` in a new engine whose programs print to `output`, with the reports that `options` ask for.
+fn with_engine(
+    builder: Builder,
+    language: &'static dyn Language,
+    options: &RunOptions,
+    output: impl Write + 'static,
+    work: impl FnOnce(&mut Engine) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    let mut engine = options.configure(builder)?.build(language)?;
+    if language.name() == patas::js::JavaScript.name() {
+        patas::js::host::set_output(engine.vm(), output);
+    }
+    options.traces.attach(&mut engine);
+    let stats = options.stats.then(|| Stats::attach(&mut engine));
+    let outcome = work(&mut engine);
+    if let Some(stats) = stats {
+        eprint!("{}", stats.take().finish(&mut engine));
+    }
+    outcome
+}
+
+fn run_all(engine: &mut Engine, sources: Vec<Arc<Source>>) -> Result<(), Failure> {
+    Ok(sources.into_iter().try_for_each(|source| engine.run(source))?)
+}
+
+/// A line for each part, in the order that they first run.
+fn list(builder: &Builder, parts: Parts) -> String {
+    let mut rows: Vec<_> = match parts {
+        Parts::Passes => builder.passes.passes.iter().map(|pass| (pass.name(), pass.description())).collect(),
+        Parts::Tiers => builder.tiers.iter().map(|tier| (tier.name, tier.description)).collect(),
+        Parts::Targets => builder.targets.iter().map(|target| (target.name, target.triple)).collect(),
+    };
+    let mut seen = HashSet::new();
+    rows.retain(|&(name, _)| seen.insert(name));
+    let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+    rows.iter().map(|(name, text)| format!("{name:width$}  {text}\n")).collect()
+}
+
+fn print(text: &str) -> Result<(), Failure> {
+    io::stdout()
+        .write_all(text.as_bytes())
+        .map_err(|why| Failure::System(format!("cannot write output: {why}")))
+}

@@ -1,0 +1,44 @@
+//! The `patas` command. It knows an engine only through a [`Builder`], so your own languages, tiers, passes
+//! and backends get every command:
+//!
+//! ```no_run
+//! fn main() -> std::process::ExitCode {
+//!     patas_cli::main(patas::Builder::standard())
+//! }
+//! ```
+//!
+//! Results go to standard output, a line at a time, so they stay in order with the errors, traces and
+//! statistics on standard error.
+
+mod arguments;
+mod commands;
+mod failure;
+mod input;
+mod stats;
+mod trace;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use patas::Builder;
+
+/// Does what the process's arguments ask, with engines that `builder` makes.
+pub fn main(builder: Builder) -> ExitCode {
+    end_quietly_at_a_closed_pipe();
+    match commands::execute(builder, arguments::Command::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            eprintln!("{failure}");
+            failure.exit_code()
+        }
+    }
+}
+
+/// Rust ignores `SIGPIPE`, which would leave `patas run endless.js | head` running for nobody.
+fn end_quietly_at_a_closed_pipe() {
+    #[cfg(unix)]
+    // SAFETY: the default action runs none of our code.
+    unsafe {
+        libc::signal(libc::SIGPIPE, libc::SIG_DFL);
+    }
+}

@@ -1,0 +1,160 @@
+//! `--stats`: the event stream, added up.
+//!
+//! Its last table answers the first question about a slow program: did the hot functions get to the top tier,
+//! and stay there? Optimised code counts nothing, so a function that did has a count near the tiers'
+//! thresholds, and one that did not stands out at the head of the table.
+
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use patas::bytecode::Position;
+use patas::heap::CollectionKind;
+use patas::{Engine, Event, Location, Source};
+
+const FUNCTIONS_SHOWN: usize = 25;
+
+#[derive(Default)]
+pub struct Stats {
+    /// By tier.
+    compiles: BTreeMap<&'static str, Timings>,
+    code_bytes: BTreeMap<&'static str, usize>,
+    /// By cause.
+    bailouts: BTreeMap<String, u64>,
+    minor_collections: Timings,
+    major_collections: Timings,
+    functions: HashMap<FunctionKey, FunctionStats>,
+}
+
+#[derive(Default)]
+struct Timings {
+    count: u64,
+    total: Duration,
+    longest: Duration,
+}
+
+/// The source's address is unique, because [`FunctionStats`] keeps the source alive.
+type FunctionKey = (*const Source, Position, Arc<str>);
+
+struct FunctionStats {
+    location: Location,
+    /// `None` for a function that was collected before the end.
+    tier: Option<&'static str>,
+    ticks: u64,
+    compiles: u64,
+    bailouts: u64,
+    discards: u64,
+}
+
+impl Stats {
+    pub fn attach(engine: &mut Engine) -> Rc<RefCell<Self>> {
+        let stats = Rc::<RefCell<Self>>::default();
+        let shared = stats.clone();
+        engine.listen(move |event| shared.borrow_mut().record(event));
+        stats
+    }
+
+    fn record(&mut self, event: &Event) {
+        match event {
+            Event::Compiled { function, tier, time, bytes, .. } => {
+                self.compiles.entry(tier).or_default().add(*time);
+                *self.code_bytes.entry(tier).or_default() += bytes;
+                self.function(function).compiles += 1;
+            }
+            Event::Bailout { function, cause, .. } => {
+                *self.bailouts.entry(cause.to_string()).or_default() += 1;
+                self.function(function).bailouts += 1;
+            }
+            Event::Discarded { function, .. } => self.function(function).discards += 1,
+            Event::Collected(collection) => match collection.kind {
+                CollectionKind::Minor => self.minor_collections.add(collection.pause),
+                CollectionKind::Major => self.major_collections.add(collection.pause),
+            },
+            Event::CompileFailed { .. } | Event::Remark { .. } | Event::Site { .. } => {}
+        }
+    }
+
+    /// Adds where each function stands at the end.
+    pub fn finish(mut self, engine: &mut Engine) -> Self {
+        for function in engine.functions() {
+            let Some(body) = function.body() else { continue };
+            // A function's count is brought up to date only when its budget ends.
+            engine.vm().expire_budget(function);
+            let (standing, row) = (body.standing(), self.function(&function.location()));
+            row.tier = Some(engine.vm().tier(standing.best_tier).name());
+            row.ticks += standing.ticks;
+        }
+        self
+    }
+
+    fn function(&mut self, location: &Location) -> &mut FunctionStats {
+        let key = (Arc::as_ptr(&location.source), location.position, location.function.clone());
+        self.functions.entry(key).or_insert_with(|| FunctionStats {
+            location: location.clone(),
+            tier: None,
+            ticks: 0,
+            compiles: 0,
+            bailouts: 0,
+            discards: 0,
+        })
+    }
+
+    fn write_functions(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut rows: Vec<_> = self.functions.values().collect();
+        rows.sort_by_key(|row| (Reverse(row.ticks), &row.location.source.name, row.location.position));
+        writeln!(f, "Hottest functions, by the calls and loop iterations that they ran unoptimised")?;
+        writeln!(f, "  unoptimised  ended in     compiles  bailouts  discards  function")?;
+        for FunctionStats { location, tier, ticks, compiles, bailouts, discards } in
+            rows.iter().take(FUNCTIONS_SHOWN)
+        {
+            let tier = tier.unwrap_or("(collected)");
+            writeln!(f, "  {ticks:11}  {tier:11}  {compiles:8}  {bailouts:8}  {discards:8}  {location}")?;
+        }
+        if rows.len() > FUNCTIONS_SHOWN {
+            writeln!(f, "  and {} more", rows.len() - FUNCTIONS_SHOWN)?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Stats {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Compiles: {}", self.compiles.values().map(|timings| timings.count).sum::<u64>())?;
+        for (tier, timings) in &self.compiles {
+            writeln!(f, "  {tier}: {timings}, {} bytes of code", self.code_bytes[tier])?;
+        }
+
+        writeln!(f, "Bailouts: {}", self.bailouts.values().sum::<u64>())?;
+        let mut causes: Vec<_> = self.bailouts.iter().collect();
+        causes.sort_by_key(|&(_, count)| Reverse(count));
+        for (cause, count) in causes {
+            writeln!(f, "  {cause}: {count}")?;
+        }
+
+        writeln!(f, "Collections: {}", self.minor_collections.count + self.major_collections.count)?;
+        for (kind, timings) in [("minor", &self.minor_collections), ("major", &self.major_collections)] {
+            if timings.count > 0 {
+                writeln!(f, "  {kind}: {timings}")?;
+            }
+        }
+        self.write_functions(f)
+    }
+}
+
+impl Timings {
+    fn add(&mut self, time: Duration) {
+        self.count += 1;
+        self.total += time;
+        self.longest = self.longest.max(time);
+    }
+}
+
+impl fmt::Display for Timings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} in {:.2?}, the longest {:.2?}", self.count, self.total, self.longest)
+    }
+}

@@ -1,0 +1,43 @@
+//! The `--trace-*` flags: each prints its share of the event stream.
+
+use patas::{Engine, Event};
+
+#[derive(Clone, Copy, Default, PartialEq, clap::Args)]
+#[command(next_help_heading = "Reports")]
+pub struct Traces {
+    /// Print each compile, and the decisions that passes explain
+    #[arg(long)]
+    trace_opt: bool,
+    /// Print each bailout, and each time that code is discarded
+    #[arg(long)]
+    trace_deopt: bool,
+    /// Print each change to an inline cache
+    #[arg(long)]
+    trace_ic: bool,
+    /// Print each garbage collection
+    #[arg(long)]
+    trace_gc: bool,
+}
+
+impl Traces {
+    pub fn attach(self, engine: &mut Engine) {
+        // Events cost nothing only while nobody listens.
+        if self == Self::default() {
+            return;
+        }
+        engine.listen(move |event| {
+            let (label, is_wanted) = match event {
+                Event::Compiled { .. } | Event::Remark { .. } => ("opt", self.trace_opt),
+                Event::CompileFailed { .. } => ("opt", self.trace_opt || self.trace_deopt),
+                Event::Bailout { .. } | Event::Discarded { .. } => ("deopt", self.trace_deopt),
+                Event::Site { .. } => ("ic", self.trace_ic),
+                Event::Collected(_) => ("gc", self.trace_gc),
+            };
+            if is_wanted {
+                // Standard error has no buffer, so this makes one write of many.
+                let line = format!("[{label}] {event}\n");
+                eprint!("{line}");
+            }
+        });
+    }
+}
