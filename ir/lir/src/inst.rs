@@ -178,8 +178,10 @@ instructions! {
     Truncate truncate {} [to] (from: Register);
     /// Jumps unless the double equals an int32. Negative zero gives 0.
     ExactInt32 exact_int32 {} [to] (from: Register) -> inexact;
-    /// Jumps if `result` is 0 and either of the others, an `I32` or a double, has its sign bit set.
-    BranchNegativeZero branch_negative_zero {} [] (result: Register, first: Register, second: Register) -> target;
+    /// Jumps if `result` is 0 and `sign`, an `I32` or a double, has its sign bit set.
+    BranchNegativeZero branch_negative_zero {} [] (result: Register, sign: Register) -> target;
+    /// Jumps if one `I32` is 0 and the other is negative.
+    BranchNegativeZeroProduct branch_negative_zero_product {} [] (left: Register, right: Register) -> target;
     /// Goes to the case that the `I32` indexes, or to the label if there is no such.
     Switch switch {} [] (index: Register, cases: Vec<Label>) -> otherwise;
     /// Gives young memory, all of which must be written before anything else can collect. Keeps every

@@ -61,6 +61,11 @@ impl Conventions {
             && frame::FIRST_ARGUMENT + usize::from(parameter_count) <= self.arguments.len()
     }
 
+    /// The link's register, and then those of the inputs.
+    pub fn stub_registers(&self) -> [Register; 1 + MAX_SITE_INPUTS] {
+        std::array::from_fn(|index| if index == 0 { self.stub_link } else { self.stub_inputs[index - 1] })
+    }
+
     /// Where the current standard frame holds its return address.
     pub fn return_address(&self) -> Address {
         self.frame_pointer.at(self.pointer_bytes)

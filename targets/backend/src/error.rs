@@ -1,6 +1,9 @@
 //! Why there is no code.
 
+use patas_layout::cell::MAX_INLINE_WORDS;
 use target_lexicon::Triple;
+
+use crate::MAX_FRAME_BYTES;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -8,6 +11,18 @@ pub enum Error {
     UnsupportedTarget { backend: &'static str, triple: Box<Triple>, needs: &'static str },
     #[error("the backend cannot emit `{0}`")]
     UnsupportedInstruction(String),
+    #[error("helper {0} has more parameters than the target's C convention has registers")]
+    TooManyArguments(&'static str),
+    #[error("the code reads its actual arguments, but the options name no helper to collect them")]
+    NoArgumentCollector,
+    #[error("a cell of {0} words is too large to allocate inline; the limit is {MAX_INLINE_WORDS}")]
+    CellTooLarge(usize),
+    #[error("the code needs a frame of {0} bytes; the limit is {MAX_FRAME_BYTES}")]
+    FrameTooLarge(usize),
+    #[error(transparent)]
+    BadLir(#[from] patas_lir::VerifyError),
+    #[error("register allocation failed: {0}")]
+    Allocation(String),
     #[error("the code is too large: a branch cannot reach {0} bytes")]
     OutOfReach(i64),
     #[error("code memory is full: {wanted} more bytes do not fit in its {capacity}")]

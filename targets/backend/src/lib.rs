@@ -2,18 +2,30 @@
 //!
 //! A [`Backend`] gives its [`Conventions`] and encodes a small set of LIR instructions into a
 //! [`CodeBuffer`]. The [`Assembler`] builds the rest of LIR out of those, on fixed registers, and
-//! [`CodeMemory`] makes the bytes executable.
+//! [`CodeMemory`] makes the bytes executable. [`compile`] takes MIR all the way:
+//!
+//! ```text
+//! MIR ─ lower ─▶ LIR ─ allocate ─▶ LIR on fixed registers ─ layout, emit ─▶ Assembler ─▶ Backend
+//!                                             baseline code and routines ─▶
+//! ```
 
+mod allocate;
 mod assembler;
 mod backend;
 mod buffer;
+mod compile;
 mod conventions;
+mod emit;
 mod error;
+mod layout;
+mod lower;
 mod memory;
 
+pub use allocate::MAX_FRAME_BYTES;
 pub use assembler::{Assembler, Assembly, Mark};
 pub use backend::{Backend, Disassembled, Refusal};
 pub use buffer::{CodeBuffer, Displacement, Encoding};
+pub use compile::{CallRecord, Compiled, ExitId, ExitRecord, Listings, Options, compile};
 pub use conventions::{CConventions, Conventions};
 pub use error::Error;
 pub use memory::{Code, CodeMemory};

@@ -64,22 +64,33 @@ impl Assembler<'_> {
         self.branch(!Test::equal(F64, from, round_trip), inexact);
     }
 
-    pub(super) fn expand_negative_zero(&mut self, result: Register, signs: [Register; 2], target: Label) {
+    pub(super) fn expand_negative_zero(&mut self, result: Register, sign: Register, target: Label) {
         let zero = self.new_label();
         self.branch(Test::equal(I32, result, 0), zero);
         let done = self.here();
         self.out_of_line(zero, |asm| {
-            for &sign in &signs[usize::from(signs[0] == signs[1])..] {
-                let (width, bits) = match sign.class() {
-                    Class::Int => (I32, sign),
-                    Class::Float => {
-                        asm.convert(Conversion::FloatToBits, asm.scratch(), sign);
-                        (I64, asm.scratch())
-                    }
-                };
-                asm.branch(Test::compare(width, bits, Condition::Less, 0), target);
-            }
-            asm.jump(done);
+            let (width, bits) = match sign.class() {
+                Class::Int => (I32, sign),
+                Class::Float => {
+                    asm.convert(Conversion::FloatToBits, asm.scratch(), sign);
+                    (I64, asm.scratch())
+                }
+            };
+            asm.branch(Test::compare(width, bits, Condition::GreaterOrEqual, 0), done);
+            asm.jump(target);
+        });
+    }
+
+    /// Zeroes are commoner than negative numbers, and harder to predict, so the main line looks at the signs.
+    pub(super) fn expand_negative_zero_product(&mut self, left: Register, right: Register, target: Label) {
+        let (negative, signs) = (self.new_label(), self.scratch());
+        self.int(IntOp::Or, I32, signs, left, right);
+        self.branch(Test::compare(I32, signs, Condition::Less, 0), negative);
+        let done = self.here();
+        self.out_of_line(negative, |asm| {
+            asm.branch(Test::equal(I32, left, 0), target);
+            asm.branch(!Test::equal(I32, right, 0), done);
+            asm.jump(target);
         });
     }
 }

@@ -218,8 +218,11 @@ impl<'a> Assembler<'a> {
             Inst::Divide { op, to, left, right } => self.expand_divide(op, to, left, right),
             Inst::Truncate { to, from } => self.expand_truncate(to, from),
             Inst::ExactInt32 { to, from, inexact } => self.expand_exact_int32(to, from, inexact),
-            Inst::BranchNegativeZero { result, first, second, target } => {
-                self.expand_negative_zero(result, [first, second], target);
+            Inst::BranchNegativeZero { result, sign, target } => {
+                self.expand_negative_zero(result, sign, target)
+            }
+            Inst::BranchNegativeZeroProduct { left, right, target } => {
+                self.expand_negative_zero_product(left, right, target)
             }
             Inst::Switch { index, cases, otherwise } => self.expand_switch(index, &cases, otherwise),
             Inst::Allocate { bytes, to } => self.expand_allocate(to, bytes),

@@ -1,0 +1,117 @@
+//! A whole function, before or after register allocation.
+//!
+//! Before, it is in SSA form over virtual registers, with block parameters and no critical edges. After,
+//! every register is physical, and moves have taken the place of parameters.
+
+use cranelift_entity::PrimaryMap;
+use patas_mir::{Exit, Origin, Reason, Type};
+
+use crate::{Inst, Label, Register, RegisterSet, Width};
+
+/// Where an exit finds a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Location {
+    Register(Register),
+    /// The word at this distance in bytes from the frame pointer.
+    Slot(i32),
+    /// These bits, in the evaluator's form.
+    Constant(u64),
+}
+
+/// A way out of the function from the middle of a block.
+#[derive(Clone, Debug)]
+pub struct Guard {
+    /// What the instruction calls it. No block has this label.
+    pub label: Label,
+    pub reason: Reason,
+    /// None in a stub, which goes on to its next link.
+    pub exit: Option<Exit>,
+    /// One for each of the node's resume values, which may be an unboxed form of it.
+    pub values: Vec<(Location, Type)>,
+}
+
+/// A value, and the physical register that a convention puts it in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fixed {
+    pub value: Register,
+    pub register: Register,
+}
+
+/// An instruction, with all that register allocation must know of it.
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    pub inst: Inst,
+    pub origin: Origin,
+    /// What a call, a return or a stub's guard hands on.
+    pub passes: Vec<Fixed>,
+    pub receives: Vec<Fixed>,
+    /// What a call overwrites, besides what it receives.
+    pub clobbers: RegisterSet,
+    /// A call takes its guard if it gives `Value::THROWN`. Anything else names the guard's label.
+    pub guard: Option<Box<Guard>>,
+}
+
+impl Instruction {
+    pub fn new(inst: Inst, origin: Origin) -> Self {
+        Self {
+            inst,
+            origin,
+            passes: Vec::new(),
+            receives: Vec::new(),
+            clobbers: RegisterSet::EMPTY,
+            guard: None,
+        }
+    }
+
+    pub fn is_call(&self) -> bool {
+        self.clobbers != RegisterSet::EMPTY
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub parameters: Vec<Register>,
+    /// The last is a `Jump`, `Branch`, `Switch`, `Return` or `Trap`.
+    pub instructions: Vec<Instruction>,
+    /// In the order in which the last instruction names them; and then where a `Branch` goes if not taken.
+    pub successors: Vec<Label>,
+    /// For the parameters of a `Jump`'s target.
+    pub arguments: Vec<Register>,
+    pub cold: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct VirtualRegister {
+    pub width: Width,
+    /// It is a copy that only exits read, and so it stays in the frame.
+    pub parked: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    /// The entry is first, each loop is together, and only an edge that closes a loop goes backward.
+    pub blocks: PrimaryMap<Label, Block>,
+    /// The labels after those of the blocks belong to guards.
+    pub guard_count: usize,
+    /// By number. Empty after allocation.
+    pub registers: Vec<VirtualRegister>,
+    /// The room that spilled values take below the frame pointer.
+    pub frame_bytes: u32,
+}
+
+impl Function {
+    pub fn new_register(&mut self, width: Width, parked: bool) -> Register {
+        self.registers.push(VirtualRegister { width, parked });
+        Register::new_virtual(width.class(), self.registers.len() - 1)
+    }
+
+    /// Call it only once all blocks exist.
+    pub fn new_guard_label(&mut self) -> Label {
+        self.guard_count += 1;
+        Label::from_u32((self.blocks.len() + self.guard_count - 1) as u32)
+    }
+
+    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
+        self.blocks.values().flat_map(|block| &block.instructions)
+    }
+}

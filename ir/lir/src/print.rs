@@ -1,0 +1,121 @@
+//! A function as text. Values are numbered in the order of their definitions.
+
+use patas_mir::snake_case;
+use pretty::RcDoc;
+
+use crate::text::Text;
+use crate::{
+    Block, Fixed, Function, Guard, Inst, Instruction, Label, Location, Part, Register, RegisterNames,
+};
+
+const WIDTH: usize = 120;
+const GUARD_COLUMN: usize = 64;
+
+type Doc = RcDoc<'static, ()>;
+
+struct Printer<'a> {
+    names: RegisterNames<'a>,
+    numbers: Vec<usize>,
+}
+
+/// `items` between commas, wrapped if they are many.
+fn list(open: &str, items: impl IntoIterator<Item = String>, close: &'static str) -> Doc {
+    let items = Doc::intersperse(items, Doc::text(",").append(Doc::softline()));
+    Doc::text(open.to_owned()).append(items.nest(8)).append(close)
+}
+
+impl Function {
+    pub fn text(&self, names: RegisterNames<'_>) -> String {
+        let mut numbers = vec![0; self.registers.len()];
+        let definitions =
+            self.blocks.values().flat_map(Block::definitions).filter(|register| register.is_virtual());
+        definitions.enumerate().for_each(|(number, register)| numbers[register.number()] = number);
+
+        let printer = Printer { names, numbers };
+        let frame = (self.frame_bytes > 0).then(|| Doc::text(format!("frame {}", self.frame_bytes)));
+        let lines = frame
+            .into_iter()
+            .chain(self.blocks.iter().flat_map(|(label, block)| printer.block(label, block)));
+        lines.map(|line| format!("{}\n", line.pretty(WIDTH))).collect()
+    }
+}
+
+impl Block {
+    /// The registers that the block writes, in order.
+    pub(crate) fn definitions(&self) -> Vec<Register> {
+        let mut registers = self.parameters.clone();
+        for instruction in &self.instructions {
+            instruction.inst.clone().parts(|part| {
+                if let Part::Result(result) = part {
+                    registers.push(*result);
+                }
+            });
+            registers.extend(instruction.receives.iter().map(|fixed| fixed.value));
+        }
+        registers
+    }
+}
+
+impl Printer<'_> {
+    fn block(&self, label: Label, block: &Block) -> Vec<Doc> {
+        let cold = if block.cold { "cold " } else { "" };
+        let head = Doc::text(format!("{cold}{label}")).append(self.registers(&block.parameters)).append(":");
+        let mut lines: Vec<_> =
+            [head].into_iter().chain(block.instructions.iter().map(|it| self.instruction(it))).collect();
+        let ending = match (block.instructions.last().map(|last| &last.inst), block.successors.last()) {
+            (Some(Inst::Branch { .. }), Some(otherwise)) => Doc::text(format!(" else {otherwise}")),
+            _ => self.registers(&block.arguments),
+        };
+        let last = lines.pop().map(|last| last.append(ending));
+        lines.extend(last);
+        lines
+    }
+
+    fn instruction(&self, instruction: &Instruction) -> Doc {
+        let mut inst = instruction.inst.clone();
+        inst.registers(|register| *register = self.renumbered(*register));
+        let text = format!("    {}", inst.text(self.names));
+        let text = if instruction.guard.is_some() { format!("{text:GUARD_COLUMN$}") } else { text };
+        Doc::text(text)
+            .append(self.fixed(" passes(", &instruction.passes))
+            .append(self.fixed(" receives(", &instruction.receives))
+            .append(instruction.guard.as_deref().map_or_else(Doc::nil, |guard| self.guard(guard)))
+    }
+
+    fn guard(&self, guard: &Guard) -> Doc {
+        let values = guard.values.iter().map(|&(location, ty)| match location {
+            Location::Register(register) => format!("{ty} {}", self.register(register)),
+            Location::Slot(offset) => format!("{ty} [{offset}]"),
+            Location::Constant(bits) => format!("{:?}", ty.box_bits(bits)),
+        });
+        list(&format!(" exit<{}>(", snake_case(&guard.reason)), values, ")")
+    }
+
+    fn fixed(&self, open: &str, all: &[Fixed]) -> Doc {
+        let text = |&Fixed { value, register }: &Fixed| match value.is_virtual() {
+            true => format!("{} in {}", self.register(value), self.register(register)),
+            false => self.register(register),
+        };
+        if all.is_empty() { Doc::nil() } else { list(open, all.iter().map(text), ")") }
+    }
+
+    fn registers(&self, all: &[Register]) -> Doc {
+        if all.is_empty() {
+            Doc::nil()
+        } else {
+            list("(", all.iter().map(|&register| self.register(register)), ")")
+        }
+    }
+
+    fn register(&self, register: Register) -> String {
+        self.renumbered(register).text(self.names)
+    }
+
+    fn renumbered(&self, register: Register) -> Register {
+        if register.is_virtual() {
+            Register::new_virtual(register.class(), self.numbers[register.number()])
+        } else {
+            register
+        }
+    }
+}

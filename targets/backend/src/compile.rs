@@ -1,0 +1,132 @@
+//! From a MIR module to machine code, and the tables that say what the code is doing at each return address.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use patas_layout::{Address, Value};
+use patas_lir::{Function, Location, SavedRegisters, Type, Width};
+use patas_mir::{Exit, Helper, Module, Origin, Reason};
+
+use crate::allocate::allocate;
+use crate::emit::emit;
+use crate::lower::lower;
+use crate::{Backend, Error};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Runs the LIR verifier and the allocator's checker.
+    pub verify: bool,
+    /// Fills in [`Compiled::listings`].
+    pub listings: bool,
+    /// What `ActualArguments` calls. It takes nothing, reads the frame at the top of the register stack,
+    /// and gives a `Cell`.
+    pub collect_arguments: Option<&'static Helper>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Listings {
+    pub lir: String,
+    pub allocated: String,
+    pub assembly: String,
+}
+
+/// A call that can reach Rust or guest code.
+#[derive(Clone, Copy, Debug)]
+pub struct CallRecord {
+    pub return_offset: u32,
+    pub origin: Origin,
+    /// The exit that it takes if it throws. Its values are all constants or in the frame, and nothing moves
+    /// them or the result between the call's return and the exit, so the call may as well return straight to it.
+    pub exit: Option<ExitId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ExitId(u32);
+entity_impl!(ExitId, "exit");
+
+/// A call to `Routine::Bailout`.
+#[derive(Clone, Debug)]
+pub struct ExitRecord {
+    /// Where the exit's code starts.
+    pub stub_offset: u32,
+    pub return_offset: u32,
+    pub exit: Exit,
+    pub origin: Origin,
+    pub reason: Reason,
+    /// One for each of the node's `Graph::resume_values`. The type is that of what is stored there, which may
+    /// be an unboxed form of the value.
+    pub values: Box<[(Location, Type)]>,
+}
+
+impl ExitRecord {
+    /// The resume values, boxed.
+    ///
+    /// # Safety
+    /// `frame_pointer` must be that of a frame which has taken this exit and is still on the stack.
+    pub unsafe fn read_values(&self, registers: &SavedRegisters, frame_pointer: Address) -> Vec<Value> {
+        let read = |&(location, ty): &(Location, Type)| {
+            let bits = match location {
+                Location::Register(register) => registers.get(register),
+                // SAFETY: the slot is a word of the frame.
+                Location::Slot(offset) => unsafe {
+                    *(frame_pointer.wrapping_add_signed(offset.into()) as *const u64)
+                },
+                Location::Constant(bits) => bits,
+            };
+            ty.box_bits(match Width::from(ty) {
+                Width::I32 => (bits as u32).into(),
+                Width::Pointer => bits as usize as u64,
+                _ => bits,
+            })
+        };
+        self.values.iter().map(read).collect()
+    }
+}
+
+/// Position-independent code. Offsets count from its first byte.
+#[derive(Clone, Debug, Default)]
+pub struct Compiled {
+    pub bytes: Vec<u8>,
+    /// The entry for the graph's convention.
+    pub entry: u32,
+    pub register_entry: Option<u32>,
+    /// In ascending order of return offset, as are the exits.
+    pub calls: Vec<CallRecord>,
+    pub exits: PrimaryMap<ExitId, ExitRecord>,
+    pub listings: Option<Listings>,
+}
+
+impl Compiled {
+    pub fn call_at(&self, return_offset: u32) -> Option<&CallRecord> {
+        self.calls
+            .binary_search_by_key(&return_offset, |call| call.return_offset)
+            .ok()
+            .map(|index| &self.calls[index])
+    }
+
+    pub fn exit_at(&self, return_offset: u32) -> Option<&ExitRecord> {
+        self.exits
+            .binary_search_values_by_key(&return_offset, |exit| exit.return_offset)
+            .ok()
+            .map(|id| &self.exits[id])
+    }
+}
+
+/// Compiles a module whose graph would pass its verifier. It reads nothing else, so any thread can do it.
+pub fn compile(module: &Module, backend: &dyn Backend, options: Options) -> Result<Compiled, Error> {
+    let list = |function: &Function| {
+        options.listings.then(|| function.text(&|register| backend.register_name(register)))
+    };
+    let mut function = lower(module, backend, &options)?;
+    if options.verify {
+        function.verify()?;
+    }
+    let lir = list(&function);
+    allocate(&mut function, backend, options.verify)?;
+    let allocated = list(&function);
+    let (compiled, assembly) = emit(function, module, backend, options.listings)?;
+    let listings = lir.zip(allocated).zip(assembly).map(|((lir, allocated), assembly)| Listings {
+        lir,
+        allocated,
+        assembly,
+    });
+    Ok(Compiled { listings, ..compiled })
+}

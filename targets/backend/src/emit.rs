@@ -1,0 +1,232 @@
+//! From an allocated function to machine code: entries, frame, blocks, exits and their tables.
+//!
+//! An exit is one call to `Routine::Bailout`, which tells exits apart by their return addresses.
+
+use cranelift_entity::SecondaryMap;
+use patas_layout::context::{Context, Routine};
+use patas_layout::{Value, frame};
+use patas_lir::Width::{I64, Pointer};
+use patas_lir::{Emit, Function, Inst, Instruction, Label, Location, Test, Type};
+use patas_mir::{Convention, Graph, Module, Origin};
+
+use crate::allocate::undo;
+use crate::layout::Layout;
+use crate::lower::has_register_entry;
+use crate::{Assembler, Backend, CallRecord, Compiled, Error, ExitId, ExitRecord, Mark};
+
+struct Emitter<'a> {
+    asm: Assembler<'a>,
+    module: &'a Module,
+    layout: Layout,
+    has_frame: bool,
+    annotates: bool,
+    /// By mark: the origin of each instruction that may call, and the label of its guard if it is a call.
+    marks: Vec<(Origin, Option<Label>)>,
+    annotated: Option<Origin>,
+}
+
+/// Gives the code, and its listing if `annotates`.
+pub(crate) fn emit(
+    mut function: Function,
+    module: &Module,
+    backend: &dyn Backend,
+    annotates: bool,
+) -> Result<(Compiled, Option<String>), Error> {
+    let is_stub = module.graph.convention == Convention::Stub;
+    let needs_frame =
+        |instruction: &Instruction| instruction.is_call() || (instruction.guard.is_some() && !is_stub);
+    let has_frame = function.frame_bytes > 0 || function.instructions().any(needs_frame);
+
+    let mut asm = Assembler::new(backend);
+    asm.set_has_frame(has_frame);
+    // The function's labels become the assembler's first.
+    (0..function.blocks.len() + function.guard_count).for_each(|_| _ = asm.new_label());
+    let layout = Layout::new(&function);
+    let mut emitter =
+        Emitter { asm, module, layout, has_frame, annotates, marks: Vec::new(), annotated: None };
+
+    let register_entry = emitter.entry(&function);
+    emitter.blocks(&function);
+    emitter.asm.set_mark(None);
+    let guarded = function.blocks.values_mut().flat_map(|block| block.instructions.drain(..));
+    let guarded = guarded.filter(|instruction| instruction.guard.is_some());
+    let exits = if is_stub { emitter.next_link(guarded) } else { emitter.exits(guarded) };
+
+    let assembly = emitter.asm.finish()?;
+    let mut exit_ids: SecondaryMap<Label, Option<ExitId>> = SecondaryMap::new();
+    let mut compiled = Compiled {
+        register_entry: register_entry.map(|label| assembly.offset(label)),
+        ..Compiled::default()
+    };
+    for ([stub, after], record) in exits {
+        let (stub_offset, return_offset) = (assembly.offset(stub), assembly.offset(after));
+        exit_ids[stub] = Some(compiled.exits.push(ExitRecord { stub_offset, return_offset, ..record }));
+    }
+    compiled.calls.extend(assembly.calls.iter().map(|&(return_offset, Mark(mark))| {
+        let (origin, guard) = emitter.marks[mark as usize];
+        CallRecord { return_offset, origin, exit: guard.and_then(|label| exit_ids[label]) }
+    }));
+    let listing = annotates.then(|| assembly.listing(backend));
+    Ok((Compiled { bytes: assembly.bytes, ..compiled }, listing))
+}
+
+impl Emitter<'_> {
+    /// Emits all that comes before the first block, and gives the register entry if there is one.
+    fn entry(&mut self, function: &Function) -> Option<Label> {
+        let (asm, graph) = (&mut self.asm, &self.module.graph);
+        let conventions = asm.conventions();
+        // The callee is loaded last, so its register can hold the frame's address until then.
+        let (top, mut register_entry) = (conventions.arguments[frame::CALLEE], None);
+        if graph.convention == Convention::Function {
+            asm.mov(Pointer, top, asm.context(Context::TOP_OFFSET));
+            let parameter_count = graph.blocks[Graph::ENTRY].parameters.len() - frame::FIRST_ARGUMENT;
+            asm.pad_arguments(top, parameter_count, self.module.padding);
+        }
+        if has_register_entry(self.module, conventions) {
+            let arrivals = function.instructions().next().map_or(&[][..], |receive| &receive.receives);
+            for (index, &register) in conventions.arguments.iter().enumerate().rev() {
+                if arrivals.iter().any(|arrival| arrival.register == register) {
+                    let ty = if index == frame::CALLEE { Type::Object } else { Type::Boxed };
+                    asm.payload(ty, register, top.at(frame::register_offset(index)));
+                }
+            }
+            register_entry = Some(asm.here());
+            self.annotate(|_| "register entry".to_owned());
+        }
+        if self.has_frame {
+            self.asm.enter_frame(function.frame_bytes);
+        }
+        register_entry
+    }
+
+    fn blocks(&mut self, function: &Function) {
+        for position in 0..self.layout.order.len() {
+            let (label, next) = (self.layout.order[position], self.layout.order.get(position + 1).copied());
+            if self.layout.loop_tops.contains(label) {
+                self.asm.align_loop();
+            }
+            self.asm.bind(label);
+            self.annotate(|_| format!("{label}:"));
+            let block = &function.blocks[label];
+            for instruction in &block.instructions {
+                self.annotate_origin(instruction.origin);
+                let mut inst = instruction.inst.clone();
+                inst.labels(|label| *label = self.layout.destination(*label));
+                match inst {
+                    Inst::Jump { target } => {
+                        self.go_to(target, next);
+                        // A bail leaves the rest of its block unreachable.
+                        break;
+                    }
+                    Inst::Branch { test, target } if instruction.guard.is_none() => {
+                        let otherwise = self.layout.destination(block.successors[1]);
+                        let is_rare = |label| function.blocks.get(label).is_none_or(|block| block.cold);
+                        // The second jump is paid for only if the first is not taken.
+                        let swap = Some(otherwise) != next
+                            && (Some(target) == next
+                                || (is_rare(otherwise), otherwise) < (is_rare(target), target));
+                        self.asm.branch(test.negated_if(swap), if swap { otherwise } else { target });
+                        self.go_to(if swap { target } else { otherwise }, next);
+                    }
+                    Inst::Return {} => {
+                        self.leave();
+                        self.asm.ret();
+                    }
+                    inst => self.instruction(inst, instruction),
+                }
+            }
+        }
+    }
+
+    fn instruction(&mut self, inst: Inst, instruction: &Instruction) {
+        let if_thrown = instruction.guard.as_ref().filter(|_| instruction.is_call()).map(|guard| guard.label);
+        if instruction.is_call() || matches!(inst, Inst::Allocate { .. } | Inst::WriteBarrier { .. }) {
+            self.asm.set_mark(Some(Mark(self.marks.len() as u32)));
+            self.marks.push((instruction.origin, if_thrown));
+        }
+        self.asm.emit(inst);
+        if let Some(exit) = if_thrown {
+            self.asm.branch(Test::equal(I64, self.asm.conventions().result, Value::THROWN), exit);
+        }
+    }
+
+    fn go_to(&mut self, target: Label, next: Option<Label>) {
+        if Some(target) != next {
+            self.asm.jump(target);
+        }
+    }
+
+    fn leave(&mut self) {
+        if self.has_frame {
+            self.asm.leave_frame();
+        }
+    }
+
+    /// All of a stub's guards share one way out, and it needs no records.
+    fn next_link(&mut self, guarded: impl Iterator<Item = Instruction>) -> Vec<([Label; 2], ExitRecord)> {
+        let labels: Vec<_> =
+            guarded.filter_map(|instruction| instruction.guard).map(|guard| guard.label).collect();
+        if !labels.is_empty() {
+            labels.into_iter().for_each(|label| self.asm.bind(label));
+            self.annotate(|_| "on to the next link".to_owned());
+            self.leave();
+            self.asm.jump_to_next_stub();
+        }
+        Vec::new()
+    }
+
+    /// Gives each exit's record, with the labels of its start and of its return address.
+    fn exits(&mut self, guarded: impl Iterator<Item = Instruction>) -> Vec<([Label; 2], ExitRecord)> {
+        let mut exits = Vec::new();
+        for Instruction { inst, origin, guard, .. } in guarded {
+            let guard = guard.expect("the instruction is guarded");
+            self.asm.bind(guard.label);
+            self.annotate(|this| format!("exit from {}: {}", this.describe(origin), guard.reason));
+            if let Some(undo @ Inst::Int { to, .. }) = undo(&inst)
+                && guard.values.iter().any(|&(location, _)| location == Location::Register(to))
+            {
+                self.asm.emit(undo);
+            }
+            self.asm.call_routine(Routine::Bailout);
+            let exit = guard.exit.expect("only a stub's guards have no exit");
+            let record = ExitRecord {
+                stub_offset: 0,
+                return_offset: 0,
+                exit,
+                origin,
+                reason: guard.reason,
+                values: guard.values.into(),
+            };
+            exits.push(([guard.label, self.asm.here()], record));
+        }
+        if !exits.is_empty() {
+            // This keeps the last return address inside the code.
+            self.asm.trap();
+        }
+        exits
+    }
+
+    fn annotate(&mut self, text: impl FnOnce(&Self) -> String) {
+        if self.annotates {
+            let text = text(self);
+            self.asm.comment(text);
+        }
+    }
+
+    fn annotate_origin(&mut self, origin: Origin) {
+        if self.annotates
+            && self.module.graph.function().is_some()
+            && self.annotated.replace(origin) != Some(origin)
+        {
+            self.annotate(|this| format!("  {}", this.describe(origin)));
+        }
+    }
+
+    fn describe(&self, origin: Origin) -> String {
+        let graph = &self.module.graph;
+        let place = |origin: Origin| {
+            format!("{}{}", self.module.functions[graph.frames[origin.frame].function].name, origin.pc)
+        };
+        graph.inlining_stack(origin).map(place).collect::<Vec<_>>().join(" in ")
+    }
+}

@@ -1,0 +1,127 @@
+//! Loads, stores and allocation.
+
+use patas_layout::cell::{self, CellKind};
+use patas_layout::function::StubLink;
+use patas_layout::{Kinds, Value, WORD};
+use patas_lir::Width::{F64, I8, I16, I64};
+use patas_lir::{Address, Emit, IntOp, Operand, Register, Type, Width};
+use patas_mir::{Barrier, Field, Node, Op, Storage};
+
+use super::Lowering;
+use crate::Error;
+
+fn width_of(storage: Storage) -> Width {
+    match storage {
+        Storage::U8 => I8,
+        Storage::U16 => I16,
+        _ => storage.ty().into(),
+    }
+}
+
+impl Lowering<'_> {
+    /// How much the node reads, if it is a load.
+    pub(super) fn access_width(&self, node: Node) -> Option<Width> {
+        match self.graph.op(node) {
+            Op::Load(field) | Op::LoadAt(field) => Some(width_of(field.storage)),
+            Op::StubData(ty, _) => Some(ty.into()),
+            _ => None,
+        }
+    }
+
+    /// The address that a load or store accesses.
+    pub(super) fn place(&mut self, node: Node) -> Address {
+        let operands = self.graph.operands(node);
+        match self.graph.op(node) {
+            Op::Load(field) | Op::Store(field, _) => self.register(operands[0]).at(field.offset),
+            Op::LoadAt(field) | Op::StoreAt(field, _) => {
+                let (first, stride) = (self.register(operands[0]).at(field.offset), field.storage.size());
+                let offset =
+                    self.constant(operands[1]).map(|index| field.offset as u64 + index * stride as u64);
+                match offset.and_then(|offset| offset.try_into().ok()) {
+                    Some(offset) => Address::new(first.base, offset),
+                    None => first.indexed(self.register(operands[1]), stride),
+                }
+            }
+            Op::StubData(_, index) => {
+                self.stub.as_ref().expect("only a stub has data").link.at(StubLink::data_offset(index.into()))
+            }
+            op => unreachable!("{op} has no address"),
+        }
+    }
+
+    pub(super) fn load(&mut self, node: Node) {
+        let (place, to) = (self.place(node), self.result(node));
+        self.mov(self.access_width(node).expect("the node is a load"), to, place);
+    }
+
+    /// A value as a whole word of memory. A double is its own box.
+    pub(super) fn word(&mut self, node: Node) -> (Width, Operand) {
+        let content = self.uses.content(node);
+        if self.graph.ty(content) == Type::Float64 && self.constant(node).is_none() {
+            (F64, self.register(content).into())
+        } else {
+            (I64, self.value(node))
+        }
+    }
+
+    pub(super) fn store_field(&mut self, node: Node, field: &Field, barrier: Barrier) {
+        let stored = *self.graph.operands(node).last().expect("a store has a value");
+        let (width, value) = match (field.storage, self.constant(stored)) {
+            (Storage::Boxed | Storage::Float64, _) => self.word(stored),
+            (Storage::BoxedInt32, Some(bits)) => (I64, Value::int32(bits as i32).into()),
+            (Storage::BoxedInt32, None) => (I64, self.boxed(stored).into()),
+            (storage, _) => (width_of(storage), self.value(stored)),
+        };
+        let place = self.place(node);
+        self.store(width, place, value);
+
+        let kinds = self.graph.kinds(stored);
+        if barrier == Barrier::Needed && kinds.intersects(Kinds::HEAP) && value != Operand::Immediate(0) {
+            let is_entry = matches!(self.graph.op(node), Op::StoreAt(..));
+            self.write_barrier(
+                place.base,
+                (!Kinds::HEAP.contains(kinds)).then_some(value),
+                is_entry.then_some(place),
+            );
+        }
+    }
+
+    /// A new register with the boxed form of an unboxed value.
+    pub(super) fn boxed(&mut self, node: Node) -> Register {
+        let (from, to) = (self.register(node), self.temporary(I64));
+        self.box_value(self.graph.ty(node), to, from);
+        to
+    }
+
+    pub(super) fn allocate_cell(&mut self, node: Node, kind: CellKind) -> Result<(), Error> {
+        let (operands, new) = (self.graph.operands(node), self.result(node));
+        if operands.len() > cell::MAX_INLINE_WORDS {
+            return Err(Error::CellTooLarge(operands.len()));
+        }
+        self.allocate((operands.len() * WORD) as u32, new);
+        let header = |tag| cell::header(tag, kind, operands.len() as u16);
+        let header: Operand = match self.constant(operands[0]) {
+            Some(tag) => header(tag as u32).into(),
+            None => {
+                let tag = self.register(operands[0]);
+                self.compute(IntOp::Or, I64, tag, header(0)).into()
+            }
+        };
+        self.store(I64, new.at(0), header);
+        self.store_words(new.at(WORD), &operands[1..]);
+        Ok(())
+    }
+
+    /// Stores values side by side. A run of one constant is made only once.
+    pub(super) fn store_words(&mut self, mut place: Address, values: &[Node]) {
+        let same = |&a: &Node, &b: &Node| self.constant(a).is_some_and(|bits| self.constant(b) == Some(bits));
+        for run in values.chunk_by(same).collect::<Vec<_>>() {
+            let (width, value) = self.word(run[0]);
+            let value = if run.len() > 1 { self.copy(width, value).into() } else { value };
+            for _ in run {
+                self.store(width, place, value);
+                place = place.plus(WORD);
+            }
+        }
+    }
+}
