@@ -122,6 +122,12 @@ pub(crate) fn not_a(vm: &mut Vm, wanted: &str, culprit: &str) -> Thrown {
     type_error(vm, format_args!("{culprit} is not a {wanted}"))
 }
 
+/// Makes the realm of the running guest function current, which compiled code does not keep it.
+pub(crate) fn in_realm_of_caller<T>(vm: &mut Vm, action: impl FnOnce(&mut Vm) -> T) -> T {
+    let realm = vm.innermost_frame().map_or(vm.realm(), |frame| frame.function.realm);
+    vm.in_realm(realm, action)
+}
+
 /// Call.
 #[inline]
 pub fn call(vm: &mut Vm, callee: Value, receiver: Value, arguments: &[Value]) -> Result<Value> {

@@ -62,8 +62,7 @@ impl Language for JavaScript {
 
     fn call_other(&self, vm: &mut Vm, arguments: Arguments) -> Result<Value> {
         let culprit = eval::callee_text(vm).unwrap_or_else(|| describe(arguments.callee()));
-        let realm = vm.innermost_frame().map_or(vm.realm(), |frame| frame.function.realm);
-        Err(vm.in_realm(realm, |vm| function::not_a(vm, "function", &culprit)))
+        Err(function::in_realm_of_caller(vm, |vm| function::not_a(vm, "function", &culprit)))
     }
 
     fn exception_for(&self, vm: &mut Vm, fault: Fault) -> Value {

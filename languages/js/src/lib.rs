@@ -1,8 +1,8 @@
 //! JavaScript, as a [`Language`](patas_vm::Language) of the Patas runtime.
 //!
 //! The modules follow the standard's own layers. [`convert`], [`compare`], [`object`] and [`function`] are its
-//! abstract operations, and say what everything means. `sites` gives bytecode those operations, and stubs that
-//! skip most of their steps. `builtins` is the library. An embedder's native functions use the same
+//! abstract operations, and say what everything means. `sites` gives bytecode those operations, and `stubs`
+//! skips most of their steps. `builtins` is the library. An embedder's native functions use the same
 //! public operations as the built-in ones.
 
 mod builtins;
@@ -19,6 +19,7 @@ mod names;
 pub mod number;
 pub mod object;
 mod sites;
+mod stubs;
 pub mod value;
 
 pub use globals::{Globals, Prototypes, Shapes, globals};

@@ -14,15 +14,18 @@ use crate::globals;
 
 /// CreateUnmappedArgumentsObject, whose `callee` throws if it is strict.
 pub(crate) fn new(vm: &mut Vm, arguments: Elements, callee: Value, mode: Mode) -> Result<Object> {
-    let globals = globals(vm);
-    let (shape, callee) = match mode {
-        Mode::Sloppy => (globals.shapes.sloppy_arguments, callee),
-        Mode::Strict => {
-            let thrower = globals.thrower.into();
-            (globals.shapes.strict_arguments, Accessor::new(vm, thrower, thrower)?.value())
-        }
-    };
+    let (shape, callee) = unmapped(vm, callee, mode)?;
     with_shape(vm, shape, arguments, callee)
+}
+
+/// The shape of an unmapped arguments object, and what it stores as its `callee`.
+pub(crate) fn unmapped(vm: &mut Vm, callee: Value, mode: Mode) -> Result<(Shape, Value)> {
+    let globals = globals(vm);
+    let thrower = globals.thrower.into();
+    Ok(match mode {
+        Mode::Sloppy => (globals.shapes.sloppy_arguments, callee),
+        Mode::Strict => (globals.shapes.strict_arguments, Accessor::new(vm, thrower, thrower)?.value()),
+    })
 }
 
 /// An arguments object with a copy of `arguments` as its elements.

@@ -26,7 +26,7 @@ pub(crate) fn mode(site: &Site) -> Mode {
 }
 
 pub(crate) fn definition(site: Js) -> SiteDefinition {
-    SiteDefinition { generic: generic(site), generator: None }
+    SiteDefinition { generic: generic(site), generator: Some(crate::stubs::generate) }
 }
 
 fn generic(site: Js) -> Generic {

@@ -8,12 +8,17 @@ use patas_layout::cell::ElementsForm;
 use super::{form_for, join, offset_of};
 use crate::{Attributes, Elements, Fault, Key, Object, Result, Vm};
 
-/// A store below this index stays dense whatever the gap, so that an array can be filled from its end.
-const ALWAYS_DENSE_INDEX: u32 = 1 << 13;
 /// A length that a program sets is a promise to fill the array, which is believed up to here.
 const MAX_DENSE_PROMISE: u32 = 1 << 24;
 /// Otherwise elements turn sparse rather than leave fewer than one index in this many in use.
 const MAX_INDICES_PER_ELEMENT: u32 = 16;
+
+impl Elements {
+    /// A store below this index stays dense whatever the gap, so that an array can be filled from its end.
+    pub(crate) const ALWAYS_DENSE_INDEX: u32 = 1 << 13;
+    /// So does one that leaves fewer holes than this.
+    pub(crate) const ALWAYS_DENSE_GAP: u32 = MAX_INDICES_PER_ELEMENT;
+}
 
 impl Object {
     /// The own element at `index`, dense or sparse.
@@ -153,7 +158,7 @@ impl Object {
         }
         if elements.is_sparse() {
             self.remove_sparse_from(vm, length);
-        } else if length == 0 && elements.capacity() > ALWAYS_DENSE_INDEX {
+        } else if length == 0 && elements.capacity() > Elements::ALWAYS_DENSE_INDEX {
             return self.set_elements(vm, vm.empty_elements());
         } else {
             elements.0.fill_values(
@@ -179,8 +184,8 @@ impl Object {
         }
         // Counting costs no more than the copy that follows it.
         let present = || old.values(vm).filter(|&value| value != Value::HOLE).count() as u32;
-        let stays_dense = index == old.len()
-            || index < ALWAYS_DENSE_INDEX
+        let stays_dense = index - old.len() < Elements::ALWAYS_DENSE_GAP
+            || index < Elements::ALWAYS_DENSE_INDEX
             || (index < Elements::MAX_CAPACITY && index / MAX_INDICES_PER_ELEMENT <= present());
         if stays_dense {
             self.reallocate(vm, grown(old.capacity()).max(index + 1), form_for(value))?;

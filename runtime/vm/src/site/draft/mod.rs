@@ -3,12 +3,14 @@
 //! Each ready-made stub names its [`Pattern`], so the interpreter can run it with one check instead of
 //! evaluating its ops. The comment on each pattern gives its inputs, and then its data.
 
+mod elements;
+
 use patas_cache::{Local, Program, StubData, Writer};
 use patas_layout::cell::{CellKind, ElementsForm, object};
-use patas_layout::{Kinds, Value, WORD};
-use patas_mir::{Condition, Constant, Field, IntOp, KindTest, Op, Reason, Type, fields};
+use patas_layout::{Value, WORD};
+use patas_mir::{Condition, Constant, Effects, Field, Heap, IntOp, KindTest, Op, Reason, Type, fields};
 
-use crate::{Object, Shape, Site, Slot, Vm, Watchpoint};
+use crate::{Object, Shape, Slot, Vm, Watchpoint};
 
 /// A stub that is not attached yet. Keep it in a local variable, where the collector sees its data.
 pub struct Draft {
@@ -83,6 +85,8 @@ pub trait WriteHeap {
     fn guard_elements(&mut self, object: Local, test: KindTest) -> Local;
     /// Unboxes an index that is an int32 or, if `example` is a double, any whole number.
     fn guard_index(&mut self, value: Local, example: Value) -> Local;
+    /// Checks that an index is at least `length`.
+    fn guard_past_end(&mut self, index: Local, length: Local);
     /// Unboxes a value as elements of `form` need it, and gives it with the field to store it in.
     fn guard_element_value(&mut self, value: Local, form: ElementsForm) -> (&'static Field, Local);
     /// Adds `value` at the end of `elements`, which have this form. It fails if they are full.
@@ -105,6 +109,30 @@ fn slot_place(writer: &mut Writer, object: Local, slot: Slot) -> (&'static Field
         Slot::Outline(index) => {
             (fields::OUTLINE_SLOT, writer.load(fields::SLOTS, object), writer.index(index))
         }
+    }
+}
+
+crate::helper! {
+    static GROW_SLOTS: Effects::ALLOCATES.writing(Heap::SLOTS) => fn grow_slots(vm, object: Object, index: u32) -> () {
+        object.reserve_slot(vm, Slot::Outline(index)).expect("the slots of a shared shape fit in a small cell");
+    }
+}
+
+/// Makes sure that an object has `slot`, which is the next of its shared shape.
+fn make_room(w: &mut Writer, object: Local, slot: Slot) {
+    match slot {
+        Slot::Outline(0) => {
+            let capacity = Object::outline_capacity_for(1);
+            let mut words = vec![w.constant(Constant::Int32(capacity as i32))];
+            words.resize(1 + capacity as usize, w.constant(Constant::Boxed(Value::HOLE)));
+            let slots = w.emit(Op::Allocate(CellKind::SLOTS, Type::Cell), &words);
+            w.store(fields::SLOTS, object, slots);
+        }
+        Slot::Outline(index) if index == Object::outline_capacity_for(index) => {
+            let index = w.index(index);
+            w.call_helper(&GROW_SLOTS, &[object, index]);
+        }
+        _ => {}
     }
 }
 
@@ -143,6 +171,11 @@ impl WriteHeap for Writer {
         }
         let number = self.unbox(Type::Float64, value);
         self.emit(Op::FloatToInt32(patas_mir::Checks::empty()), &[number])
+    }
+
+    fn guard_past_end(&mut self, index: Local, length: Local) {
+        let holds = self.emit(Op::CompareInt(Condition::GreaterOrEqual), &[index, length]);
+        self.emit(Op::Guard(Reason::Bounds), &[index, holds]);
     }
 
     fn guard_element_value(&mut self, value: Local, form: ElementsForm) -> (&'static Field, Local) {
@@ -193,6 +226,28 @@ impl Draft {
         self
     }
 
+    /// Puts more steps in front, in a stub with `inputs` inputs. `prefix` writes them, and gives the boxed
+    /// values that stand for this stub's inputs.
+    pub fn after<const N: usize>(
+        self,
+        inputs: usize,
+        prefix: impl FnOnce(&mut Writer) -> [Local; N],
+    ) -> Self {
+        assert_eq!(N, self.program.inputs);
+        let draft = Self::write(inputs, |w| {
+            let mut locals = prefix(w).to_vec();
+            for step in &self.program.steps {
+                let operands: Vec<_> = step.operands.iter().map(|operand| locals[operand.index()]).collect();
+                locals.push(match step.op {
+                    Op::StubData(ty, index) => w.data(ty, self.data[usize::from(index)]),
+                    op => w.emit(op, &operands),
+                });
+            }
+            locals[self.program.result.index()]
+        });
+        draft.watching(self.watchpoints)
+    }
+
     fn with_pattern(self, pattern: Pattern) -> Self {
         Self { pattern, ..self }
     }
@@ -234,18 +289,13 @@ impl Draft {
         draft.by_slot(slot, Pattern::StoreInline, Pattern::StoreOutline)
     }
 
-    /// `(object, value)`: adds the property that turns `old` into `new`. For a slot out of line, it fails
-    /// unless the object already has a slots cell with room.
+    /// `(object, value)`: adds the property that turns `old` into `new`, which are shared shapes.
     pub fn add_slot(old: Shape, new: Shape) -> Option<Self> {
-        let slot = new.last_added().map(|property| property.slot).filter(|&slot| slot != Slot::Outline(0))?;
+        let slot = new.last_added()?.slot;
         let draft = Self::write(2, |w| {
             let object = w.guard_shape(w.input(0), old);
-            let (field, cell, mut index) = slot_place(w, object, slot);
-            if field == fields::OUTLINE_SLOT {
-                let capacity = w.load(fields::SLOTS_CAPACITY, cell);
-                index = w.emit(Op::GuardBounds, &[index, capacity]);
-            }
-            w.store_at(field, cell, index, w.input(1));
+            make_room(w, object, slot);
+            w.store_slot(object, slot, w.input(1));
             let new = w.shape(new);
             w.store(fields::SHAPE, object, new);
             w.input(1)
@@ -271,78 +321,4 @@ impl Draft {
         });
         draft.by_slot(slot, Pattern::Other, Pattern::StoreHeld)
     }
-
-    /// `(object, index)`: reads a dense element that is there. It takes the place of the site's earlier
-    /// stub of this kind, and covers that one's forms too.
-    pub fn load_element(site: &Site, form: ElementsForm, index: Value) -> Self {
-        let earlier = site.stubs().find_map(|stub| match stub.pattern {
-            Pattern::LoadElement(form) => Some(form),
-            _ => None,
-        });
-        let form = match earlier.filter(|_| index.is_int32()) {
-            Some(other) if (other ^ form) - ElementsForm::HOLEY == ElementsForm::empty() => other | form,
-            Some(other) => (other | form) & ElementsForm::HOLEY | ElementsForm::TAGGED,
-            None => form,
-        };
-        let pattern = Pattern::LoadElement(form);
-        let draft = Self::write(2, |w| {
-            let (elements, index) = element_place(w, pattern, index);
-            if !form.contains(ElementsForm::HOLEY) {
-                return w.load_at(element_field(form), elements, index);
-            }
-            let value = w.load_at(fields::ELEMENT, elements, index);
-            match element_field(form).storage.ty() {
-                Type::Boxed => w.emit(Op::GuardKinds(Kinds::HOLE.complement()), &[value]),
-                ty => {
-                    let present = w.emit(Op::GuardKinds(Kinds::HOLE.complement()), &[value]);
-                    w.unbox(ty, present)
-                }
-            }
-        });
-        draft.with_pattern(if index.is_int32() { pattern } else { Pattern::Other })
-    }
-
-    /// `(object, index, value)`: writes a dense element below the length, even over a hole.
-    pub fn store_element(form: ElementsForm, index: Value) -> Self {
-        let pattern = Pattern::StoreElement(form - ElementsForm::HOLEY);
-        let draft = Self::write(3, |w| {
-            let (elements, index) = element_place(w, pattern, index);
-            let (field, value) = w.guard_element_value(w.input(2), form);
-            w.store_at(field, elements, index, value);
-            w.input(2)
-        });
-        draft.with_pattern(if index.is_int32() { pattern } else { Pattern::Other })
-    }
-
-    /// `(object, index, value)`: writes the element at the length, if there is room for it.
-    pub fn append_element(form: ElementsForm, index: Value) -> Self {
-        Self::write(3, |w| {
-            let (object, index) = (w.unbox(Type::Object, w.input(0)), w.guard_index(w.input(1), index));
-            let elements =
-                w.guard_elements(object, Pattern::StoreElement(form).form_test().expect("it has one"));
-            let length = w.load(fields::ELEMENTS_LENGTH, elements);
-            let is_at_end = w.emit(Op::CompareInt(Condition::Equal), &[index, length]);
-            let elements = w.emit(Op::Guard(Reason::Bounds), &[elements, is_at_end]);
-            w.append(elements, form, w.input(2));
-            w.input(2)
-        })
-    }
-
-    /// `(object)`: the length of the dense elements of an object with this shape.
-    pub fn length(shape: Shape) -> Self {
-        let draft = Self::write(1, |w| {
-            let object = w.guard_shape(w.input(0), shape);
-            let elements = w.guard_elements(object, KindTest::form_without(ElementsForm::SPARSE));
-            w.load(fields::ELEMENTS_LENGTH, elements)
-        });
-        draft.with_pattern(Pattern::Length)
-    }
-}
-
-/// The elements of input 0 and the index of input 1, checked against each other.
-fn element_place(w: &mut Writer, pattern: Pattern, example: Value) -> (Local, Local) {
-    let (object, index) = (w.unbox(Type::Object, w.input(0)), w.guard_index(w.input(1), example));
-    let elements = w.guard_elements(object, pattern.form_test().expect("it is an element pattern"));
-    let length = w.load(fields::ELEMENTS_LENGTH, elements);
-    (elements, w.emit(Op::GuardBounds, &[index, length]))
 }

@@ -1,0 +1,122 @@
+//! Stubs for `new`, `this` and `arguments`.
+
+use patas_cache::{Local, Writer};
+use patas_heap::Cell;
+use patas_js_compiler::immediates::NULLISH;
+use patas_mir::{Constant, Effects, Op, Reason, Type, fields};
+use patas_vm::{Closure, Draft, Elements, Object, Shape, Site, Value, Vm, WriteHeap, helper};
+
+use super::{guard_kinds, guard_same, scalar};
+use crate::object::{arguments, instances, lazy};
+use crate::value::{UNDEFINED, is_nullish};
+use crate::{function, globals, sites};
+
+/// The longest list whose copy is sure to be a small cell, and so to fit.
+const MAX_COPIED_ARGUMENTS: i32 = 64;
+
+helper! {
+    static NEW_ARGUMENTS: Effects::ALLOCATES =>
+        fn new_arguments(vm, shape: Cell, list: Elements, callee: Value) -> Object {
+            let shape = Shape::from_cell(shape).expect("the stub passes a shape");
+            arguments::with_shape(vm, shape, list, callee).expect("small cells always fit")
+        }
+}
+
+/// A function and the object in its `prototype`, which a stub may rely on once it has checked them.
+pub(super) struct WithPrototype {
+    function: Object,
+    pub prototype: Object,
+}
+
+impl WithPrototype {
+    pub fn of(vm: &mut Vm, closure: Closure) -> Option<Self> {
+        let function = closure.object();
+        lazy::reveal(vm, function).map_err(|_| vm.take_exception()).ok()?;
+        let prototype = Object::from_value(function.get(function.lookup(globals(vm).names.prototype)?.slot))?;
+        Some(Self { function, prototype })
+    }
+
+    /// Makes `draft` check that its `input` is this function, with this prototype still.
+    pub fn guard<const N: usize>(&self, vm: &mut Vm, input: usize, draft: Draft) -> Option<Draft> {
+        let key = globals(vm).names.prototype;
+        let (slot, constant) = (self.function.lookup(key)?.slot, self.function.watch_value(vm, key));
+        let draft = draft.after::<N>(N, |w| {
+            let function = guard_same(w, input, self.function.into(), Reason::Callee);
+            if constant.is_none() {
+                let function = w.unbox(Type::Object, function);
+                let (now, expected) = (w.load_slot(function, slot), w.value(self.prototype.into()));
+                w.emit(Op::GuardSame(Reason::Identity), &[now, expected]);
+            }
+            std::array::from_fn(|index| w.input(index))
+        });
+        Some(draft.watching([constant.unwrap_or_else(|| self.function.watch_key(vm, key))]))
+    }
+}
+
+pub(super) fn create_this(vm: &mut Vm, site: &Site, callee: Value) -> Option<Draft> {
+    let constructor = function::as_constructor(callee).filter(|_| !site.is_megamorphic())?;
+    if constructor.function().native().is_some() {
+        return Some(Draft::write(1, |w| {
+            guard_same(w, 0, callee, Reason::Callee);
+            scalar(w, Value::HOLE)
+        }));
+    }
+    let class = WithPrototype::of(vm, constructor)?;
+    let shape = instances::settled_shape(vm, constructor.function(), class.prototype)?;
+    let draft = Draft::write(1, |w| w.new_object(vm, shape, None, &[]));
+    class.guard::<1>(vm, 0, draft)
+}
+
+pub(super) fn coerce_this(vm: &mut Vm, receiver: Value) -> Option<Draft> {
+    is_nullish(receiver).then(|| {
+        Draft::write(1, |w| {
+            guard_kinds(w, 0, NULLISH);
+            w.object(globals(vm).object)
+        })
+    })
+}
+
+pub(super) fn is_original(vm: &mut Vm, site: &Site) -> Draft {
+    Draft::write(1, |w| {
+        let original = w.value(sites::original(vm, site));
+        w.emit(Op::Same, &[w.input(0), original])
+    })
+}
+
+/// The list of arguments, which is the first input, and its length.
+fn list(w: &mut Writer) -> (Local, Local) {
+    let list = w.unbox(Type::Cell, w.input(0));
+    (list, w.load(fields::ELEMENTS_LENGTH, list))
+}
+
+pub(super) fn new_arguments(vm: &mut Vm, site: &Site) -> Option<Draft> {
+    let (shape, callee) =
+        arguments::unmapped(vm, Value::HOLE, sites::mode(site)).map_err(|_| vm.take_exception()).ok()?;
+    site.stubs().next().is_none().then(|| {
+        Draft::write(2, |w| {
+            let ((list, length), limit) = (list(w), w.constant(Constant::Int32(MAX_COPIED_ARGUMENTS)));
+            w.emit(Op::GuardBounds, &[length, limit]);
+            let shape = w.data(Type::Cell, shape.cell().address());
+            let callee = if callee == Value::HOLE { w.input(1) } else { w.value(callee) };
+            w.call_helper(&NEW_ARGUMENTS, &[shape, list, callee])
+        })
+    })
+}
+
+pub(super) fn argument_count() -> Draft {
+    Draft::write(1, |w| list(w).1)
+}
+
+pub(super) fn get_argument(vm: &mut Vm, arguments: Value, key: Value) -> Option<Draft> {
+    let is_there = u32::try_from(key.as_int32()?).ok()? < Elements::from_value(arguments)?.len();
+    let draft = Draft::write(3, |w| {
+        let ((list, length), index) = (list(w), w.unbox(Type::Int32, w.input(1)));
+        if is_there {
+            let index = w.emit(Op::GuardBounds, &[index, length]);
+            return w.load_at(fields::ELEMENT, list, index);
+        }
+        w.guard_past_end(index, length);
+        scalar(w, UNDEFINED)
+    });
+    Some(draft.watching((!is_there).then(|| vm.prototypes_have_no_elements().clone())))
+}

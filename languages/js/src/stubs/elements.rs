@@ -1,0 +1,122 @@
+//! Stubs for indices, and for `for`-`in`.
+//!
+//! A missing element is looked for in the prototypes. Nearly always none of them has any, and one watchpoint
+//! says so for the whole runtime.
+
+use patas_layout::Kinds;
+use patas_layout::cell::ElementsForm;
+use patas_mir::{Checks, Constant, Effects, Heap, IntOp, KindTest, Op, Type, fields};
+use patas_vm::{Draft, Environment, Object, Site, Value, Vm, WriteHeap, helper};
+
+use super::{guard_handled, scalar, strings};
+use crate::object::{OwnProperty, arguments};
+use crate::sites::enumerate::Enumerator;
+use crate::value::{NULL, UNDEFINED};
+use crate::{class, convert};
+
+/// How often a site widens elements before it gets a stub for that. An array widens at most twice, and the
+/// stub would make the loop around it check the form of every array again and again.
+const WIDENINGS_WITHOUT_STUB: u32 = 8;
+
+helper! {
+    /// The hole unless it is an own data property.
+    static GET_SPARSE: Effects::PURE.reading(Heap::ALL) => fn get_sparse(_vm, object: Object, index: i32) -> Value {
+        index.try_into().ok().and_then(|index| sparse_element(object, index)).unwrap_or(Value::HOLE)
+    }
+
+    /// Null unless the next key is known without a lookup.
+    static PEEK_KEY: Effects::PURE.reading(Heap::ALL) => fn peek_key(_vm, state: Environment) -> Value {
+        Enumerator(state).peek().unwrap_or(NULL)
+    }
+}
+
+fn sparse_element(object: Object, index: u32) -> Option<Value> {
+    let listed = (object.class() == class::MAPPED_ARGUMENTS).then(|| arguments::listed(object, index));
+    listed.flatten().or_else(|| {
+        let property = object.element(index).map(|(value, attributes)| OwnProperty { value, attributes })?;
+        property.accessor().is_none().then_some(property.value)
+    })
+}
+
+/// An index that a stub can hold, which is an int32.
+fn small_index(key: Value) -> Option<u32> {
+    convert::as_array_index(key).filter(|&index| i32::try_from(index).is_ok())
+}
+
+pub(super) fn get(vm: &mut Vm, site: &Site, base: Value, key: Value) -> Option<Draft> {
+    let index = small_index(key)?;
+    if let Some(string) = patas_vm::Str::from_value(base) {
+        return Some(strings::character(vm, string, index, key));
+    }
+    let object = Object::from_value(base)?;
+    let elements = object.elements();
+    if elements.is_sparse() {
+        return sparse_element(object, index).map(|_| get_sparse(key));
+    }
+    if elements.get(index).is_some() {
+        return Some(Draft::load_element(site, elements.form(), key));
+    }
+    let missing = if index < elements.len() { Draft::load_hole } else { Draft::load_past_end };
+    Some(missing(key, UNDEFINED).watching([vm.prototypes_have_no_elements().clone()]))
+}
+
+fn get_sparse(key: Value) -> Draft {
+    Draft::write(2, |w| {
+        let (object, index) = (w.unbox(Type::Object, w.input(0)), w.guard_index(w.input(1), key));
+        w.guard_elements(object, KindTest::form_with(ElementsForm::SPARSE));
+        let value = w.call_helper(&GET_SPARSE, &[object, index]);
+        guard_handled(w, value)
+    })
+}
+
+pub(super) fn set(vm: &mut Vm, site: &Site, base: Value, key: Value, value: Value) -> Option<Draft> {
+    let (object, index) = (Object::from_value(base)?, small_index(key)?);
+    let (shape, elements) = (object.shape(), Some(object.elements()).filter(|it| !it.is_sparse())?);
+    let (form, length) = (elements.form(), elements.len());
+    let fits = Draft::kinds_held_by(form).admits(value);
+    let nothing_is_inherited = vm.prototypes_have_no_elements().clone();
+    if !nothing_is_inherited.is_valid() {
+        return (fits && elements.get(index).is_some()).then(|| Draft::overwrite_element(form, key));
+    }
+    let draft = if shape.is_prototype() {
+        return None;
+    } else if index > length || index == elements.capacity() {
+        Draft::extend_elements(shape, elements, key)?
+    } else if !fits {
+        (site.unhandled() >= WIDENINGS_WITHOUT_STUB).then(|| Draft::widen_elements(shape, form, key))?
+    } else if index == length {
+        Draft::append_element(form, key)
+    } else {
+        Draft::store_element(form, key)
+    };
+    Some(draft.watching([nothing_is_inherited]))
+}
+
+/// `key in base`, for a dense element that is there.
+pub(super) fn has(base: Value, key: Value) -> Option<Draft> {
+    Object::from_value(base)?.elements().get(small_index(key)?)?;
+    Some(Draft::write(2, |w| {
+        let (object, index) = (w.unbox(Type::Object, w.input(1)), w.guard_index(w.input(0), key));
+        let elements = w.guard_elements(object, KindTest::form_without(ElementsForm::SPARSE));
+        let length = w.load(fields::ELEMENTS_LENGTH, elements);
+        let index = w.emit(Op::GuardBounds, &[index, length]);
+        let element = w.load_at(fields::ELEMENT, elements, index);
+        guard_handled(w, element);
+        scalar(w, Value::TRUE)
+    }))
+}
+
+pub(super) fn next_key() -> Draft {
+    Draft::write(1, |w| {
+        let state = w.unbox(Type::Cell, w.input(0));
+        let key = w.call_helper(&PEEK_KEY, &[state]);
+        let key = w.emit(Op::GuardKinds(Kinds::STRING | Kinds::HOLE), &[key]);
+        let (variable, one) = (w.index(Enumerator::POSITION), w.constant(Constant::Int32(1)));
+        let position = w.load_at(fields::CAPTURED, state, variable);
+        let position = w.unbox(Type::Int32, position);
+        let next = w.emit(Op::Int(IntOp::Add, Checks::empty()), &[position, one]);
+        let next = w.boxed(next);
+        w.store_at(fields::CAPTURED, state, variable, next);
+        key
+    })
+}

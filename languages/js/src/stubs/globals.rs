@@ -1,0 +1,48 @@
+//! Stubs for global variables, lexical or not. Watchpoints stand in for every check, so a variable that has
+//! been assigned once is a constant, and any other is one slot.
+
+use patas_js_compiler::Site as Js;
+use patas_vm::{Draft, Key, Site, Value, Vm, WatchedLookup, WriteHeap};
+
+use super::get::Source;
+use super::set::{give_up_constant, is_writable};
+use crate::{globals, object, sites};
+
+/// `None` for a lexical variable that is still uninitialised, which it cannot become again.
+fn find(vm: &mut Vm, name: Key) -> Option<WatchedLookup> {
+    let (globals, is_ordinary) = (globals(vm), object::is_ordinary(vm, name));
+    let lexical = globals.lexicals.watch_lookup(vm, name, is_ordinary)?;
+    if let Some((holder, variable)) = lexical.found {
+        return (holder.get(variable.slot) != Value::HOLE).then_some(lexical);
+    }
+    let mut lookup = globals.object.watch_lookup(vm, name, is_ordinary)?;
+    lookup.watchpoints.extend(lexical.watchpoints);
+    Some(lookup)
+}
+
+pub(super) fn get(vm: &mut Vm, site: &Site) -> Option<Draft> {
+    let mut lookup = find(vm, sites::key(site))?;
+    if lookup.found.is_none() && sites::kind(site) != Js::GetGlobalForTypeOf {
+        return None;
+    }
+    let draft = match Source::of(vm, &mut lookup) {
+        source if source.is_accessor() => Draft::write(0, |w| {
+            let global = w.object(globals(vm).object);
+            source.read(w, global)
+        }),
+        Source::Constant(property) => Draft::constant(0, property.value),
+        Source::Held(holder, property) => Draft::load_held(holder, property.slot),
+        Source::Own(_) => unreachable!("a watched lookup has no receiver"),
+    };
+    Some(draft.watching(lookup.watchpoints))
+}
+
+pub(super) fn set(vm: &mut Vm, site: &Site) -> Option<Draft> {
+    let (globals, lookup) = (globals(vm), find(vm, sites::key(site))?);
+    let (holder, property) = lookup.found.filter(|&(_, property)| is_writable(property))?;
+    if holder != globals.object && holder != globals.lexicals {
+        return None;
+    }
+    give_up_constant(vm, site, holder, property.key)?;
+    Some(Draft::store_held(holder, property.slot).watching(lookup.watchpoints))
+}

@@ -1,0 +1,102 @@
+//! The stub generators: for the inputs that a site has just missed on, the quickest way to handle their like.
+//!
+//! Warp copies stubs into its graph, so these are also what optimised JavaScript is made of. A stub prefers a
+//! watchpoint to a check, plain ops to a helper, and a helper with exact effects to one that may do anything.
+//! A case with no stub is still right: the site's generic function has it.
+
+mod calls;
+mod elements;
+mod get;
+mod globals;
+mod literals;
+mod numbers;
+mod operators;
+mod set;
+mod strings;
+
+use patas_cache::{Local, Writer};
+use patas_js_compiler::{FunctionFlags, Site as Js};
+use patas_layout::Kinds;
+use patas_mir::{Constant, Op, Reason};
+use patas_vm::{Draft, Inputs, Site, Value, Vm};
+
+use crate::{function, sites};
+
+pub(crate) fn generate(vm: &mut Vm, site: &Site, inputs: Inputs) -> Option<Draft> {
+    // Most of a script's top level runs once, and sets up what it would otherwise be watching.
+    if site.misses() == 0 && function::flags(site.function).contains(FunctionFlags::TOP_LEVEL) {
+        return None;
+    }
+    let [first, second, third] = inputs;
+    match sites::kind(site) {
+        Js::Add if first.is_string() || second.is_string() => strings::concatenate(first, second),
+        Js::Add | Js::Subtract | Js::Multiply | Js::Divide => numbers::arithmetic(site, first, second),
+        Js::Remainder | Js::BitAnd | Js::BitOr | Js::BitXor | Js::BitNot => {
+            numbers::arithmetic(site, first, second)
+        }
+        Js::ShiftLeft | Js::ShiftRight | Js::ShiftRightUnsigned => numbers::arithmetic(site, first, second),
+        Js::Negate | Js::ToNumber | Js::ToNumeric => numbers::arithmetic(site, first, second),
+        Js::Increment | Js::Decrement => numbers::arithmetic(site, first, second),
+        Js::Exponentiate => numbers::exponentiate(first, second),
+        Js::StrictEqual => operators::strict_equal(site, first, second),
+        Js::LooseEqual => operators::loose_equal(site, first, second),
+        Js::Less | Js::LessOrEqual | Js::Greater | Js::GreaterOrEqual => {
+            operators::compare(site, first, second)
+        }
+        Js::InstanceOf => operators::instance_of(vm, site, first, second),
+        Js::TypeOf => Some(operators::type_of(vm, first)),
+        Js::TypeOfIsFunction | Js::TypeOfIsObject => Some(operators::type_test(site, first)),
+        Js::ToString => strings::to_string(first),
+        Js::ToObject => first.is_object().then(|| Draft::write(1, |w| guard_kinds(w, 0, Kinds::OBJECT))),
+
+        Js::GetProperty => get::property(vm, site, first),
+        Js::SetProperty => set::property(vm, site, first),
+        Js::GetElement if second.is_string() => get::by_name(vm, site, first, second),
+        Js::SetElement if second.is_string() => set::by_name(vm, site, first, second),
+        Js::In if first.is_string() => get::has_name(vm, site, second, first),
+        Js::GetElement => elements::get(vm, site, first, second),
+        Js::SetElement => elements::set(vm, site, first, second, third),
+        Js::In => elements::has(second, first),
+        Js::NextKey => Some(elements::next_key()),
+        Js::GetGlobal | Js::GetGlobalForTypeOf => globals::get(vm, site),
+        Js::SetGlobal => globals::set(vm, site),
+
+        Js::NewObject => Some(literals::new_object(vm, site)),
+        Js::DefineProperty => literals::define_property(vm, site, first),
+        Js::NewArray => Some(literals::new_array(vm)),
+
+        Js::CreateThis => calls::create_this(vm, site, first),
+        Js::CoerceThis => calls::coerce_this(vm, first),
+        Js::GlobalThis => Some(Draft::constant(0, crate::globals(vm).object.into())),
+        Js::IsBuiltinCall | Js::IsBuiltinApply | Js::IsBuiltinEval => Some(calls::is_original(vm, site)),
+        Js::NewArguments => calls::new_arguments(vm, site),
+        Js::ArgumentCount => Some(calls::argument_count()),
+        Js::GetArgument => calls::get_argument(vm, first, second),
+        _ => None,
+    }
+}
+
+fn guard_kinds(w: &mut Writer, input: usize, kinds: Kinds) -> Local {
+    w.emit(Op::GuardKinds(kinds), &[w.input(input)])
+}
+
+/// Checks that an input is this very value.
+fn guard_same(w: &mut Writer, input: usize, value: Value, reason: Reason) -> Local {
+    let value = w.value(value);
+    w.emit(Op::GuardSame(reason), &[w.input(input), value])
+}
+
+/// Checks the result of a helper that gives the hole for a case that it declines.
+fn guard_handled(w: &mut Writer, result: Local) -> Local {
+    w.emit(Op::GuardKinds(Kinds::HOLE.complement()), &[result])
+}
+
+/// A value that is not a cell.
+fn scalar(w: &mut Writer, value: Value) -> Local {
+    w.constant(Constant::Boxed(value))
+}
+
+/// The kinds that have the same type as `value`.
+fn type_kinds(value: Value) -> Kinds {
+    if value.is_number() { Kinds::NUMBER } else { value.kind() }
+}
