@@ -74,6 +74,7 @@ fn install_test_hooks(vm: &mut Vm, global: Object) -> Result<()> {
     for hook in [
         GC,
         NativeFunction::new("tierOf", 1, tier_of),
+        NativeFunction::new("limitTier", 2, limit_tier),
         NativeFunction::new("currentTier", 0, current_tier),
         NativeFunction::new("shapeOf", 1, shape_of),
         NativeFunction::new("elementsKindOf", 1, elements_kind_of),
@@ -124,6 +125,16 @@ fn tier_of(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let function = function_of(vm, arguments.get(0))?;
     let name = vm.tier(function.body().map_or(TierId::INTERPRETER, |body| body.standing().best_tier)).name();
     text(vm, name)
+}
+
+fn limit_tier(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let function = function_of(vm, arguments.get(0))?;
+    let name = convert::to_string(vm, arguments.get(1))?.to_string();
+    let tier = vm
+        .tier_named(&name)
+        .ok_or_else(|| error::range_error(vm, format_args!("there is no tier {name:?}")))?;
+    vm.limit_tier(function, tier)?;
+    Ok(UNDEFINED)
 }
 
 fn current_tier(vm: &mut Vm, _: Arguments) -> Result<Value> {
