@@ -1,0 +1,93 @@
+use crate::support::{Folder, assert_contains, script};
+
+fn error_of(source: &str) -> String {
+    script(source).patas("run main.js").stderr_at(1)
+}
+
+#[test]
+fn a_syntax_error_shows_its_line_and_a_caret_and_nothing_runs() {
+    let expected = "\
+SyntaxError: Unexpected token
+ --> main.js:2:9
+  |
+2 | var a = );
+  |         ^
+";
+    for ending in ["\n", "\r\n", "\r"] {
+        assert_eq!(error_of(&["print(1);", "var a = );", "print(2);"].join(ending)), expected);
+    }
+}
+
+#[test]
+fn columns_count_characters_and_the_caret_allows_for_their_widths() {
+    let place = " --> main.js:1:12\n  |\n1 |     é = '日本' +* 2\n  |                 ^\n";
+    assert_contains(&error_of("\u{feff}\té = '日本' +* 2"), place);
+}
+
+#[test]
+fn a_syntax_error_may_be_at_the_very_end() {
+    assert_contains(&error_of("f("), " --> main.js:1:3\n  |\n1 | f(\n  |   ^\n");
+    assert_contains(&error_of("f(\r\n"), " --> main.js:2:1\n");
+}
+
+#[test]
+fn a_very_long_line_is_cut_down_to_the_place() {
+    let filler = "a = 1;".repeat(50_000);
+    let error = error_of(&format!("{filler}b = );{filler}"));
+    assert_contains(&error, "main.js:1:300005\n");
+    let lines: Vec<_> = error.lines().collect();
+    assert!(error.len() < 400 && lines[3].find(')') == lines[4].find('^'), "{error}");
+}
+
+#[test]
+fn an_uncaught_error_shows_its_stack_after_the_output_and_stops_later_files() {
+    let folder =
+        script("function inner() {\n  throw new RangeError('too far');\n}\nprint('before');\ninner();")
+            .file("later.js", "print('after')");
+    let error = "RangeError: too far\n    at inner (main.js:2:9)\n    at <anonymous> (main.js:5:1)\n";
+    assert_eq!(folder.transcript("run main.js later.js"), format!("before\n{error}"));
+    let outcome = folder.patas("run main.js later.js");
+    assert_eq!((outcome.status, &*outcome.stderr), (Some(1), error));
+}
+
+#[test]
+fn endless_recursion_is_a_short_error() {
+    let error = error_of("function f() { f(); }\nf();");
+    assert!(error.starts_with("RangeError: too much recursion\n    at f (main.js:1:"), "{error}");
+    assert!(error.lines().count() < 100);
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_one_line_and_nothing_runs() {
+    let folder = script("print(1)").file("latin1.js", b"'caf\xe9'");
+    for (name, why) in [("missing.js", "No such file"), (".", "Is a directory"), ("latin1.js", "UTF-8")] {
+        let error = folder.patas(&format!("run main.js {name}")).stderr_at(2);
+        assert!(error.starts_with(&format!("error: cannot read {name}: ")), "{error}");
+        assert_contains(&error, why);
+        assert_eq!(error.lines().count(), 1);
+    }
+}
+
+#[test]
+fn an_unknown_name_lists_the_known_ones() {
+    let folder = script("function known() {}\nknown()").file("notes.txt", "");
+    for (arguments, unknown, known) in [
+        ("run notes.txt", "txt", "js"),
+        ("run main.js --tiers interpreter,turbo", "turbo", "interpreter"),
+        ("list things", "things", "passes, tiers, targets"),
+        ("dump main.js --function other --stage bytecode", "other", "known:1"),
+        ("dump main.js --function known --stage ast", "ast", "bytecode, cache, mir"),
+        ("dump main.js --function known --stage asm --target s390x-unknown-linux-gnu", "s390x", "x86_64"),
+    ] {
+        let error = folder.patas(arguments).stderr_at(2);
+        assert_contains(&error, unknown);
+        assert_contains(&error, known);
+    }
+}
+
+#[test]
+fn a_wrong_call_shows_the_usage() {
+    for arguments in ["", "run", "fly", "run main.js --fast", "dump main.js"] {
+        assert_contains(&Folder::new().patas(arguments).stderr_at(2), "Usage: patas");
+    }
+}
