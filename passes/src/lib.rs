@@ -1,15 +1,68 @@
 //! Optimisation passes over MIR, and the pipeline that runs them.
 //!
 //! A [`Pass`] turns a module into a better one that means the same. A [`Pipeline`] is a list of passes. Each
-//! built-in pass is optional, is legal anywhere in that list, and uses only MIR's public interface.
+//! built-in pass is optional, is legal anywhere in that list, and uses only what any other pass can: MIR's
+//! public interface, [`analysis`] and [`edit`].
 
+pub mod analysis;
+mod dce;
+pub mod edit;
+mod fold;
+mod gvn;
+mod inline;
+mod licm;
+mod params;
 mod pass;
 mod pipeline;
+mod range;
+mod sink;
+mod straighten;
+mod thread;
+mod truncate;
+mod unbox;
 
+pub use dce::Dce;
+pub use fold::Fold;
+pub use gvn::Gvn;
+pub use inline::Inline;
+pub use licm::Licm;
+pub use params::Params;
 pub use pass::{Context, Pass, Remark};
 pub use pipeline::{BrokenIr, Options, Pipeline};
+pub use range::Range;
+pub use sink::Sink;
+pub use straighten::Straighten;
+pub use thread::Thread;
+pub use truncate::Truncate;
+pub use unbox::Unbox;
 
 /// The built-in passes in their usual order.
 pub fn standard() -> Pipeline {
+    let tidy = Dce { keep_checkpoints: true };
     Pipeline::new()
+        // Put the whole program in view, and get its values out of their boxes.
+        .then(Inline::default())
+        .then(Fold)
+        .then(Params)
+        .then(Unbox)
+        .then(Fold)
+        .then(tidy)
+        // Clean up the control flow that inlining left.
+        .then(Straighten)
+        .then(Thread::default())
+        // Do nothing twice. Forwarded loads show more to fold, and hoisted nodes more to share.
+        .then(Gvn)
+        .then(Fold)
+        .then(Params)
+        .then(Licm)
+        .then(Gvn)
+        // Drop the checks that cannot fail or do not matter.
+        .then(Truncate)
+        .then(tidy)
+        .then(Range::default())
+        .then(Fold)
+        // Leave only what the backend needs.
+        .then(Dce::default())
+        .then(Straighten)
+        .then(Sink)
 }

@@ -1,0 +1,75 @@
+//! Where nodes stand, and how blocks are entered.
+
+use cranelift_entity::SecondaryMap;
+use patas_mir::{Block, Cfg, Edge, Graph, LoopId, Loops, Node, Op, Terminator};
+
+/// The block of each reachable node and parameter.
+pub struct Places {
+    places: SecondaryMap<Node, (Block, u32)>,
+}
+
+impl Places {
+    pub fn new(graph: &Graph, cfg: &Cfg) -> Self {
+        let mut places = SecondaryMap::with_default((Graph::ENTRY, 0));
+        places.resize(graph.nodes.len());
+        let mut rank = 0;
+        for &block in cfg.order() {
+            for &node in graph.blocks[block].parameters.iter().chain(&graph.blocks[block].nodes) {
+                places[node] = (block, rank);
+                rank += 1;
+            }
+        }
+        Self { places }
+    }
+
+    pub fn block(&self, node: Node) -> Block {
+        self.places[node].0
+    }
+
+    /// Of two nodes that both dominate some point, whether the first runs before the second.
+    pub fn precedes(&self, first: Node, second: Node) -> bool {
+        self.places[first].1 < self.places[second].1
+    }
+
+    /// Records a move. It does not change what [`precedes`](Self::precedes) says.
+    pub fn moved(&mut self, node: Node, to: Block) {
+        self.places[node].0 = to;
+    }
+}
+
+/// The one block that leads into a loop, and leads nowhere else.
+#[derive(Clone, Copy)]
+pub struct Preheader {
+    pub block: Block,
+    /// The node whose resume point a check may borrow if it is put at the end of the block.
+    pub checkpoint: Option<Node>,
+}
+
+impl Preheader {
+    pub fn of(graph: &Graph, cfg: &Cfg, loops: &Loops, id: LoopId) -> Option<Self> {
+        Self::at(graph, loops.preheader(cfg, id)?)
+    }
+
+    /// Views a block as a preheader, if it ends in a plain jump.
+    pub fn at(graph: &Graph, block: Block) -> Option<Self> {
+        let data = &graph.blocks[block];
+        let checkpoint = data.nodes.last().copied().filter(|&last| graph.op(last) == Op::Checkpoint);
+        matches!(data.terminator, Terminator::Jump(_)).then_some(Self { block, checkpoint })
+    }
+}
+
+pub fn is_loop_header(cfg: &Cfg, block: Block) -> bool {
+    // Predecessors are in order, so a back edge comes last.
+    cfg.predecessors(block).last().is_some_and(|&from| cfg.is_back_edge(from, block))
+}
+
+/// For each block, the edges that lead to it from reachable blocks, each with its source.
+pub fn incoming_edges<'a>(graph: &'a Graph, cfg: &Cfg) -> SecondaryMap<Block, Vec<(Block, &'a Edge)>> {
+    let mut incoming: SecondaryMap<Block, Vec<_>> = SecondaryMap::new();
+    for &block in cfg.order() {
+        for edge in graph.blocks[block].terminator.edges() {
+            incoming[edge.target].push((block, edge));
+        }
+    }
+    incoming
+}

@@ -1,0 +1,150 @@
+//! Inlining: replaces a call to a known function with a copy of that function's graph.
+//!
+//! ```text
+//!     v4 = call_known<fn1> v0, v1, v2, v3     jump block1
+//!     return v4                           block1:
+//!                                     ─▶      v5 = unbox<int32> v3    exit at fn1@0 after fn0@7
+//!                                             jump block2(v3)
+//!                                         block2(v4):
+//! ```
+//!
+//! The copy's resume points get the call's as their parent, so a bailout inside it rebuilds both frames. That
+//! is all it takes to be legal; the rest is choosing. Calls are taken hottest first, and the calls in a copy
+//! join the queue with their frequency multiplied by that of the call it replaced. Small functions are taken
+//! however seldom they run, since they cost no more than the call.
+//!
+//! Calls in cold blocks stay, and so does whatever passes a limit. Each such call gets a remark.
+
+mod splice;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use cranelift_entity::SecondaryMap;
+use patas_layout::cell::MAX_INLINE_WORDS;
+use patas_mir::{Block, Cfg, Frequency, FunctionId, Graph, Module, Node, Op};
+
+use crate::{Context, Pass};
+use splice::Splicer;
+
+/// Sizes count the nodes that do work: not constants, boxes or hints.
+#[derive(Clone, Copy, Debug)]
+pub struct Inline {
+    /// A function up to this size is small.
+    pub small_size: usize,
+    /// The largest function to inline.
+    pub max_size: usize,
+    /// How much may be inlined into one graph. Small functions may go on to twice this.
+    pub budget: usize,
+    /// A function that is not small must be called this often from the graph's own function.
+    pub min_frequency: Frequency,
+    /// How deep inlined calls may nest.
+    pub max_depth: usize,
+    /// How many times a function may be inlined into itself along one chain of calls.
+    pub max_recursion: usize,
+}
+
+impl Default for Inline {
+    fn default() -> Self {
+        Self {
+            small_size: 40,
+            max_size: 600,
+            budget: 2400,
+            min_frequency: Frequency(10),
+            max_depth: 8,
+            max_recursion: 1,
+        }
+    }
+}
+
+/// Hottest first, and then in the order of the graph.
+type Queue = BinaryHeap<(Frequency, Reverse<Node>, FunctionId)>;
+
+impl Pass for Inline {
+    fn name(&self) -> &'static str {
+        "inline"
+    }
+
+    fn description(&self) -> &'static str {
+        "Replaces hot calls to known functions with their bodies"
+    }
+
+    fn run(&self, module: &mut Module, context: &mut Context) {
+        let Module { graph, functions, padding, .. } = module;
+        let mut queue = Queue::new();
+        enqueue_calls(graph, Cfg::new(graph).order(), &mut queue, context);
+        let mut sizes: SecondaryMap<FunctionId, Option<usize>> = SecondaryMap::new();
+        let mut splicer = Splicer::new(*padding);
+        let mut spent = 0;
+        while let Some((frequency, Reverse(call), id)) = queue.pop() {
+            let (origin, name) = (graph.nodes[call].origin, &functions[id].name);
+            let Some(body) = &functions[id].body else {
+                context.remark(origin, format_args!("{name} not inlined: its body was not offered"));
+                continue;
+            };
+            let size = *sizes[id].get_or_insert_with(|| size(body));
+            if let Some(objection) = self.objection(graph, call, id, frequency, size, spent) {
+                context.remark(origin, format_args!("{name} not inlined: {objection}"));
+                continue;
+            }
+            context.remark(origin, format_args!("{name} inlined: size {size}, frequency {}%", frequency.0));
+            spent += size;
+            let blocks = splicer.copy(graph, call, body, frequency);
+            enqueue_calls(graph, &blocks, &mut queue, context);
+        }
+        splicer.finish(graph);
+    }
+}
+
+impl Inline {
+    fn objection(
+        &self,
+        graph: &Graph,
+        call: Node,
+        callee: FunctionId,
+        frequency: Frequency,
+        size: usize,
+        spent: usize,
+    ) -> Option<&'static str> {
+        let stack =
+            || graph.inlining_stack(graph.nodes[call].origin).map(|it| graph.frames[it.frame].function);
+        let is_small = size <= self.small_size;
+        let budget = if is_small { 2 * self.budget } else { self.budget };
+        let objections = [
+            (size > self.max_size, "too large"),
+            (!is_small && frequency < self.min_frequency, "too seldom called"),
+            (stack().count() > self.max_depth, "too deep"),
+            (stack().filter(|&function| function == callee).count() > self.max_recursion, "recursive"),
+            (spent + size > budget, "the budget is spent"),
+            // Its list of actual arguments would be too long to allocate inline.
+            (graph.operands(call).len() > MAX_INLINE_WORDS, "too many arguments"),
+        ];
+        objections.into_iter().find_map(|(holds, objection)| holds.then_some(objection))
+    }
+}
+
+fn enqueue_calls(graph: &Graph, blocks: &[Block], queue: &mut Queue, context: &mut Context) {
+    for data in blocks.iter().map(|&block| &graph.blocks[block]) {
+        // A stub's calls have no exit, and so no frame that a callee's could rest on.
+        for &node in data.nodes.iter().filter(|&&node| graph.nodes[node].exit.is_some()) {
+            match graph.op(node) {
+                Op::CallKnown(..) if data.cold => {
+                    context.remark(graph.nodes[node].origin, "not inlined: the call is cold")
+                }
+                Op::CallKnown(function, frequency) => queue.push((frequency, Reverse(node), function)),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// At least 1, so that the budget bounds the number of copies too.
+fn size(body: &Graph) -> usize {
+    let nodes = body.blocks.values().flat_map(|block| &block.nodes);
+    let is_free =
+        |op| matches!(op, Op::Const(_) | Op::Box(_) | Op::Observed(_) | Op::Assume(_) | Op::Checkpoint);
+    let undoes_box = |node| {
+        matches!(body.op(node), Op::Unbox(_)) && is_free(body.op(body.unchecked(body.operands(node)[0])))
+    };
+    nodes.filter(|&&node| !is_free(body.op(node)) && !undoes_box(node)).count().max(1)
+}

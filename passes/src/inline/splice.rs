@@ -1,0 +1,156 @@
+//! The mechanics of inlining.
+//!
+//! A callee's arenas are appended to the caller's whole, so renaming is adding an offset. The callers' blocks
+//! are cut at their calls only at the end, in one sweep, so a block with many calls is not cut over and over.
+
+use cranelift_entity::EntityRef;
+use patas_layout::Value;
+use patas_layout::cell::ElementsForm;
+use patas_mir::{
+    Block, Builder, Constant, Edge, Frequency, Graph, InlineFrame, Node, Op, Origin, Terminator, Type,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A call's operands are the callee, the receiver, the extra value and then the arguments.
+const FIRST_ARGUMENT: usize = 3;
+/// An allocation of elements has the length, the capacity and then the values.
+const FIRST_ELEMENT: usize = 2;
+
+/// Where a copy starts, and the block that its returns jump to.
+struct Seam {
+    entry: Block,
+    after: Block,
+}
+
+pub(super) struct Splicer {
+    padding: Value,
+    seams: FxHashMap<Node, Seam>,
+    /// The allocations that stand for an inlined call's actual arguments.
+    argument_lists: FxHashSet<Node>,
+}
+
+impl Splicer {
+    pub fn new(padding: Value) -> Self {
+        Self { padding, seams: FxHashMap::default(), argument_lists: FxHashSet::default() }
+    }
+
+    /// Copies `body` into the graph for `call`, and gives the new blocks.
+    pub fn copy(&mut self, graph: &mut Graph, call: Node, body: &Graph, frequency: Frequency) -> Vec<Block> {
+        let after = graph.new_block();
+        let blocks = append_arenas(graph, call, body, frequency);
+        for &block in &blocks {
+            let terminator = &mut graph.blocks[block].terminator;
+            if let Terminator::Return(result) = *terminator {
+                *terminator = Terminator::Jump(Edge { target: after, arguments: vec![result] });
+            }
+        }
+        self.pass_arguments(graph, call, blocks[0]);
+        self.seams.insert(call, Seam { entry: blocks[0], after });
+        blocks
+    }
+
+    fn pass_arguments(&mut self, graph: &mut Graph, call: Node, entry: Block) {
+        let operands = graph.operands(call).to_vec();
+        let parameters = std::mem::take(&mut graph.blocks[entry].parameters);
+        let nodes = std::mem::take(&mut graph.blocks[entry].nodes);
+        let mut builder = Builder { origin: graph.nodes[call].origin, ..Builder::new(graph, entry) };
+        for (index, parameter) in parameters.into_iter().enumerate() {
+            let value = operands.get(index).copied().unwrap_or_else(|| builder.value(self.padding));
+            builder.graph.replace(parameter, value);
+        }
+        for node in nodes {
+            match builder.graph.op(node) {
+                // The copy has no native frame of its own.
+                Op::GuardStack => continue,
+                Op::ActualArguments => {
+                    let arguments = &operands[FIRST_ARGUMENT..];
+                    let count = builder.constant(Constant::Int32(arguments.len() as i32));
+                    let allocate = Op::Allocate(ElementsForm::TAGGED.kind(), Type::Cell);
+                    builder.graph.rewrite(node, allocate, &[&[count; FIRST_ELEMENT], arguments].concat());
+                    self.argument_lists.insert(node);
+                }
+                _ => {}
+            }
+            builder.graph.blocks[entry].nodes.push(node);
+        }
+    }
+
+    /// Connects all the copies.
+    pub fn finish(self, graph: &mut Graph) {
+        if self.seams.is_empty() {
+            return;
+        }
+        graph.apply_replacements();
+        let blocks: Vec<_> =
+            graph.blocks.keys().filter(|&block| !graph.blocks[block].nodes.is_empty()).collect();
+        for mut block in blocks {
+            let terminator = std::mem::take(&mut graph.blocks[block].terminator);
+            for node in std::mem::take(&mut graph.blocks[block].nodes) {
+                let Some(seam) = self.seams.get(&node) else {
+                    self.unspread(graph, node);
+                    graph.blocks[block].nodes.push(node);
+                    continue;
+                };
+                graph.blocks[block].terminator = Terminator::Jump(seam.entry.into());
+                // If the callee never returns, nothing jumps here, and the rest is unreachable.
+                block = seam.after;
+                graph.rewrite(node, Op::Parameter(Type::Boxed), &[]);
+                graph.blocks[block].parameters.push(node);
+            }
+            graph.blocks[block].terminator = terminator;
+        }
+    }
+
+    /// Turns a call that forwards an inlined call's actual arguments into a plain call.
+    fn unspread(&self, graph: &mut Graph, node: Node) {
+        let Op::CallSpread(_) = graph.op(node) else { return };
+        let mut list = graph.unchecked(graph.operands(node)[FIRST_ARGUMENT]);
+        while let Op::Box(_) | Op::Unbox(_) = graph.op(list) {
+            list = graph.unchecked(graph.operands(list)[0]);
+        }
+        if self.argument_lists.contains(&list) {
+            let operands =
+                [&graph.operands(node)[..FIRST_ARGUMENT], &graph.operands(list)[FIRST_ELEMENT..]].concat();
+            graph.rewrite(node, Op::Call, &operands);
+        }
+    }
+}
+
+/// Renames the ids of an arena that is appended to one of this length.
+fn shift<Id: EntityRef>(length: usize) -> impl Fn(Id) -> Id + Copy {
+    move |id| Id::new(id.index() + length)
+}
+
+/// Gives the copied blocks, the entry first.
+fn append_arenas(graph: &mut Graph, call: Node, body: &Graph, frequency: Frequency) -> Vec<Block> {
+    let (node, block) = (shift::<Node>(graph.nodes.len()), shift::<Block>(graph.blocks.len()));
+    let (resume, frame) = (shift(graph.resume_points.len()), shift(graph.frames.len()));
+    let origin = |origin: Origin| Origin { frame: frame(origin.frame), ..origin };
+    let (call_origin, call_resume) =
+        (graph.nodes[call].origin, graph.nodes[call].exit.map(|exit| exit.resume));
+
+    for inner in body.frames.values() {
+        graph.frames.push(InlineFrame { caller: Some(inner.caller.map_or(call_origin, origin)), ..*inner });
+    }
+    for mut point in body.resume_points.values().cloned() {
+        point.values.iter_mut().for_each(|(_, value)| *value = node(*value));
+        point.parent = point.parent.map(resume).or(call_resume);
+        graph.resume_points.push(point);
+    }
+    for mut data in body.nodes.values().cloned() {
+        data.operands.iter_mut().for_each(|operand| *operand = node(*operand));
+        data.origin = origin(data.origin);
+        data.exit.iter_mut().for_each(|exit| exit.resume = resume(exit.resume));
+        if let Op::CallKnown(_, Frequency(inner)) = &mut data.op {
+            *inner = u32::try_from(u64::from(*inner) * u64::from(frequency.0) / 100).unwrap_or(u32::MAX);
+        }
+        graph.nodes.push(data);
+    }
+    let copies = body.blocks.values().cloned().map(|mut data| {
+        data.parameters.iter_mut().chain(&mut data.nodes).for_each(|it| *it = node(*it));
+        data.terminator.map_uses(node);
+        data.terminator.edges_mut().iter_mut().for_each(|edge| edge.target = block(edge.target));
+        graph.blocks.push(data)
+    });
+    copies.collect()
+}
