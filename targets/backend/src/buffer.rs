@@ -192,7 +192,9 @@ impl CodeBuffer {
             for ((position, piece), before) in whole.pieces.iter_mut().zip(&growth) {
                 if let Piece::Reference { target, encoding, shorter } = piece {
                     let reaches = |form: &mut Encoding| {
-                        form.displacement.reach.contains(&distance(*position + before, *target, &growth))
+                        let distance = distance(*position + before, *target, &growth);
+                        let saved = if distance > 0 { encoding.length - form.length } else { 0 };
+                        form.displacement.reach.contains(&(distance - i64::from(saved)))
                     };
                     *encoding = shorter.take_if(reaches).unwrap_or(*encoding);
                 }
