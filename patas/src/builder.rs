@@ -4,14 +4,32 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use patas_backend::{Backend, Triple};
+use patas_jit::Jit;
 use patas_passes::Pipeline;
-use patas_vm::{Language, Options, Parts, Tier, Vm};
+use patas_vm::{Bridge, Language, Options, Parts, Tier, Vm};
 
 use crate::{Engine, Error};
 
 /// What a tier may be made from.
-pub struct Toolkit {
-    pub passes: Pipeline,
+pub struct Toolkit<'a> {
+    builder: &'a Builder,
+    jit: Option<Rc<Jit>>,
+}
+
+impl Toolkit<'_> {
+    pub fn passes(&self) -> Pipeline {
+        self.builder.passes.clone()
+    }
+
+    /// This machine's backend with executable memory, which all tiers share. An engine whose tiers never ask
+    /// for it has none.
+    pub fn jit(&mut self) -> Result<Rc<Jit>, Error> {
+        let jit = match self.jit.take() {
+            Some(jit) => jit,
+            None => Jit::new(self.builder.backend_for(&Triple::host())?)?,
+        };
+        Ok(self.jit.insert(jit).clone())
+    }
 }
 
 /// A tier that has not been made yet.
@@ -114,9 +132,10 @@ impl Builder {
 
     /// Makes an engine for one language.
     pub fn build(&self, language: &'static dyn Language) -> Result<Engine, Error> {
-        let mut toolkit = Toolkit { passes: self.passes.clone() };
+        let mut toolkit = Toolkit { builder: self, jit: None };
         let tiers = self.tiers.iter().map(|tier| (tier.make)(&mut toolkit)).collect::<Result<_, _>>()?;
-        let vm = Vm::new(Parts { language, tiers, bridge: None, options: self.options })?;
+        let bridge = toolkit.jit.map(|jit| jit as Rc<dyn Bridge>);
+        let vm = Vm::new(Parts { language, tiers, bridge, options: self.options })?;
         Ok(Engine { vm, builder: self.clone() })
     }
 }

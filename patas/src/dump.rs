@@ -2,8 +2,11 @@
 
 use std::fmt::Write;
 use std::str::FromStr;
+use std::time::Instant;
 
 use patas_backend::Triple;
+use patas_jit::Optimiser;
+use patas_jit::feedback::{self, CandidateLimits};
 use patas_vm::{Function, Thrown, Vm};
 
 use crate::{Engine, Error};
@@ -66,14 +69,41 @@ impl Engine {
         stage: &Stage,
         target: Option<&Triple>,
     ) -> Result<String, Error> {
-        let fail = |why: String| Error::Dump { function: function.location().to_string(), why };
+        let location = function.location();
+        let fail = |why: String| Error::Dump { function: location.to_string(), why };
         self.vm.ensure_body(function).map_err(|Thrown| fail(self.take_report().message))?;
-        let _ = (&self.builder, target);
+        let (passes, mut after_pass) = (self.builder.passes.clone(), None);
         match stage {
-            Stage::Bytecode => Ok(bytecode(&self.vm, function)),
-            Stage::Cache => Ok(caches(&self.vm, function)),
-            _ => Err(fail("Warp is not part of this engine".to_owned())),
+            Stage::Bytecode => return Ok(bytecode(&self.vm, function)),
+            Stage::Cache => return Ok(caches(&self.vm, function)),
+            Stage::MirAfter(name) if !passes.passes.iter().any(|pass| pass.name() == name) => {
+                return Err(Error::unknown("pass", name, passes.passes.iter().map(|pass| pass.name())));
+            }
+            _ => {}
         }
+
+        let (feedback, _) = feedback::copy(&mut self.vm, function, CandidateLimits::default(), true);
+        let module = patas_warp::build(feedback, None);
+        if *stage == Stage::Mir {
+            return Ok(module.to_string());
+        }
+        let backend = self.builder.backend_for(target.unwrap_or(&Triple::host()))?;
+        let options = patas_passes::Options { verify: self.vm.options.verify, notes: true, remarks: false };
+        let optimised =
+            Optimiser { passes, backend, options }.compile(module, Instant::now(), |pass, module| {
+                if matches!(stage, Stage::MirAfter(name) if name == pass.name()) {
+                    after_pass = Some(module.listing(&module.graph));
+                }
+            });
+        if let Some(listing) = after_pass {
+            return Ok(listing);
+        }
+        let listings = optimised.map_err(|error| fail(error.to_string()))?.code.listings.unwrap_or_default();
+        Ok(match stage {
+            Stage::Lir => listings.lir,
+            Stage::LirAllocated => listings.allocated,
+            _ => listings.assembly,
+        })
     }
 }
 

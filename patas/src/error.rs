@@ -6,8 +6,6 @@ use patas_vm::StartError;
 pub enum Error {
     #[error("there is no {what} `{name}`; the known ones are: {}", known.join(", "))]
     Unknown { what: &'static str, name: String, known: Vec<String> },
-    #[error("the tier `{0}` needs a backend, and there is none for this machine")]
-    NoBackend(&'static str),
     #[error("cannot dump {function}: {why}")]
     Dump { function: String, why: String },
     #[error(transparent)]

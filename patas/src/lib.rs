@@ -14,10 +14,12 @@ pub use dump::Stage;
 pub use engine::Engine;
 pub use error::Error;
 pub use patas_backend::{Backend, Triple};
+pub use patas_jit as jit;
 #[cfg(feature = "js")]
 pub use patas_js as js;
 pub use patas_passes::{Pass, Pipeline};
 pub use patas_vm::{Event, Language, Location, Options, Report, Source, Tier, Value};
+pub use patas_warp as warp;
 #[cfg(feature = "x64")]
 pub use patas_x64 as x64;
 pub use {

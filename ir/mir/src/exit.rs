@@ -90,7 +90,6 @@ pub enum Reason {
     Inexact,
     /// A condition of a language's stub.
     Condition,
-    NoStub,
     Unreached,
     /// Not a failed speculation: a call threw, or the code has an instruction that throws.
     Thrown,
@@ -101,6 +100,24 @@ pub enum Reason {
 }
 
 impl Reason {
+    pub const ALL: [Self; 15] = [
+        Self::Kind,
+        Self::Shape,
+        Self::CellKind,
+        Self::Callee,
+        Self::Identity,
+        Self::Bounds,
+        Self::Hole,
+        Self::Overflow,
+        Self::NegativeZero,
+        Self::Inexact,
+        Self::Condition,
+        Self::Unreached,
+        Self::Thrown,
+        Self::Interrupt,
+        Self::Invalidated,
+    ];
+
     /// Whether this shows that the code guessed wrongly.
     pub fn is_misspeculation(self) -> bool {
         !matches!(self, Self::Thrown | Self::Interrupt | Self::Invalidated)
@@ -121,7 +138,6 @@ impl fmt::Display for Reason {
             Self::NegativeZero => "a result was negative zero",
             Self::Inexact => "a result was not an int32",
             Self::Condition => "a stub's condition did not hold",
-            Self::NoStub => "none of the cases seen before matched",
             Self::Unreached => "code ran that had never run before",
             Self::Thrown => "an exception was thrown",
             Self::Interrupt => "the stack was full or an interrupt was raised",

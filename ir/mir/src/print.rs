@@ -23,6 +23,13 @@ struct Printer<'a> {
     values: SecondaryMap<Node, Option<usize>>,
 }
 
+impl Module {
+    /// One of the module's graphs as text. The module's own `Display` gives them all.
+    pub fn listing(&self, graph: &Graph) -> String {
+        fmt::from_fn(|f| Printer::new(self, graph).graph(f)).to_string()
+    }
+}
+
 impl fmt::Display for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Printer::new(self, &self.graph).graph(f)?;

@@ -1,15 +1,120 @@
 //! Leaving optimised code for the interpreter.
+//!
+//! An exit's record says where each live value is, and its resume points say which register of which frame
+//! that value belongs in. The frames are rebuilt at the top of the register stack, outermost first, just as
+//! if the interpreter had made those calls itself.
 
+use cranelift_entity::PrimaryMap;
+use patas_backend::{Compiled, ExitRecord};
+use patas_bytecode::Instruction;
 use patas_lir::SavedRegisters;
-use patas_vm::{Value, Vm};
+use patas_mir::{Cause, FunctionId, InlineFrame, InlineId, Reason, Resume, ResumeId, ResumePoint};
+use patas_vm::{Action, Body, Code, Event, Frame, Function, Result, Resumption, Thrown, Value, Vm, entry};
+
+/// What optimised code keeps so that it can be left.
+pub(crate) struct Exits {
+    pub memory: patas_backend::Code,
+    pub code: Compiled,
+    pub resume_points: PrimaryMap<ResumeId, ResumePoint>,
+    pub frames: PrimaryMap<InlineId, InlineFrame>,
+    /// The code keeps these alive.
+    pub functions: PrimaryMap<FunctionId, Function>,
+}
 
 /// Finishes the call whose optimised code has taken an exit, and gives what that call returns.
 ///
-/// `saved.get(register)` is what an allocatable register held at the exit. `Context::exit_frame` points at
-/// the optimised frame's frame pointer, and the exit's return address is in the next pointer up.
-///
 /// # Safety
 /// Only [`Routine::Bailout`](patas_layout::context::Routine::Bailout) may call this.
-pub(crate) unsafe extern "C" fn bail_out(_vm: &mut Vm, _saved: &SavedRegisters) -> Value {
-    unreachable!("no tier makes code with exits")
+pub(crate) unsafe extern "C" fn bail_out(vm: &mut Vm, saved: &SavedRegisters) -> Value {
+    // SAFETY: the routine has a standard frame: the optimised frame's pointer, and the exit's return address.
+    let [frame_pointer, return_address] =
+        unsafe { *(vm.context.exit_frame as *const [usize; 2]) }.map(|it| it as u64);
+    let code = vm.code_at(return_address).expect("an exit is in code that is alive");
+    let exits: &Exits = code.extra.downcast_ref().expect("only optimised code has exits");
+    let record = exits.memory.offset_of(return_address).and_then(|offset| exits.code.exit_at(offset));
+    let bailout = Bailout { code, exits, record: record.expect("every exit has a record") };
+    // SAFETY: the optimised frame has taken this exit, and stays on the stack until this returns.
+    entry::status(bailout.run(vm, || unsafe { bailout.record.read_values(saved, frame_pointer) }))
+}
+
+struct Bailout<'a> {
+    code: Code,
+    exits: &'a Exits,
+    record: &'a ExitRecord,
+}
+
+impl Bailout<'_> {
+    fn run(&self, vm: &mut Vm, read_values: impl FnOnce() -> Vec<Value>) -> Result<Value> {
+        let points =
+            std::iter::successors(Some(self.record.exit.resume), |&id| self.exits.resume_points[id].parent);
+        let points: Vec<_> = points.map(|id| &self.exits.resume_points[id]).collect();
+        let (action, reason) = match (points[0].mode, vm.take_detoured_status()) {
+            (Resume::At, _) => (Action::Run, self.record.reason),
+            (Resume::After, Some(Ok(result))) => (Action::Complete(Ok(result)), Reason::Invalidated),
+            (Resume::After, _) => (Action::Complete(Err(Thrown)), Reason::Thrown),
+        };
+        self.learn(vm, Cause { reason, by: self.record.exit.by });
+
+        let has_handler =
+            |point: &&ResumePoint| self.body(point.function).bytecode.handler_at(point.pc).is_some();
+        if matches!(action, Action::Complete(Err(Thrown))) && !points.iter().any(has_handler) {
+            return Err(Thrown);
+        }
+        // A loop header takes interrupts itself. At a function's entry, the call has not yet begun.
+        let resumed_at = self.body(points[0].function).bytecode.instructions[points[0].pc];
+        if reason == Reason::Interrupt && resumed_at != (Instruction::LoopHeader {}) {
+            vm.take_interrupt()?;
+        }
+
+        let base = vm.top();
+        let innermost = self.rebuild(vm, &points, read_values()).inspect_err(|_| vm.set_top(base, 0))?;
+        let resumption = Resumption { innermost, action };
+        if self.code.entries.entry.is_some() {
+            vm.resume(resumption)
+        } else {
+            Ok(vm.defer_resumption(resumption))
+        }
+    }
+
+    fn body(&self, function: FunctionId) -> &Body {
+        self.exits.functions[function].body().expect("a function that was compiled has a body")
+    }
+
+    /// Makes sure that a wrong guess is not made again.
+    fn learn(&self, vm: &mut Vm, cause: Cause) {
+        let origin = self.record.origin;
+        let id = self.exits.frames[origin.frame].function;
+        let (function, at) = (self.code.function, self.exits.functions[id]);
+        vm.emit(|_| Event::Bailout {
+            function: function.location(),
+            at: at.location_of(origin.position),
+            cause,
+        });
+        // Other frames of discarded code may fail in the same place, and that is not news.
+        if cause.reason.is_misspeculation() && !self.code.is_discarded() {
+            let body = self.body(id);
+            body.record_failure(origin.pc, cause);
+            body.bytecode.instructions[origin.pc]
+                .call()
+                .into_iter()
+                .for_each(|call| body.calls[call].relearn());
+            vm.discard(self.code, &cause);
+        }
+    }
+
+    /// `points` and `values` are both innermost first. Gives the innermost frame.
+    fn rebuild(&self, vm: &mut Vm, points: &[&ResumePoint], mut values: Vec<Value>) -> Result<Frame> {
+        let mut caller = None;
+        for point in points.iter().rev() {
+            let bytecode = &self.body(point.function).bytecode;
+            let frame = vm.push_rebuilt_frame(bytecode.frame_size())?;
+            let own = values.drain(values.len() - point.values.len()..);
+            point.values.iter().zip(own).for_each(|(&(register, _), value)| frame.set(register, value));
+            frame.set_pc(&bytecode.instructions[point.pc]);
+            frame.set_link(caller.replace(frame));
+            // If the frame is in a loop, it should get back into compiled code at once.
+            vm.expire_budget(self.exits.functions[point.function]);
+        }
+        Ok(caller.expect("an exit has a resume point"))
+    }
 }

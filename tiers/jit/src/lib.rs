@@ -5,8 +5,11 @@
 //! written as LIR, so a new backend gets it for nothing.
 
 mod bailout;
+pub mod feedback;
 mod jit;
+mod optimised;
 mod routines;
 
 pub use jit::Jit;
+pub use optimised::{CompileError, Optimised, Optimiser};
 pub use routines::{forward_to_rust, write_frame_from_registers};

@@ -105,7 +105,7 @@ impl StubData {
     }
 
     /// The cell that a word of data names, if any.
-    pub fn cell(&self, index: usize) -> Option<patas_heap::Cell> {
+    pub fn referent(&self, index: usize) -> Option<patas_heap::Cell> {
         match self.shared.references.iter().find(|&&(at, _)| at == index)? {
             (_, Reference::Boxed) => patas_heap::Cell::from_value(Value::from_bits(self.data(index))),
             // SAFETY: the word is traced, or else the stub leaves its site when the word's cell dies.
@@ -124,7 +124,7 @@ impl StubData {
 
     pub(super) fn guards_live_shapes(&self, survivors: &Survivors) -> bool {
         let mut guarded = self.shared.references.iter().filter(|(_, kind)| *kind == Reference::GuardedShape);
-        guarded.all(|&(index, _)| survivors.is_live(self.cell(index)))
+        guarded.all(|&(index, _)| survivors.is_live(self.referent(index)))
     }
 }
 
@@ -134,7 +134,7 @@ impl Trace for StubData {
         self.site().and_then(|site| site.stub_after(&self.link)).trace(tracer);
         for &(index, kind) in &self.shared.references {
             let is_weak = kind == Reference::GuardedShape && self.owner.is_some();
-            if !is_weak && let Some(mut cell) = self.cell(index) {
+            if !is_weak && let Some(mut cell) = self.referent(index) {
                 tracer.visit(&mut cell);
                 self.data[index].set(self.data(index) & !Value::PAYLOAD_MASK | cell.address());
             }

@@ -146,13 +146,16 @@ impl Vm {
 
     /// The actual arguments of the frame at the top of the register stack, as a tagged elements cell.
     pub fn collect_arguments(&mut self) -> Result<Elements> {
-        self.with_arguments(|vm, arguments| {
-            Elements::from_values_in(
-                vm,
-                ElementsForm::TAGGED,
-                &arguments.iter().collect::<SmallVec<[_; 8]>>(),
-            )
-        })
+        self.with_arguments(Self::list_of)
+    }
+
+    /// The same, for code that has no further use for that frame, which this leaves untraced.
+    pub fn copy_arguments(&mut self) -> Result<Elements> {
+        self.list_of(Arguments { frame: self.top(), padding: self.conventions.padding })
+    }
+
+    fn list_of(&mut self, arguments: Arguments) -> Result<Elements> {
+        Elements::from_values_in(self, ElementsForm::TAGGED, &arguments.iter().collect::<SmallVec<[_; 8]>>())
     }
 
     /// Hands `frame`, which is the topmost, to compiled code that takes over at a loop header. The result

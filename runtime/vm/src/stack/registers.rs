@@ -15,6 +15,8 @@ use crate::{Fault, Frame, Result, Vm};
 
 /// How much room frames may take.
 const CAPACITY: usize = 4 << 20;
+/// More room for bailouts, whose frames stand for calls that have already begun and so must not fail.
+const RESERVE: usize = 1 << 20;
 /// A caller writes an outgoing frame before anybody checks that it fits.
 const SLACK: usize = frame::register_offset(u16::MAX as usize + 1);
 /// How far the limit stays ahead of the top.
@@ -32,7 +34,7 @@ pub(crate) struct RegisterStack {
 
 impl RegisterStack {
     pub fn new(context: &mut Context) -> Self {
-        let slots = Box::into_raw(vec![0u64; (CAPACITY + SLACK) / WORD].into_boxed_slice());
+        let slots = Box::into_raw(vec![0u64; (CAPACITY + RESERVE + SLACK) / WORD].into_boxed_slice());
         let lowest = patas_heap::stack_bounds().start + NATIVE_MARGIN;
         let native_limit = lowest.max(stack_pointer().saturating_sub(NATIVE_CAPACITY)) as Address;
         let this = Self { slots, native_limit };
@@ -88,8 +90,22 @@ impl Vm {
     /// Moves the top past the first `size` bytes of `frame`, whose argument count and arguments are written.
     #[inline]
     pub fn claim(&mut self, frame: Frame, size: usize) -> Result<()> {
+        self.claim_within(CAPACITY, frame, size)
+    }
+
+    /// Pushes a frame of `size` bytes for a bailout to fill in. It may use room that calls may not.
+    pub fn push_rebuilt_frame(&mut self, size: usize) -> Result<Frame> {
+        let frame = self.top();
+        // Until they are filled in, the words that a caller would have written must still read as values.
+        frame.set_argument_count(0);
+        (0..frame::FIRST_ARGUMENT).for_each(|index| frame.set_slot(index, Value::HOLE));
+        self.claim_within(CAPACITY + RESERVE, frame, size).map(|()| frame)
+    }
+
+    #[inline]
+    fn claim_within(&mut self, capacity: usize, frame: Frame, size: usize) -> Result<()> {
         let end = frame.address() + size as Address;
-        if end > self.context.register_limit && !self.raise_register_limit(frame, end) {
+        if end > self.context.register_limit && !self.raise_register_limit(capacity, frame, end) {
             return Err(self.fault(Fault::StackOverflow));
         }
         self.context.top = end;
@@ -104,8 +120,8 @@ impl Vm {
     }
 
     #[cold]
-    fn raise_register_limit(&mut self, frame: Frame, end: Address) -> bool {
-        let capacity = self.registers.base() + CAPACITY as Address;
+    fn raise_register_limit(&mut self, capacity: usize, frame: Frame, end: Address) -> bool {
+        let capacity = self.registers.base() + capacity as Address;
         if end > capacity {
             return false;
         }

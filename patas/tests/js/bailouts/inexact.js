@@ -1,0 +1,6 @@
+// bails: Inexact in half
+// bails: Inexact in modulo
+function half(n) { return n / 2; }
+function modulo(a, b) { return a % b; }
+for (var i = 1; i < 40; i++) half(2 * i), modulo(i, 3);
+print(half(7), half(8), modulo(1, 0), modulo(5, 3));

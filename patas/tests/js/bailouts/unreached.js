@@ -1,0 +1,9 @@
+// bails: Unreached in pick
+function pick(object, rare) {
+  var sum = object.a + 1;
+  if (rare) return sum + object.b;
+  return sum;
+}
+var object = { a: 1, b: 10 };
+for (var i = 0; i < 40; i++) pick(object, false);
+print(pick(object, true), pick(object, false));

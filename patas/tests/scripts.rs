@@ -1,0 +1,128 @@
+//! Runs every script under `tests/js` in every tier setting, and compares what it prints with its `.out` file.
+//!
+//! A script may also state bailouts that must happen under `eager`, each on a line of its own:
+//!
+//! ```text
+//! // bails: REASON [by SPECULATOR] in FUNCTION [inlined in FUNCTION]
+//! ```
+
+mod support;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use patas::mir::Speculator;
+use patas::{Builder, Event};
+use support::{Run, eager, stressed, up_to};
+
+fn scripts() -> Vec<PathBuf> {
+    let entries = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let folders = entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/js"));
+    let mut scripts: Vec<_> = folders.flat_map(|folder| entries(&folder)).collect();
+    scripts.retain(|path| path.extension().is_some_and(|extension| extension == "js"));
+    scripts.sort();
+    assert!(!scripts.is_empty());
+    scripts
+}
+
+/// Checks every script's output, and gives the runs.
+fn run_all(builder: &Builder) -> Vec<(PathBuf, Run)> {
+    let run = |path: PathBuf| {
+        // Shown only on failure, and then it names the script that crashed.
+        eprintln!("running {}", path.display());
+        let run = Run::of(builder, &fs::read_to_string(&path).unwrap());
+        assert_eq!(run.report, None, "in {}", path.display());
+        let expected = fs::read_to_string(path.with_extension("out")).unwrap();
+        for (line, (printed, expected)) in (1..).zip(run.output.lines().zip(expected.lines())) {
+            assert_eq!(printed, expected, "at line {line} of what {} prints", path.display());
+        }
+        assert_eq!(run.output.lines().count(), expected.lines().count(), "in {}", path.display());
+        (path, run)
+    };
+    scripts().into_iter().map(run).collect()
+}
+
+fn assert_each_reached(tier: &str, runs: &[(PathBuf, Run)]) {
+    for (path, run) in runs {
+        assert!(run.compiled_by(tier) > 0, "{tier} compiled nothing in {}", path.display());
+    }
+}
+
+#[test]
+fn by_default() {
+    run_all(&Builder::standard());
+}
+
+#[test]
+fn in_the_interpreter_alone() {
+    let runs = run_all(&up_to("interpreter"));
+    assert!(runs.iter().all(|(_, run)| run.compiled_by("baseline") == 0));
+}
+
+#[test]
+fn up_to_baseline() {
+    run_all(&up_to("baseline"));
+}
+
+#[test]
+fn in_baseline_at_once() {
+    assert_each_reached("baseline", &run_all(&eager(up_to("baseline"))));
+}
+
+#[test]
+fn in_warp_at_once_and_verified() {
+    assert_each_reached("warp", &run_all(&eager(Builder::standard())));
+}
+
+#[test]
+fn in_warp_without_any_pass() {
+    assert_each_reached("warp", &run_all(&eager(Builder::standard().passes(patas::Pipeline::new()))));
+}
+
+#[test]
+fn under_collector_stress() {
+    let runs = run_all(&stressed(Builder::standard()));
+    assert!(runs.iter().all(|(_, run)| run.events.iter().any(|event| matches!(event, Event::Collected(_)))));
+}
+
+#[test]
+fn in_warp_under_collector_stress() {
+    assert_each_reached("warp", &run_all(&stressed(eager(Builder::standard()))));
+}
+
+fn describe_bailout(event: &Event) -> Option<String> {
+    let Event::Bailout { function, at, cause } = event else { return None };
+    let by = if cause.by == Speculator::Feedback { String::new() } else { format!(" by {:?}", cause.by) };
+    let outer =
+        if function.name() == at.name() { String::new() } else { format!(" inlined in {}", function.name()) };
+    Some(format!("{:?}{by} in {}{outer}", cause.reason, at.name()))
+}
+
+#[test]
+fn the_stated_bailouts_happen_and_cover_every_cause() {
+    let (mut stated, mut missing) = (String::new(), Vec::new());
+    for path in scripts() {
+        let text = fs::read_to_string(&path).unwrap();
+        let wanted: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("// bails: ")).collect();
+        if wanted.is_empty() {
+            continue;
+        }
+        let run = Run::of(&eager(Builder::standard()), &text);
+        let seen: BTreeSet<_> = run.events.iter().filter_map(describe_bailout).collect();
+        for bailout in wanted {
+            stated += &format!("{bailout}\n");
+            if !seen.contains(bailout) {
+                missing.push(format!("{}: `{bailout}` is not among {seen:?}", path.display()));
+            }
+        }
+    }
+    assert!(missing.is_empty(), "{}", missing.join("\n"));
+    for reason in patas::mir::Reason::ALL {
+        assert!(
+            stated.lines().any(|line| line.starts_with(&format!("{reason:?} "))),
+            "no script bails for {reason:?}"
+        );
+    }
+    assert!(stated.contains("by Hoisting") && stated.contains("by Unboxing"));
+}

@@ -1,0 +1,84 @@
+//! Runs a script and keeps all that can be seen of it.
+#![allow(dead_code, reason = "each test program uses only some of this")]
+
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::rc::Rc;
+
+use patas::js::{JavaScript, host};
+use patas::{Builder, Engine, Event, Report, Source};
+
+pub const TIERS: [&str; 3] = ["interpreter", "baseline", "warp"];
+
+/// The standard engine, without the tiers above `top`.
+pub fn up_to(top: &str) -> Builder {
+    let count = 1 + TIERS.iter().position(|&tier| tier == top).unwrap();
+    Builder::standard().only_tiers(&TIERS[..count]).unwrap()
+}
+
+pub fn eager(mut builder: Builder) -> Builder {
+    (builder.options.eager, builder.options.verify) = (true, true);
+    builder
+}
+
+pub fn stressed(mut builder: Builder) -> Builder {
+    builder.options.heap.stress = true;
+    builder
+}
+
+pub fn hooked(mut builder: Builder) -> Builder {
+    builder.options.test_hooks = true;
+    builder
+}
+
+#[derive(Clone, Default)]
+struct Output(Rc<RefCell<Vec<u8>>>);
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.borrow_mut().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+pub struct Run {
+    pub output: String,
+    pub events: Vec<Event>,
+    /// The exception that ended it, if one did.
+    pub report: Option<Report>,
+    pub engine: Engine,
+}
+
+impl Run {
+    pub fn of(builder: &Builder, text: &str) -> Self {
+        let (output, events) = (Output::default(), Rc::new(RefCell::new(Vec::new())));
+        let mut engine = builder.build(&JavaScript).unwrap();
+        host::set_output(engine.vm(), output.clone());
+        let sink = events.clone();
+        // Stress collects millions of times, and one of those is enough to show that it did.
+        let mut has_collected = false;
+        engine.listen(move |event| {
+            if !(matches!(event, Event::Collected(_)) && std::mem::replace(&mut has_collected, true)) {
+                sink.borrow_mut().push(event.clone());
+            }
+        });
+        let report = engine.run(Source::new("test.js", text)).err();
+        host::flush_output(engine.vm()).unwrap();
+        Self { output: String::from_utf8(output.0.take()).unwrap(), events: events.take(), report, engine }
+    }
+
+    pub fn compiled_by(&self, name: &str) -> usize {
+        self.events
+            .iter()
+            .filter(|event| matches!(event, Event::Compiled { tier, .. } if *tier == name))
+            .count()
+    }
+
+    pub fn dump(&mut self, function: &str, stage: &str) -> String {
+        let function = self.engine.find_function(function).unwrap();
+        self.engine.dump(function, &stage.parse().unwrap(), None).unwrap()
+    }
+}

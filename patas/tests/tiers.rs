@@ -1,0 +1,168 @@
+//! How functions move between tiers, and what must look the same in all of them.
+
+mod support;
+
+use patas::{Builder, Event};
+use support::{Run, TIERS, eager, hooked, up_to};
+
+#[test]
+fn a_hot_function_climbs_every_tier_with_the_helper_thread() {
+    let script = "
+        var seen = [];
+        function work() { return currentTier(); }
+        function note(tier) { if (seen[seen.length - 1] !== tier) seen.push(tier); }
+        while (seen.length < 3) note(work.apply(null, []));
+        print(seen);";
+    assert_eq!(Run::of(&hooked(Builder::standard()), script).output, "interpreter,baseline,warp\n");
+}
+
+#[test]
+fn a_running_loop_is_replaced_by_each_tier() {
+    for top in TIERS {
+        let script = format!(
+            "function spin() {{
+                var count = 0, half = 0;
+                while (count < 50 || currentTier() !== '{top}') {{ count++; half += 0.5; }}
+                return count === 2 * half;
+            }}
+            print(spin());"
+        );
+        assert_eq!(Run::of(&hooked(up_to(top)), &script).output, "true\n");
+    }
+}
+
+#[test]
+fn a_stack_trace_is_the_same_from_every_tier() {
+    let script = "function inner(object) {
+  return object.field.length;
+}
+var holder = { get middle() { return inner(this.target) + 1; } };
+function outer(target) { holder.target = target; return 2 * holder.middle; }
+function drive(target) { return [target].map(outer)[0]; }
+for (var i = 0; i < 50; i++) drive({ field: 'text' });
+print(tierOf(outer));
+drive({ field: null });";
+    for top in TIERS {
+        let run = Run::of(&hooked(eager(up_to(top))), script);
+        assert_eq!(run.output, format!("{top}\n"));
+        let stack: Vec<_> = run.report.unwrap().stack.iter().map(ToString::to_string).collect();
+        let expected = [
+            "inner (test.js:2:23)",
+            "get middle (test.js:4:38)",
+            "outer (test.js:5:68)",
+            "drive (test.js:6:42)",
+            "<anonymous> (test.js:9:1)",
+        ];
+        assert_eq!(stack, expected, "from {top}");
+    }
+}
+
+#[test]
+fn an_error_made_under_inlined_frames_lists_them() {
+    let script = "
+        function make() { return new Error('made').stack; }
+        function middle() { return make(); }
+        function outer() { return middle(); }
+        var stacks = [];
+        for (var i = 0; i < 50; i++) stacks.push(outer.apply(null, []));
+        print(tierOf(outer), stacks[0] === stacks[49], /make[^]*middle[^]*outer/.test(stacks[49]));";
+    assert_eq!(Run::of(&hooked(eager(Builder::standard())), script).output, "warp true true\n");
+}
+
+#[test]
+fn endless_recursion_is_a_range_error_in_every_tier() {
+    let script = "
+        function direct(n) { return direct(n + 1) + 1; }
+        function variadic() { return variadic.apply(null, arguments) + 1; }
+        function native() { return [1].map(native); }
+        var getter = { get loop() { return this.loop; } };
+        [direct, variadic, native, function () { return getter.loop; }].forEach(function (endless) {
+            try { endless(0); } catch (error) { print(error instanceof RangeError); }
+        });
+        print(tierOf(direct));";
+    for top in TIERS {
+        assert_eq!(
+            Run::of(&hooked(eager(up_to(top))), script).output,
+            format!("{}{top}\n", "true\n".repeat(4))
+        );
+    }
+}
+
+#[test]
+fn repeated_bailouts_from_a_loop_do_not_grow_the_stack() {
+    let script = "
+        function fail(n) { throw n; }
+        function spin() {
+            var sum = 0;
+            for (var i = 0; i < 100000; i++) { try { fail(1); } catch (thrown) { sum += thrown; } }
+            return sum;
+        }
+        print(spin());";
+    let run = Run::of(&eager(Builder::standard()), script);
+    assert_eq!(run.output, "100000\n");
+    assert!(run.events.iter().filter(|event| matches!(event, Event::Bailout { .. })).count() > 90_000);
+}
+
+#[test]
+fn a_function_that_keeps_being_invalidated_stays_in_baseline() {
+    let script = "
+        var source = '(function (n) { switch (n) {';
+        for (var i = 0; i < 60; i++) { this['g' + i] = i; source += 'case ' + i + ': return g' + i + ';'; }
+        var read = (0, eval)(source + '} })'), sum = 0;
+        for (var round = 0; round < 60; round++) {
+            for (var i = 0; i < 600; i++) sum += read.apply(null, [i % 60]);
+            this['g' + round] = 0.5;
+        }
+        print(tierOf(read), sum);";
+    let run = Run::of(&hooked(eager(Builder::standard())), script);
+    assert_eq!(run.output, "baseline 728950\n");
+    assert!(run.events.iter().any(|event| matches!(event, Event::CompileFailed { tier: "warp", .. })));
+}
+
+#[test]
+fn dead_functions_are_collected_with_their_code() {
+    let script = "
+        for (var i = 0; i < 300; i++) {
+            var made = new Function('point', 'return point.x + ' + i);
+            for (var j = 0; j < 10; j++) made.apply(null, [{ x: j }]);
+        }
+        print(tierOf(made));
+        gc();";
+    let run = Run::of(&hooked(eager(Builder::standard())), script);
+    assert_eq!(run.output, "warp\n");
+    assert!(run.engine.functions().len() < 30, "{} functions are alive", run.engine.functions().len());
+}
+
+/// The lines of the blocks that a MIR listing marks as being in a loop.
+fn loop_lines(listing: &str) -> Vec<&str> {
+    let mut in_loop = false;
+    let keep = |line: &&str| {
+        if !line.starts_with(' ') {
+            in_loop = line.contains("loop header") || line.contains("in loop");
+        }
+        in_loop
+    };
+    listing.lines().take_while(|&line| line != "}").filter(keep).collect()
+}
+
+#[test]
+fn summing_an_array_leaves_no_checks_on_the_array_or_the_index_in_the_loop() {
+    let script = "
+        function sum(a) { var s = 0; for (var i = 0; i < a.length; i++) s += a[i]; return s; }
+        for (var n = 0; n < 20; n++) var total = sum([1, 2, 3, n]);
+        print(total);";
+    let mut run = Run::of(&eager(Builder::standard()), script);
+    assert_eq!(run.output, "25\n");
+
+    let count = |lines: &[&str], op: &str| lines.iter().filter(|line| line.contains(op)).count();
+    let checks = ["guard_shape", "guard_cell_kind", "load<length>", "guard_bounds", "unbox<"];
+    let built = run.dump("sum", "mir");
+    assert!(checks.iter().all(|check| count(&loop_lines(&built), check) > 0), "{built}");
+
+    let optimised = run.dump("sum", "mir:dce");
+    let lines = loop_lines(&optimised);
+    assert!(checks.iter().all(|check| count(&lines, check) == 0), "{optimised}");
+    // The sum may overflow, and the index cannot.
+    assert_eq!((count(&lines, "int<add, overflow>"), count(&lines, "int<add>")), (1, 1), "{optimised}");
+    assert!(count(&lines, "[0, 2147483646]") > 0 && count(&lines, "[1, 2147483647]") > 0, "{optimised}");
+}

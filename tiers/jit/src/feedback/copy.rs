@@ -1,0 +1,234 @@
+//! Makes the copy, and picks the callees that are worth copying too.
+
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use patas_heap::Cell;
+use patas_layout::Value;
+use patas_mir::{Constant, External, ExternalId, Frequency, FunctionId, FunctionInfo, Op, Type};
+use patas_vm::{CallSite, CallTarget, Closure, Function, RootedVec, Site, Stub, Vm, describe_value};
+use rustc_hash::FxHashMap;
+
+use super::{Assumptions, CallProfile, Callee, Child, Feedback, Profile, SiteProfile, StubProfile, Target};
+
+/// Which callees get a profile, so that a pass may choose to inline them. Sizes count instructions.
+#[derive(Clone, Copy, Debug)]
+pub struct CandidateLimits {
+    pub largest: usize,
+    pub total: usize,
+    /// In calls for every hundred entries to the function that is compiled.
+    pub rarest: u32,
+}
+
+impl Default for CandidateLimits {
+    fn default() -> Self {
+        Self { largest: 160, total: 1500, rarest: 2 }
+    }
+}
+
+/// Copies the feedback of `function`, which has a body. With `labels`, externals say what they are.
+pub fn copy(
+    vm: &mut Vm,
+    function: Function,
+    limits: CandidateLimits,
+    labels: bool,
+) -> (Feedback, Assumptions) {
+    let assumptions = Assumptions {
+        functions: PrimaryMap::new(),
+        cells: RootedVec::new(&vm.heap),
+        watchpoints: Vec::new(),
+    };
+    let mut copier = Copier {
+        vm,
+        labels,
+        assumptions,
+        functions: PrimaryMap::new(),
+        function_ids: FxHashMap::default(),
+        externals: PrimaryMap::new(),
+        external_ids: FxHashMap::default(),
+        candidates: BinaryHeap::new(),
+        entries: 1,
+        weight: 100,
+    };
+    let id = copier.function(function);
+    let mut profiles: SecondaryMap<FunctionId, Option<Arc<Profile>>> = SecondaryMap::new();
+    profiles[id] = Some(copier.profile(function));
+
+    let mut room = limits.total;
+    while let Some((weight, candidate)) =
+        copier.candidates.pop().filter(|&(weight, _)| weight >= limits.rarest)
+    {
+        let callee = copier.assumptions.functions[candidate];
+        let Some(size) = callee.body().map(|body| body.bytecode.instructions.len()) else { continue };
+        if profiles[candidate].is_none() && size <= limits.largest.min(room) {
+            (room, copier.weight) = (room - size, weight);
+            profiles[candidate] = Some(copier.profile(callee));
+        }
+    }
+
+    let empty_elements =
+        copier.cell(Type::Cell, copier.vm.empty_elements().cell(), || "no elements".to_owned());
+    let Copier { vm, assumptions, functions, externals, .. } = copier;
+    (
+        Feedback {
+            function: id,
+            functions,
+            profiles,
+            externals,
+            empty_elements,
+            conventions: vm.conventions,
+        },
+        assumptions,
+    )
+}
+
+struct Copier<'vm> {
+    vm: &'vm mut Vm,
+    labels: bool,
+    assumptions: Assumptions,
+    functions: PrimaryMap<FunctionId, FunctionInfo>,
+    function_ids: FxHashMap<Function, FunctionId>,
+    externals: PrimaryMap<ExternalId, External>,
+    external_ids: FxHashMap<Cell, ExternalId>,
+    /// Callees by how often they run for every hundred entries to the compiled function.
+    candidates: BinaryHeap<(u32, FunctionId)>,
+    /// How often the function that is being copied has been entered, and its own weight as a candidate.
+    entries: u32,
+    weight: u32,
+}
+
+impl Copier<'_> {
+    fn cell(&mut self, ty: Type, cell: Cell, label: impl FnOnce() -> String) -> ExternalId {
+        *self.external_ids.entry(cell).or_insert_with(|| {
+            self.vm.heap.pin(cell);
+            self.assumptions.cells.push(cell);
+            let bits = if ty == Type::Shape { cell.short_name().0.into() } else { cell.address() };
+            self.externals.push(External { bits, label: if self.labels { label() } else { String::new() } })
+        })
+    }
+
+    fn value(&mut self, value: Value) -> Constant {
+        let Some(cell) = Cell::from_value(value) else { return Constant::Boxed(value) };
+        let ty = Type::holding(value.kind());
+        Constant::External(ty, self.cell(ty, cell, || describe_value(value)))
+    }
+
+    fn function_cell(&mut self, function: Function) -> ExternalId {
+        self.cell(Type::Cell, function.cell(), || format!("code of {}", function.declaration.name))
+    }
+
+    fn function(&mut self, function: Function) -> FunctionId {
+        if let Some(&id) = self.function_ids.get(&function) {
+            return id;
+        }
+        let info = FunctionInfo {
+            name: function.declaration.name.clone(),
+            cell: self.function_cell(function),
+            parameter_count: function.declaration.parameter_count,
+            reads_actual_arguments: function.body().is_none_or(|body| body.bytecode.collects_arguments),
+            body: None,
+        };
+        let id = self.functions.push(info);
+        self.assumptions.functions.push(function);
+        self.function_ids.insert(function, id);
+        id
+    }
+
+    fn candidate(&mut self, function: Function, hits: u32) -> (FunctionId, Frequency) {
+        let scale =
+            |count: u32, by: u32, per: u32| u32::try_from(u64::from(count) * u64::from(by) / u64::from(per));
+        let frequency = scale(hits, 100, self.entries).unwrap_or(u32::MAX);
+        let id = self.function(function);
+        self.candidates.push((scale(frequency, self.weight, 100).unwrap_or(u32::MAX), id));
+        (id, Frequency(frequency))
+    }
+
+    fn callee(&mut self, closure: Closure, hits: u32) -> Callee {
+        let (function, frequency) = self.candidate(closure.function(), hits);
+        Callee {
+            closure: self.cell(Type::Object, closure.cell(), || describe_value(closure.value())),
+            function,
+            frequency,
+        }
+    }
+
+    fn profile(&mut self, function: Function) -> Arc<Profile> {
+        let body = function.body().expect("only a function that has run has a profile");
+        self.entries = function.entries.get().max(1);
+        Arc::new(Profile {
+            bytecode: body.bytecode.clone(),
+            // Only this step can collect.
+            children: body.bytecode.children.keys().map(|child| self.child(function, child)).collect(),
+            constants: body.constants.values().map(|&constant| self.value(constant)).collect(),
+            sites: body.sites.values().map(|site| self.site(site)).collect(),
+            calls: body.calls.values().map(|call| self.call(call)).collect(),
+            parameters: body.parameters.iter().map(|seen| seen.get()).collect(),
+            failures: body.failures(),
+        })
+    }
+
+    fn child(&mut self, parent: Function, child: patas_bytecode::ChildId) -> Child {
+        let function = self.vm.child_function(parent, child);
+        let shape = self.vm.closure_shape(function);
+        let shape = self.cell(Type::Shape, shape.cell(), || describe_value(shape.value()));
+        Child { function: self.function_cell(function), shape }
+    }
+
+    fn site(&mut self, site: &Site) -> SiteProfile {
+        let label = if self.labels { self.vm.site_name(site) } else { String::new() };
+        let mut stubs: Vec<_> = site.stubs().map(|stub| self.stub(stub)).collect();
+        stubs.sort_by_key(|stub| std::cmp::Reverse(stub.hits));
+        SiteProfile {
+            site: self.externals.push(External { bits: site.address(), label }),
+            stubs,
+            is_reached: site.misses() > 0,
+            has_unhandled: site.unhandled() > 0,
+            results: site.results.get(),
+            numbers: site.numbers.get(),
+        }
+    }
+
+    fn stub(&mut self, stub: Stub) -> StubProfile {
+        self.assumptions.watchpoints.extend(stub.watchpoints.iter().cloned());
+        let (program, hits) = (stub.program().clone(), stub.link.hits.get());
+        let mut data = vec![None; patas_layout::function::MAX_STUB_DATA];
+        for (index, ty) in program.data_types() {
+            let describe = || stub.value(index, ty).map(describe_value).unwrap_or_default();
+            data[index] = Some(match (ty, stub.referent(index)) {
+                (Type::Boxed, _) => self.value(Value::from_bits(stub.data(index))),
+                (_, Some(cell)) => Constant::External(ty, self.cell(ty, cell, describe)),
+                (_, None) => Constant::from_bits(ty, stub.data(index)).unwrap_or_else(|| {
+                    Constant::External(
+                        ty,
+                        self.externals.push(External { bits: stub.data(index), label: String::new() }),
+                    )
+                }),
+            });
+        }
+        let call = program.steps.iter().find(|step| step.op == Op::Call);
+        let local = call.map_or(program.result, |call| call.operands[0]);
+        let closure = match local.index().checked_sub(program.inputs).map(|step| program.steps[step].op) {
+            Some(Op::StubData(Type::Boxed, index)) => {
+                Closure::from_value(Value::from_bits(stub.data(index.into())))
+            }
+            _ => None,
+        };
+        StubProfile { closure: closure.map(|closure| self.callee(closure, hits.max(1))), program, data, hits }
+    }
+
+    fn call(&mut self, call: &CallSite) -> CallProfile {
+        let hits = call.hits.get();
+        let target = match call.target() {
+            CallTarget::Unreached => Target::Unreached,
+            CallTarget::Closure(closure) => Target::Closure(self.callee(closure, hits)),
+            CallTarget::Function(function) => {
+                let (function, frequency) = self.candidate(function, hits);
+                Target::Function(function, frequency)
+            }
+            CallTarget::Many => Target::Many,
+        };
+        let intrinsics = call.intrinsics().into_iter().map(|stub| self.stub(stub)).collect();
+        CallProfile { target, intrinsics, results: call.results.get() }
+    }
+}

@@ -1,0 +1,101 @@
+//! The optimising tier.
+//!
+//! On the main thread it copies a hot function's feedback. A helper thread [builds](build) MIR from that
+//! copy alone, runs the passes and has the backend make code. Back on the main thread, the code is installed
+//! if every watchpoint that it relies on still holds.
+
+mod build;
+mod worker;
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+pub use build::build;
+use patas_jit::feedback::{self, Assumptions, CandidateLimits};
+use patas_jit::{Jit, Optimiser};
+use patas_passes::Pipeline;
+use patas_vm::{Request, Tier, Vm};
+
+use crate::worker::{Job, Outcome, Worker};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// How many calls and loop iterations a function runs in the tier below first.
+    pub threshold: u32,
+    /// A function with more instructions than this stays in the tier below.
+    pub largest: usize,
+    pub candidates: CandidateLimits,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { threshold: 1000, largest: 20_000, candidates: CandidateLimits::default() }
+    }
+}
+
+pub struct Warp {
+    jit: Rc<Jit>,
+    passes: Pipeline,
+    settings: Settings,
+    /// Started by the first compile that wants it. `None` if the system has no thread to give.
+    worker: OnceCell<Option<Worker>>,
+    /// What the worker has been sent, in order.
+    pending: RefCell<VecDeque<(Request, Assumptions)>>,
+}
+
+impl Warp {
+    pub fn new(jit: Rc<Jit>, passes: Pipeline, settings: Settings) -> Self {
+        Self { jit, passes, settings, worker: OnceCell::new(), pending: RefCell::default() }
+    }
+
+    fn finish(&self, vm: &mut Vm, request: Request, assumptions: Assumptions, outcome: Outcome) {
+        match outcome {
+            Ok(optimised) => self.jit.install(vm, request, optimised, assumptions),
+            Err(why) if vm.options.verify => panic!("compiling {}: {why}", request.function.location()),
+            Err(why) => vm.give_up(request, &why),
+        }
+    }
+}
+
+impl Tier for Warp {
+    fn name(&self) -> &'static str {
+        "warp"
+    }
+
+    fn threshold(&self) -> u32 {
+        self.settings.threshold
+    }
+
+    fn compile(&self, vm: &mut Vm, request: Request) {
+        let size = request.function.body().map_or(0, |body| body.bytecode.instructions.len());
+        if size > self.settings.largest {
+            return vm.give_up(
+                request,
+                &format!("it has {size} instructions, and the limit is {}", self.settings.largest),
+            );
+        }
+        let (feedback, assumptions) = feedback::copy(vm, request.function, self.settings.candidates, false);
+        let options =
+            patas_passes::Options { verify: vm.options.verify, notes: false, remarks: vm.has_listeners() };
+        let optimiser =
+            Optimiser { passes: self.passes.clone(), backend: self.jit.backend().clone(), options };
+        let job = Job { feedback, loop_header: request.loop_header, optimiser };
+        let worker = if vm.options.eager { &None } else { self.worker.get_or_init(Worker::start) };
+        match worker {
+            Some(worker) => {
+                worker.send(job);
+                self.pending.borrow_mut().push_back((request, assumptions));
+            }
+            None => self.finish(vm, request, assumptions, job.run()),
+        }
+    }
+
+    fn poll(&self, vm: &mut Vm) {
+        while let Some(outcome) = self.worker.get().and_then(|worker| worker.as_ref()?.finished()) {
+            let (request, assumptions) =
+                self.pending.borrow_mut().pop_front().expect("each outcome has a request");
+            self.finish(vm, request, assumptions, outcome);
+        }
+    }
+}

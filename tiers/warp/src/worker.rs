@@ -1,0 +1,55 @@
+//! The helper thread. It shares nothing with the runtime, so it may safely outlive it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread;
+use std::time::Instant;
+
+use patas_bytecode::Pc;
+use patas_jit::feedback::Feedback;
+use patas_jit::{Optimised, Optimiser};
+
+pub struct Job {
+    pub feedback: Feedback,
+    pub loop_header: Option<Pc>,
+    pub optimiser: Optimiser,
+}
+
+/// The code, or why there is none.
+pub type Outcome = Result<Optimised, String>;
+
+impl Job {
+    /// A panic fails this compile alone, and the program goes on in the tier below.
+    pub fn run(self) -> Outcome {
+        let started = Instant::now();
+        let compile =
+            || self.optimiser.compile(crate::build(self.feedback, self.loop_header), started, |_, _| {});
+        match catch_unwind(AssertUnwindSafe(compile)) {
+            Ok(result) => result.map_err(|error| error.to_string()),
+            Err(_) => Err("the compiler panicked".to_owned()),
+        }
+    }
+}
+
+/// Runs jobs in the order that they are sent. The thread ends soon after this is dropped.
+pub struct Worker {
+    jobs: Sender<Job>,
+    outcomes: Receiver<Outcome>,
+}
+
+impl Worker {
+    pub fn start() -> Option<Self> {
+        let ((jobs, inbox), (outbox, outcomes)) = (channel::<Job>(), channel());
+        let work = move || inbox.iter().try_for_each(|job| outbox.send(job.run()).ok());
+        thread::Builder::new().name("patas-warp".to_owned()).spawn(work).ok()?;
+        Some(Self { jobs, outcomes })
+    }
+
+    pub fn send(&self, job: Job) {
+        self.jobs.send(job).expect("the worker lives as long as its channel");
+    }
+
+    pub fn finished(&self) -> Option<Outcome> {
+        self.outcomes.try_recv().ok()
+    }
+}
