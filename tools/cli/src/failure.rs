@@ -36,7 +36,7 @@ impl From<Report> for Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
-            Error::Unknown { .. } | Error::NoBackend(_) | Error::Start(StartError::Tiers) => {
+            Error::Unknown { .. } | Error::Start(StartError::Tiers) => {
                 Self::Call(error.to_string())
             }
             _ => Self::System(error.to_string()),
