@@ -125,3 +125,38 @@ fn check_classes(instruction: &Instruction) -> Checked {
     });
     require(fits, || format!("`{}` has a register of the wrong class", text(instruction)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FLOAT: Register = Register::new_virtual(Class::Float, 0);
+
+    fn problem(insts: impl IntoIterator<Item = Inst>, successors: &[Label]) -> Option<String> {
+        let instructions = insts.into_iter().map(|inst| Instruction::new(inst, Default::default())).collect();
+        let mut function = Function::default();
+        function.new_register(Width::F64, false);
+        function.blocks.push(Block { instructions, successors: successors.to_vec(), ..Block::default() });
+        function.verify().err().map(|error| error.problem)
+    }
+
+    #[test]
+    fn each_kind_of_fault_is_named() {
+        let zero = |width| Inst::Move { width, to: FLOAT, from: 0.into() };
+        let (end, nowhere) = (Inst::Trap {}, Label::from_u32(7));
+        assert_eq!(problem([zero(Width::F64), end.clone()], &[]), None);
+        for (found, wanted) in [
+            (problem([zero(Width::F64)], &[]), "cannot end in"),
+            (problem([zero(Width::I32), end.clone()], &[]), "wrong class"),
+            (problem([zero(Width::F64), zero(Width::F64), end.clone()], &[]), "written twice"),
+            (problem([Inst::Jump { target: nowhere }, end], &[]), "just its guard"),
+            (problem([Inst::Jump { target: nowhere }], &[]), "successors"),
+            (problem([Inst::Jump { target: nowhere }], &[nowhere]), "no block L7"),
+        ] {
+            assert!(
+                found.as_ref().is_some_and(|found| found.contains(wanted)),
+                "{found:?} should say {wanted}"
+            );
+        }
+    }
+}

@@ -38,7 +38,7 @@ pub struct Conventions {
     /// Always holds the address of the [`Context`](patas_layout::context::Context).
     pub context: Register,
     /// At least one of each class. Any instruction may overwrite them, except that frames can be entered
-    /// and left, and plain moves, stores and calls made, while the routine register holds something.
+    /// and left, registers loaded and stored, and calls made, while the routine register holds something.
     pub scratch: RegisterSet,
     /// The scratch register in which routines take their argument.
     pub routine: Register,

@@ -18,7 +18,7 @@ fn is_negative(value: Register) -> Test {
 
 impl Lowering<'_> {
     /// A node's two operands. If they commute, the first is the one that is better overwritten.
-    fn ordered(&self, node: Node, commutes: bool) -> [Node; 2] {
+    pub(super) fn ordered(&self, node: Node, commutes: bool) -> [Node; 2] {
         let [left, right] = [0, 1].map(|index| self.uses.source(self.graph.operands(node)[index]));
         let worth_keeping = |value: Node| {
             let is_parameter = matches!(self.graph.op(value), Op::Parameter(_));

@@ -102,6 +102,9 @@ impl Lowering<'_> {
     /// What a comparison asks, or what a guard requires.
     pub(super) fn question(&mut self, node: Node) -> Test {
         let (graph, operands) = (self.graph, self.graph.operands(node));
+        if let Some(test) = self.bit_test(node) {
+            return test;
+        }
         let mut compare = |width, condition| {
             let (left, right) = (self.operand(operands[0]), self.operand(operands[1]));
             Test::compare(width, left, condition, right)
@@ -129,6 +132,21 @@ impl Lowering<'_> {
             }
             op => unreachable!("{op} asks no question"),
         }
+    }
+
+    /// Matches a comparison of `a & b` with zero.
+    fn bit_test(&mut self, node: Node) -> Option<Test> {
+        use patas_mir::Condition::{Equal, NotEqual};
+        let Op::CompareInt(condition @ (Equal | NotEqual)) = self.graph.op(node) else { return None };
+        let [masked, zero] = [0, 1].map(|index| self.uses.source(self.graph.operands(node)[index]));
+        let fuses = matches!(self.graph.op(masked), Op::Int(IntOp::And, _))
+            && self.constant(zero) == Some(0)
+            && self.uses.is_used_once(masked)
+            && self.uses.can_sink(masked, self.block);
+        fuses.then(|| {
+            let [bits, mask] = self.ordered(masked, true);
+            Test::any_bits(I32, self.operand(bits), self.operand(mask)).negated_if(condition == Equal)
+        })
     }
 
     fn cell_kind_test(&mut self, cell: Node, KindTest { mask, expected }: KindTest) -> Test {

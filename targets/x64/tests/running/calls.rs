@@ -30,7 +30,7 @@ fn mixer(parameter_count: usize) -> Module {
 
 #[test]
 fn guest_calls_pad_and_drop_arguments() {
-    let [_, mut rig] = Rig::all();
+    let mut rig = Rig::host();
     let others = rig.world.values();
     for declared in [0, 2, 6, 7, 12] {
         let callee = mixer(declared);
@@ -71,7 +71,7 @@ fn guest_calls_pad_and_drop_arguments() {
 
 #[test]
 fn a_throw_exits_with_its_values_in_the_frame() {
-    let [_, mut rig] = Rig::all();
+    let mut rig = Rig::host();
     for op in [Op::CallHelper(&world::MIX_OR_THROW), Op::CallSpread(&world::SPREAD)] {
         let (mut program, parameters) = Program::function(1);
         let (int, cell) =
@@ -100,7 +100,7 @@ fn a_throw_exits_with_its_values_in_the_frame() {
 
 #[test]
 fn actual_arguments_are_collected_before_padding_shows() {
-    let [_, mut rig] = Rig::all();
+    let mut rig = Rig::host();
     let (mut program, parameters) = Program::function(2);
     program.module.functions[FunctionId::from_u32(0)].reads_actual_arguments = true;
     let all = program.emit(Op::ActualArguments, &[]);
@@ -108,12 +108,12 @@ fn actual_arguments_are_collected_before_padding_shows() {
     let module = program.finish(result);
     assert_eq!(rig.load(&module).0.register_entry, None);
     (0..5).for_each(|count| _ = rig.check_arguments(&numbers(count)));
-    assert!(matches!(compile(&module, &rig.backend, Options::default()), Err(Error::NoArgumentCollector)));
+    assert!(matches!(compile(&module, &*rig.backend, Options::default()), Err(Error::NoArgumentCollector)));
 }
 
 #[test]
 fn a_replacement_reads_its_registers() {
-    let [_, mut rig] = Rig::all();
+    let mut rig = Rig::host();
     let registers = [9, 0, 4].map(|index| Register::new(index).unwrap());
     let mut program = Program::new(Convention::Replacement(registers.to_vec()), &[Type::Boxed; 3]);
     let all = program.parameters.clone();
@@ -124,7 +124,7 @@ fn a_replacement_reads_its_registers() {
 
 #[test]
 fn interrupts_stop_loops_and_callers_but_not_leaves() {
-    let [_, mut rig] = Rig::all();
+    let mut rig = Rig::host();
     for (op, calls, exits) in
         [(Op::GuardInterrupt, false, 1), (Op::GuardStack, true, 2), (Op::GuardStack, false, 0)]
     {
@@ -160,10 +160,24 @@ fn wide(count: i32) -> Module {
 
 #[test]
 fn thousands_of_live_values_fit_until_the_frame_limit() {
-    let [_, mut rig] = Rig::all();
+    let mut rig = Rig::host();
     rig.load(&wide(2000));
     assert!(matches!(rig.check_arguments(&[Value::int32(77)]), Ending::Returned(_)));
-    assert!(matches!(compile(&wide(8300), &rig.backend, Options::default()), Err(Error::FrameTooLarge(_))));
+    assert!(matches!(compile(&wide(8300), &*rig.backend, Options::default()), Err(Error::FrameTooLarge(_))));
+}
+
+#[test]
+fn a_very_long_function_runs() {
+    let mut rig = Rig::host();
+    let (mut program, parameters) = Program::function(1);
+    let step = program.emit(Op::Unbox(Type::Int32), &parameters);
+    let sum = (1..50_000).fold(step, |sum, _| {
+        program.captured = vec![parameters[0], sum];
+        program.emit(Op::Int(IntOp::Add, Checks::OVERFLOW), &[sum, step])
+    });
+    rig.load(&program.finish(sum));
+    assert_eq!(rig.check_arguments(&[Value::int32(3)]), Ending::Returned(Value::int32(150_000)));
+    assert!(matches!(rig.check_arguments(&[Value::int32(1 << 16)]), Ending::Exited(Reason::Overflow, _)));
 }
 
 #[test]

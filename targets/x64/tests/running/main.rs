@@ -2,6 +2,7 @@
 
 #![cfg(target_arch = "x86_64")]
 
+mod bare;
 mod calls;
 mod listings;
 mod ops;

@@ -247,7 +247,7 @@ fn loads_stores_and_barriers() {
     }
     static NARROW: [Field; 3] = [narrow(Storage::U8), narrow(Storage::U16), narrow(Storage::Count)];
 
-    let [_, mut rig] = Rig::all();
+    let mut rig = Rig::host();
     let values = rig.world.values();
     let holders = [BarrierFlags::empty(), BarrierFlags::UNLOGGED, BarrierFlags::CARDED, BarrierFlags::all()]
         .map(|flags| {
@@ -286,7 +286,7 @@ fn loads_stores_and_barriers() {
 
 #[test]
 fn allocation_writes_every_word_on_both_paths() {
-    let [_, mut rig] = Rig::all();
+    let mut rig = Rig::host();
     let (mut program, parameters) = Program::function(2);
     let (int, shape) =
         (program.emit(Op::Unbox(Type::Int32), &parameters[..1]), program.constant(Type::Shape, SHAPE.into()));
@@ -306,7 +306,7 @@ fn allocation_writes_every_word_on_both_paths() {
 
 #[test]
 fn switches_of_every_size() {
-    let [_, mut rig] = Rig::all();
+    let mut rig = Rig::host();
     for cases in [0, 1, 3, 4, 40] {
         let (mut program, parameters) = Program::function(1);
         let (index, (join, chosen)) =

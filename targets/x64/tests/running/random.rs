@@ -13,7 +13,7 @@ use crate::program::{Program, edge};
 use crate::rig::{Ending, Rig};
 use crate::world;
 
-const SEEDS: u64 = 400;
+const SEEDS: u64 = 300;
 const ENTRIES: i32 = 8;
 const TYPES: [Type; 4] = [Int32, Float64, Bool, Boxed];
 
@@ -105,7 +105,13 @@ impl Generator {
                 let condition = self.one_of(&CONDITIONS[..6]);
                 self.apply(Op::CompareFloat(condition), &[Float64; 2])
             }
-            39 => self.apply(Op::Same, &[Boxed; 2]),
+            61 => self.apply(Op::Same, &[Boxed; 2]),
+            39 => {
+                let operands =
+                    [self.apply(Op::Int(IntOp::And, Checks::empty()), &[Int32; 2]), self.program.int(0)];
+                let condition = self.one_of(&CONDITIONS[..2]);
+                self.program.emit(Op::CompareInt(condition), &operands)
+            }
             40 => self.apply(Op::HasKind(kinds), &[Boxed]),
             41 => {
                 let rules = Truthiness {

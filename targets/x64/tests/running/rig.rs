@@ -1,6 +1,6 @@
 //! Runs compiled code in a [`World`], with routines written on fixed registers.
 
-use patas_backend::{Assembler, Code, CodeMemory, Compiled, Options, compile};
+use patas_backend::{Assembler, Backend, Code, CodeMemory, Compiled, Options, Triple, compile};
 use patas_layout::context::{Context, Routine};
 use patas_layout::{Address, Value, WORD};
 use patas_lir::Width::{F64, I64, Pointer};
@@ -9,6 +9,7 @@ use patas_mir::eval::{self, Outcome};
 use patas_mir::{Convention, Module, Reason, Type};
 use patas_x64::{Features, X64};
 
+use crate::bare::Bare;
 use crate::world::{self, World};
 
 const SAVED_BYTES: usize = size_of::<SavedRegisters>();
@@ -21,7 +22,7 @@ pub enum Ending {
 }
 
 pub struct Rig {
-    pub backend: X64,
+    pub backend: Box<dyn Backend>,
     pub world: Box<World>,
     memory: CodeMemory,
     installed: Vec<Code>,
@@ -31,13 +32,17 @@ pub struct Rig {
 }
 
 impl Rig {
-    /// One for the oldest processors, and one for this one.
-    pub fn all() -> [Self; 2] {
-        [Features::default(), Features::host()].map(Self::new)
+    /// For this processor, for the oldest, and for the oldest with no optional instructions.
+    pub fn all() -> [Self; 3] {
+        let oldest = X64::new(Triple::host(), Features::default()).unwrap();
+        [Self::host(), Self::new(Box::new(oldest.clone())), Self::new(Box::new(Bare(oldest)))]
     }
 
-    pub fn new(features: Features) -> Self {
-        let backend = X64::new(patas_backend::Triple::host(), features).unwrap();
+    pub fn host() -> Self {
+        Self::new(Box::new(X64::host().unwrap()))
+    }
+
+    fn new(backend: Box<dyn Backend>) -> Self {
         let memory = CodeMemory::new(CodeMemory::DEFAULT_CAPACITY).unwrap();
         let mut this = Self {
             backend,
@@ -55,7 +60,7 @@ impl Rig {
     }
 
     pub fn assemble(&mut self, write: impl FnOnce(&mut Assembler<'_>)) -> Address {
-        let mut asm = Assembler::new(&self.backend);
+        let mut asm = Assembler::new(&*self.backend);
         write(&mut asm);
         let bytes = asm.finish().unwrap().bytes;
         self.install(&bytes)
@@ -71,7 +76,7 @@ impl Rig {
         module.graph.verify().unwrap_or_else(|error| panic!("{error}\n{module}"));
         let options = Options { verify: true, listings: false, collect_arguments: Some(&world::COLLECT) };
         let compiled =
-            compile(module, &self.backend, options).unwrap_or_else(|error| panic!("{error}\n{module}"));
+            compile(module, &*self.backend, options).unwrap_or_else(|error| panic!("{error}\n{module}"));
         let running = (compiled.clone(), self.install(&compiled.bytes));
         (self.world.module, self.world.running) = (Some(module.clone()), Some(running.clone()));
         running
@@ -156,7 +161,7 @@ impl Rig {
     fn listings(&self) -> String {
         let options = Options { verify: false, listings: true, collect_arguments: Some(&world::COLLECT) };
         let module = self.world.module.as_ref().unwrap();
-        let listings = compile(module, &self.backend, options).unwrap().listings.unwrap();
+        let listings = compile(module, &*self.backend, options).unwrap().listings.unwrap();
         format!("{module}\n{}\n{}", listings.allocated, listings.assembly)
     }
 }

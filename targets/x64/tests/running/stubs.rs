@@ -48,7 +48,7 @@ fn setter(calls: bool) -> Module {
 
 #[test]
 fn a_stub_counts_its_hits_and_hands_on_its_misses() {
-    for (mut rig, calls) in Rig::all().into_iter().zip([false, true]) {
+    for (mut rig, calls) in [false, true].into_iter().flat_map(|calls| Rig::all().map(|rig| (rig, calls))) {
         let (values, site) = (rig.world.values(), site(&mut rig));
         let object = rig.world.cell(CellKind::OBJECT, SHAPE, &[0; 4]);
         let (compiled, code) = rig.load(&setter(calls));
@@ -78,7 +78,7 @@ fn a_stub_counts_its_hits_and_hands_on_its_misses() {
 
 #[test]
 fn optimised_code_runs_a_site() {
-    let [_, mut rig] = Rig::all();
+    let mut rig = Rig::host();
     let site = site(&mut rig);
     let (mut program, inputs) = Program::function(2);
     let link = program.constant(Type::Pointer, site);
