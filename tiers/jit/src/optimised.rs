@@ -111,6 +111,7 @@ impl Jit {
                 calls.add(call.return_offset, function_of(origin), origin.position);
             }
         }
+        frames.values().for_each(|frame| vm.link_stubs(functions[frame.function]));
         let range = memory.address(0)..memory.address(0) + memory.size() as u64;
         let exits = Box::new(Exits { memory, code, resume_points, frames, functions });
         // SAFETY: the backend made this code for these entries, `exits` owns its memory, and the copy that it

@@ -1,6 +1,6 @@
 //! What a guest function gains at its first call.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
 use cranelift_entity::{BoxedSlice, PrimaryMap};
@@ -25,6 +25,8 @@ pub struct Body {
     pub children: BoxedSlice<ChildId, OnceCell<Function>>,
     /// The kinds that the registers have had on entry, by register, up to the last parameter.
     pub parameters: Box<[KindsSeen]>,
+    /// Whether compiled code may be running its sites, so that their stubs need machine code.
+    pub(crate) is_linked: Cell<bool>,
     pub(crate) progress: RefCell<Progress>,
     failures: RefCell<FxHashMap<Pc, Vec<Cause>>>,
 }
@@ -59,6 +61,7 @@ impl Body {
             parameters: (0..parameter_count).map(|_| KindsSeen::default()).collect(),
             constants: constants.into_boxed_slice(),
             bytecode: Arc::new(bytecode),
+            is_linked: Cell::new(false),
             progress: RefCell::default(),
             failures: RefCell::default(),
         }))

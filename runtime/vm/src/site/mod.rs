@@ -201,7 +201,7 @@ impl Vm {
             return false;
         }
         let stub = self.new_stub(draft, Some(site));
-        if site.function.body().is_some_and(|body| body.has_been_compiled()) {
+        if site.function.body().is_some_and(|body| body.is_linked.get()) {
             self.link_stub(stub);
         }
         site.stubs().last().as_ref().map_or(&site.link, |last| &last.link).next.set(stub.link_address());

@@ -175,8 +175,11 @@ impl Vm {
         );
     }
 
-    pub(crate) fn link_stubs(&self, function: Function) {
-        let sites = function.body().into_iter().flat_map(|body| body.sites.values());
-        sites.flat_map(Site::stubs).for_each(|stub| self.link_stub(stub));
+    /// Lets compiled code run a function's sites from now on. Installing code does this for its own function,
+    /// and a tier must do it for those that it inlined.
+    pub fn link_stubs(&self, function: Function) {
+        if let Some(body) = function.body().filter(|body| !body.is_linked.replace(true)) {
+            body.sites.values().flat_map(Site::stubs).for_each(|stub| self.link_stub(stub));
+        }
     }
 }

@@ -271,10 +271,4 @@ impl Body {
         let best_tier = progress.code.iter().map(|code| code.tier).max().unwrap_or_default();
         Standing { tier: progress.tier(), best_tier, discards: progress.discards, ticks: progress.ticks }
     }
-
-    /// Whether compiled code may be running this function's sites.
-    pub(crate) fn has_been_compiled(&self) -> bool {
-        let progress = self.progress.borrow();
-        !progress.code.is_empty() || progress.discards > 0
-    }
 }
