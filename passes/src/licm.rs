@@ -16,7 +16,6 @@
 //! Left alone are cold blocks; guards that a test in the loop seems to protect; and, in a loop that makes
 //! calls, cheap nodes, whose results would only be spilled and reloaded.
 
-use cranelift_entity::EntitySet;
 use patas_mir::{
     Block, Cfg, Exits, FloatOp, FloatUnary, Graph, IntOp, LoopId, Loops, Module, Node, Op, Speculator,
 };
@@ -171,13 +170,13 @@ fn worth_a_spill(graph: &Graph, mut nodes: Vec<Node>) -> Vec<Node> {
 
 fn hoist(graph: &mut Graph, places: &mut Places, preheader: Preheader, nodes: Vec<Node>) {
     let exit = preheader.checkpoint.and_then(|node| edit::borrow_exit(graph, node, Speculator::Hoisting));
-    let mut sources = EntitySet::new();
+    let mut sources: Vec<_> = nodes.iter().map(|&node| places.block(node)).collect();
+    sources.dedup();
     for &node in &nodes {
-        sources.insert(places.block(node));
         places.moved(node, preheader.block);
         graph.nodes[node].exit = graph.nodes[node].exit.and(exit);
     }
-    for block in sources.iter() {
+    for block in sources {
         graph.blocks[block].nodes.retain(|&node| places.block(node) == block);
     }
     edit::append(graph, preheader.block, nodes);
