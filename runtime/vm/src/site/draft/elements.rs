@@ -14,7 +14,7 @@ use crate::{Elements, Fault, Object, Shape, Site};
 const DENSE: KindTest = KindTest::form_without(ElementsForm::SPARSE);
 
 crate::helper! {
-    static STORE_DENSE: Effects::ALLOCATES.writing(Heap::ELEMENT_VALUES.union(Heap::CELL_KIND)) =>
+    pub(super) static STORE_DENSE: Effects::ALLOCATES.writing(Heap::ELEMENT_VALUES.union(Heap::CELL_KIND)) =>
         fn store_dense(vm, object: Object, index: u32, value: Value) -> () {
             // Throwing would cost every loop around this store its knowledge of the heap. So a lack of
             // memory is reported as it is for small cells: at the next call or iteration.

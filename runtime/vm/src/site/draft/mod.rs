@@ -91,6 +91,8 @@ pub trait WriteHeap {
     fn guard_element_value(&mut self, value: Local, form: ElementsForm) -> (&'static Field, Local);
     /// Adds `value` at the end of `elements`, which have this form. It fails if they are full.
     fn append(&mut self, elements: Local, form: ElementsForm, value: Local) -> Local;
+    /// Stores at an index that keeps the object's dense elements dense, growing and widening them as needed.
+    fn store_dense(&mut self, object: Local, index: Local, value: Local);
     /// Makes an object. Inline slots past `values` hold the hole.
     fn new_object(&mut self, vm: &Vm, shape: Shape, elements: Option<Local>, values: &[Local]) -> Local;
 }
@@ -193,6 +195,10 @@ impl WriteHeap for Writer {
         self.store_at(field, elements, index, value);
         self.store(fields::ELEMENTS_LENGTH, elements, new_length);
         new_length
+    }
+
+    fn store_dense(&mut self, object: Local, index: Local, value: Local) {
+        self.call_helper(&elements::STORE_DENSE, &[object, index, value]);
     }
 
     fn new_object(&mut self, vm: &Vm, shape: Shape, elements: Option<Local>, values: &[Local]) -> Local {

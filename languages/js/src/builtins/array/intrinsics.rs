@@ -1,0 +1,113 @@
+//! Stubs for making arrays and for using them as stacks.
+//!
+//! The stubs of one call never overlap, so a slow one takes no case that a faster one could have had.
+
+use patas_cache::{Local, Writer};
+use patas_heap::Cell;
+use patas_layout::Kinds;
+use patas_mir::{Checks, Condition, Constant, Effects, IntOp, KindTest, Op, Reason, Type, fields};
+use patas_vm::{
+    Arguments, Draft, Elements, ElementsForm, Object, Pattern, Shape, Value, Vm, WriteHeap, helper,
+};
+
+use super::{ArrayLike, is_plain_construction, with_length};
+use crate::object::array;
+use crate::value::UNDEFINED;
+use crate::{class, globals};
+
+const DENSE: KindTest = KindTest::form_without(ElementsForm::SPARSE);
+
+helper! {
+    static IS_ARRAY: Effects::PURE => fn is_an_array(_vm, value: Value) -> bool {
+        array::is_array(value)
+    }
+
+    /// The hole if there is no memory, which leaves the throwing to the real call.
+    static NEW_ARRAY: Effects::ALLOCATES => fn new_array(vm, shape: Cell, length: u32) -> Value {
+        let shape = Shape::from_cell(shape).expect("the stub passes a shape");
+        with_length(vm, shape, length).map_err(|_| vm.take_exception()).map_or(Value::HOLE, Value::from)
+    }
+}
+
+pub fn is_array(_: &mut Vm, _: Arguments) -> Option<Draft> {
+    Some(Draft::write(2, |w| w.call_helper(&IS_ARRAY, &[w.input(1)])))
+}
+
+/// A stub cannot see `new.target`, but at a plain call or a `new` it is the same every time.
+pub fn construct(vm: &mut Vm, arguments: Arguments) -> Option<Draft> {
+    let shape = Some(globals(vm).shapes.array).filter(|_| is_plain_construction(arguments))?;
+    if arguments.is_empty() {
+        return Some(Draft::write(1, |w| w.new_object(vm, shape, None, &[])));
+    }
+    arguments.get(0).as_number()?;
+    Some(Draft::write(2, |w| {
+        let (length, limit) =
+            (w.guard_index(w.input(1), arguments.get(0)), w.constant(Constant::Int32(i32::MAX)));
+        let length = w.emit(Op::GuardBounds, &[length, limit]);
+        let shape = w.data(Type::Cell, shape.cell().address());
+        let array = w.call_helper(&NEW_ARRAY, &[shape, length]);
+        w.unbox(Type::Object, array)
+    }))
+}
+
+/// The shape and the elements of a receiver that is a plain array.
+fn plain_receiver(vm: &Vm, arguments: Arguments) -> Option<(Shape, Elements)> {
+    let object = Object::from_value(arguments.receiver()).filter(|object| object.class() == class::ARRAY)?;
+    let list = ArrayLike { object, length: object.elements().len().into() };
+    Some((object.shape(), list.plain(vm)?))
+}
+
+fn plus(w: &mut Writer, int: Local, amount: i32) -> Local {
+    let amount = w.constant(Constant::Int32(amount));
+    w.emit(Op::Int(IntOp::Add, Checks::empty()), &[int, amount])
+}
+
+fn guard_equal(w: &mut Writer, left: Local, right: Local) -> Local {
+    let is_equal = w.emit(Op::CompareInt(Condition::Equal), &[left, right]);
+    w.emit(Op::Guard(Reason::Bounds), &[left, is_equal])
+}
+
+pub fn push(vm: &mut Vm, arguments: Arguments) -> Option<Draft> {
+    let (shape, example) = plain_receiver(vm, arguments)?;
+    let (form, is_full) = (example.form(), example.len() == example.capacity());
+    let (same_form, held) = (Pattern::StoreElement(form).form_test()?, Draft::kinds_held_by(form));
+    let draft = Draft::write(2, |w| {
+        let (array, mut value) = (w.guard_shape(w.input(0), shape), w.input(1));
+        let elements = w.guard_elements(array, if is_full { DENSE } else { same_form });
+        if !is_full && held.admits(arguments.get(0)) {
+            return w.append(elements, form, value);
+        }
+        let mut length = w.load(fields::ELEMENTS_LENGTH, elements);
+        if is_full {
+            let capacity = w.load(fields::ELEMENTS_CAPACITY, elements);
+            length = guard_equal(w, length, capacity);
+        } else {
+            value = w.emit(Op::GuardKinds(held.complement()), &[value]);
+        }
+        w.store_dense(array, length, value);
+        plus(w, length, 1)
+    });
+    Some(draft.watching([vm.prototypes_have_no_elements().clone()]))
+}
+
+pub fn pop(vm: &mut Vm, arguments: Arguments) -> Option<Draft> {
+    let (shape, example) = plain_receiver(vm, arguments)?;
+    Some(Draft::write(1, |w| {
+        let array = w.guard_shape(w.input(0), shape);
+        let elements = w.guard_elements(array, DENSE);
+        let length = w.load(fields::ELEMENTS_LENGTH, elements);
+        if example.is_empty() {
+            let zero = w.constant(Constant::Int32(0));
+            guard_equal(w, length, zero);
+            return w.constant(Constant::Boxed(UNDEFINED));
+        }
+        let last = plus(w, length, -1);
+        let last = w.emit(Op::GuardBounds, &[last, length]);
+        let value = w.load_at(fields::ELEMENT, elements, last);
+        let value = w.emit(Op::GuardKinds(Kinds::HOLE.complement()), &[value]);
+        let hole = w.constant(Constant::Boxed(Value::HOLE));
+        w.store_at(fields::ELEMENT, elements, last, hole);
+        w.store(fields::ELEMENTS_LENGTH, elements, last);
+        value
+    }))
+}

@@ -1,0 +1,144 @@
+//! `Math`.
+
+mod intrinsics;
+
+use std::cell::RefCell;
+use std::f64::consts;
+use std::hash::{BuildHasher, RandomState};
+
+use patas_mir::{Effects, FloatUnary};
+use patas_vm::{Arguments, Result, Value, Vm, helper};
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
+
+use self::intrinsics::Extreme;
+use super::object::Tags;
+use super::support::{Table, builtin, install_namespace};
+use crate::convert::{to_int32, to_number};
+use crate::{globals, number};
+
+const CONSTANTS: &[(&str, f64)] = &[
+    ("E", consts::E),
+    ("LN10", consts::LN_10),
+    ("LN2", consts::LN_2),
+    ("LOG10E", consts::LOG10_E),
+    ("LOG2E", consts::LOG2_E),
+    ("PI", consts::PI),
+    ("SQRT1_2", consts::FRAC_1_SQRT_2),
+    ("SQRT2", consts::SQRT_2),
+];
+
+/// The row of a function of doubles that compiled code calls directly, with no frame and nothing boxed.
+macro_rules! pure {
+    ($name:ident($($parameter:ident),+) = $body:expr) => {{
+        helper! {
+            static HELPER: Effects::PURE => fn $name(_vm $(, $parameter: f64)+) -> f64 { $body }
+        }
+        let call = |vm: &mut Vm, arguments: Arguments| {
+            let [$($parameter),+] = numbers(vm, arguments)?;
+            Ok(Value::number($body))
+        };
+        builtin(stringify!($name), [$(stringify!($parameter)),+].len() as u16, call)
+            .with_intrinsic(|_, arguments| intrinsics::call(&HELPER, arguments))
+    }};
+}
+
+const FUNCTIONS: Table = &[
+    builtin("abs", 1, |vm, it| unary(vm, it, f64::abs)).with_intrinsic(intrinsics::abs),
+    builtin("ceil", 1, |vm, it| unary(vm, it, f64::ceil)).with_intrinsic(|_, it| {
+        intrinsics::whole(it, f64::ceil, |w, x| intrinsics::unary(w, FloatUnary::Ceil, x))
+    }),
+    builtin("floor", 1, |vm, it| unary(vm, it, f64::floor)).with_intrinsic(|_, it| {
+        intrinsics::whole(it, f64::floor, |w, x| intrinsics::unary(w, FloatUnary::Floor, x))
+    }),
+    builtin("round", 1, |vm, it| unary(vm, it, round))
+        .with_intrinsic(|_, it| intrinsics::whole(it, round, intrinsics::round)),
+    builtin("trunc", 1, |vm, it| unary(vm, it, f64::trunc))
+        .with_intrinsic(|_, it| intrinsics::whole(it, f64::trunc, intrinsics::trunc)),
+    builtin("sqrt", 1, |vm, it| unary(vm, it, f64::sqrt)).with_intrinsic(intrinsics::sqrt),
+    builtin("max", 2, max).with_intrinsic(|_, it| intrinsics::extreme(it, Extreme::Greatest)),
+    builtin("min", 2, min).with_intrinsic(|_, it| intrinsics::extreme(it, Extreme::Least)),
+    builtin("imul", 2, imul).with_intrinsic(intrinsics::imul),
+    builtin("random", 0, random).with_intrinsic(intrinsics::random),
+    builtin("pow", 2, pow).with_intrinsic(intrinsics::pow),
+    pure!(acos(x) = x.acos()),
+    pure!(asin(x) = x.asin()),
+    pure!(atan(x) = x.atan()),
+    pure!(atan2(y, x) = y.atan2(x)),
+    pure!(cos(x) = x.cos()),
+    pure!(exp(x) = x.exp()),
+    pure!(log(x) = x.ln()),
+    pure!(sin(x) = x.sin()),
+    pure!(tan(x) = x.tan()),
+];
+
+/// A realm's source of `Math.random`.
+pub struct Random(RefCell<SmallRng>);
+
+impl Default for Random {
+    fn default() -> Self {
+        // The standard library seeds its hashers from the operating system.
+        Self(SmallRng::seed_from_u64(RandomState::new().hash_one(())).into())
+    }
+}
+
+impl Random {
+    fn next(&self) -> f64 {
+        self.0.borrow_mut().random()
+    }
+}
+
+pub fn install(vm: &mut Vm) -> Result<()> {
+    let math = install_namespace(vm, "Math", FUNCTIONS, CONSTANTS)?;
+    Tags::add(vm, math, "Math");
+    Ok(())
+}
+
+#[inline]
+fn numbers<const N: usize>(vm: &mut Vm, arguments: Arguments) -> Result<[f64; N]> {
+    let mut numbers = [0.0; N];
+    for (index, number) in numbers.iter_mut().enumerate() {
+        *number = to_number(vm, arguments.get(index))?;
+    }
+    Ok(numbers)
+}
+
+#[inline]
+fn unary(vm: &mut Vm, arguments: Arguments, function: fn(f64) -> f64) -> Result<Value> {
+    Ok(Value::number(function(to_number(vm, arguments.get(0))?)))
+}
+
+/// Halves go up. Adding a half and taking the floor would round twice, and lose a negative zero.
+fn round(x: f64) -> f64 {
+    if x.ceil() - 0.5 > x { x.ceil() - 1.0 } else { x.ceil() }
+}
+
+fn max(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    best(vm, arguments, f64::NEG_INFINITY, |x, best| x.total_cmp(&best).is_gt())
+}
+
+fn min(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    best(vm, arguments, f64::INFINITY, |x, best| x.total_cmp(&best).is_lt())
+}
+
+/// NaN beats everything.
+fn best(vm: &mut Vm, arguments: Arguments, worst: f64, beats: fn(f64, f64) -> bool) -> Result<Value> {
+    let best = arguments.iter().try_fold(worst, |best, argument| {
+        let x = to_number(vm, argument)?;
+        Ok(if x.is_nan() || (!best.is_nan() && beats(x, best)) { x } else { best })
+    });
+    best.map(Value::number)
+}
+
+fn pow(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let [base, exponent] = numbers(vm, arguments)?;
+    Ok(Value::number(number::exponentiate(base, exponent)))
+}
+
+fn imul(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    Ok(Value::int32(to_int32(vm, arguments.get(0))?.wrapping_mul(to_int32(vm, arguments.get(1))?)))
+}
+
+fn random(vm: &mut Vm, _: Arguments) -> Result<Value> {
+    Ok(Value::double(globals(vm).builtins.random.next()))
+}

@@ -1,0 +1,91 @@
+//! `Number`.
+
+mod format;
+
+use std::ops::RangeInclusive;
+
+use patas_vm::{Arguments, Result, Value, Vm};
+
+use super::support::{
+    Table, builtin, given, install_class, install_constants, text, this_primitive, wrap_if_new,
+};
+use crate::convert::{number_to_string, to_integer, to_number};
+use crate::error::range_error;
+use crate::{class, globals};
+
+const CONSTANTS: &[(&str, f64)] = &[
+    ("MAX_VALUE", f64::MAX),
+    ("MIN_VALUE", 0_f64.next_up()),
+    ("NaN", f64::NAN),
+    ("NEGATIVE_INFINITY", f64::NEG_INFINITY),
+    ("POSITIVE_INFINITY", f64::INFINITY),
+];
+
+const METHODS: Table = &[
+    builtin("toExponential", 1, to_exponential),
+    builtin("toFixed", 1, to_fixed),
+    builtin("toLocaleString", 0, |vm, arguments| this_number(vm, arguments).and_then(|it| plain(vm, it))),
+    builtin("toPrecision", 1, to_precision),
+    builtin("toString", 1, to_string),
+    builtin("valueOf", 0, |vm, arguments| this_number(vm, arguments).map(Value::number)),
+];
+
+pub fn install(vm: &mut Vm) -> Result<()> {
+    let constructor =
+        install_class(vm, builtin("Number", 1, construct), &[], globals(vm).prototypes.number, METHODS)?;
+    install_constants(vm, constructor, CONSTANTS)
+}
+
+fn construct(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let number = if arguments.is_empty() { 0.0 } else { to_number(vm, arguments.get(0))? };
+    wrap_if_new(vm, arguments, class::NUMBER, globals(vm).prototypes.number, Value::number(number))
+}
+
+fn this_number(vm: &mut Vm, arguments: Arguments) -> Result<f64> {
+    this_primitive(vm, arguments, class::NUMBER, Value::as_number)
+}
+
+fn plain(vm: &mut Vm, number: f64) -> Result<Value> {
+    Ok(number_to_string(vm, number).into())
+}
+
+fn require_within(vm: &mut Vm, what: &str, integer: f64, range: RangeInclusive<u8>) -> Result<u8> {
+    let (least, most) = range.into_inner();
+    if (f64::from(least)..=f64::from(most)).contains(&integer) {
+        return Ok(integer as u8);
+    }
+    Err(range_error(vm, format_args!("{what} must be from {least} to {most}")))
+}
+
+fn to_string(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let number = this_number(vm, arguments)?;
+    let radix = given(arguments.get(0)).map_or(Ok(10.0), |radix| to_integer(vm, radix))?;
+    match require_within(vm, "a radix", radix, 2..=36)? {
+        radix if radix != 10 && number.is_finite() => text(vm, &format::in_radix(number, radix)),
+        _ => plain(vm, number),
+    }
+}
+
+fn to_fixed(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let (number, digits) = (this_number(vm, arguments)?, to_integer(vm, arguments.get(0))?);
+    let digits = require_within(vm, "the number of digits", digits, 0..=100)?;
+    text(vm, ryu_js::Buffer::new().format_to_fixed(number, digits))
+}
+
+fn to_exponential(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let (number, digits) = (this_number(vm, arguments)?, to_integer(vm, arguments.get(0))?);
+    if !number.is_finite() {
+        return plain(vm, number);
+    }
+    let digits = require_within(vm, "the number of digits", digits, 0..=100)?;
+    text(vm, &format::exponential(number, given(arguments.get(0)).map(|_| digits + 1)))
+}
+
+fn to_precision(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let (number, precision) = (this_number(vm, arguments)?, to_integer(vm, arguments.get(0))?);
+    if given(arguments.get(0)).is_none() || !number.is_finite() {
+        return plain(vm, number);
+    }
+    let precision = require_within(vm, "the precision", precision, 1..=100)?;
+    text(vm, &format::with_precision(number, precision))
+}

@@ -1,0 +1,311 @@
+//! `Object`.
+
+use std::cell::RefCell;
+
+use patas_heap::{Trace, Tracer};
+use patas_layout::Kinds;
+use patas_mir::{Effects, Heap, Op, Type};
+use patas_vm::{Arguments, Draft, Key, Object, Result, Root, RootedVec, Str, Value, Vm, helper};
+
+use super::descriptor;
+use super::support::{Table, builtin, given, install_accessor, install_class, invoke, require_object, text};
+use crate::compare::same_value;
+use crate::convert::{as_array_index, key_to_string, to_object, to_property_key};
+use crate::error::type_error;
+use crate::function::shape_from_constructor;
+use crate::object::{self, Descriptor, Exotic, OwnProperty, array};
+use crate::value::{NULL, UNDEFINED, describe, is_nullish};
+use crate::{class, globals};
+
+const FUNCTIONS: Table = &[
+    builtin("create", 2, create),
+    builtin("defineProperties", 2, define_properties),
+    builtin("defineProperty", 3, define_property),
+    builtin("freeze", 1, |vm, arguments| Integrity::Frozen.set(vm, arguments.get(0))),
+    builtin("getOwnPropertyDescriptor", 2, get_own_property_descriptor),
+    builtin("getOwnPropertyNames", 1, get_own_property_names),
+    builtin("getPrototypeOf", 1, |vm, arguments| prototype_of(vm, arguments.get(0))),
+    builtin("is", 2, |vm, arguments| same_value(vm, arguments.get(0), arguments.get(1)).map(Value::bool)),
+    builtin("isExtensible", 1, is_extensible),
+    builtin("isFrozen", 1, |vm, arguments| Integrity::Frozen.test(vm, arguments.get(0))),
+    builtin("isSealed", 1, |vm, arguments| Integrity::Sealed.test(vm, arguments.get(0))),
+    builtin("keys", 1, keys),
+    builtin("preventExtensions", 1, prevent_extensions),
+    builtin("seal", 1, |vm, arguments| Integrity::Sealed.set(vm, arguments.get(0))),
+    builtin("setPrototypeOf", 2, set_prototype_of),
+];
+
+const METHODS: Table = &[
+    builtin("hasOwnProperty", 1, has_own_property).with_intrinsic(has_own_property_stub),
+    builtin("isPrototypeOf", 1, is_prototype_of),
+    builtin("propertyIsEnumerable", 1, property_is_enumerable),
+    builtin("toLocaleString", 0, |vm, arguments| invoke(vm, arguments.receiver(), "toString")),
+    builtin("toString", 0, to_string),
+    builtin("valueOf", 0, |vm, arguments| to_object(vm, arguments.receiver()).map(Value::from)),
+];
+
+pub fn install(vm: &mut Vm) -> Result<()> {
+    let prototype = globals(vm).prototypes.object;
+    install_class(vm, builtin("Object", 1, construct), FUNCTIONS, prototype, METHODS)?;
+    let get_proto = |vm: &mut Vm, arguments: Arguments| prototype_of(vm, arguments.receiver());
+    install_accessor(vm, prototype, "__proto__", get_proto, Some(set_proto))
+}
+
+fn construct(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    if let Some(target) = given(arguments.extra()).filter(|&target| target != arguments.callee()) {
+        let shape = shape_from_constructor(vm, target, class::OBJECT, globals(vm).prototypes.object)?;
+        return Ok(Object::new(vm, shape).into());
+    }
+    let value = arguments.get(0);
+    Ok(if is_nullish(value) { object::new(vm) } else { to_object(vm, value)? }.into())
+}
+
+fn create(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let prototype = require_prototype(vm, arguments.get(0))?;
+    let created = object::create(vm, prototype);
+    given(arguments.get(1)).map_or(Ok(created.into()), |properties| define_all(vm, created, properties))
+}
+
+fn define_property(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let target = require_object(vm, arguments.get(0))?;
+    let key = to_property_key(vm, arguments.get(1))?;
+    let descriptor = descriptor::from_object(vm, arguments.get(2))?;
+    object::define_or_throw(vm, target, key, descriptor)?;
+    Ok(target.into())
+}
+
+fn define_properties(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let target = require_object(vm, arguments.get(0))?;
+    define_all(vm, target, arguments.get(1))
+}
+
+/// ObjectDefineProperties, which reads every descriptor before it applies the first.
+fn define_all(vm: &mut Vm, target: Object, properties: Value) -> Result<Value> {
+    let source = to_object(vm, properties)?;
+    let keys = object::own_property_keys(vm, source)?;
+    let mut pending = Vec::new();
+    for key in keys.iter() {
+        if is_enumerable(vm, source, key)? {
+            let fields = object::get(vm, source, key)?;
+            let read = descriptor::from_object(vm, fields)?;
+            let values =
+                [read.value, read.get, read.set].map(|it| it.map(|value| Root::new(&vm.heap, value)));
+            pending.push((key, read, values));
+        }
+    }
+    for (key, read, values) in pending {
+        let [value, get, set] = values.map(|it| it.map(|root| root.get()));
+        object::define_or_throw(vm, target, key, Descriptor { value, get, set, ..read })?;
+    }
+    Ok(target.into())
+}
+
+fn get_own_property_descriptor(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let holder = to_object(vm, arguments.get(0))?;
+    let key = to_property_key(vm, arguments.get(1))?;
+    let Some(property) = object::get_own_property(vm, holder, key)? else { return Ok(UNDEFINED) };
+    descriptor::to_object(vm, property.into()).map(Value::from)
+}
+
+fn get_own_property_names(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let holder = to_object(vm, arguments.get(0))?;
+    let keys = object::own_property_keys(vm, holder)?;
+    array_of_keys(vm, &keys)
+}
+
+fn keys(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let holder = to_object(vm, arguments.get(0))?;
+    let keys = enumerable_keys(vm, holder)?;
+    array_of_keys(vm, &keys)
+}
+
+/// EnumerableOwnProperties, for keys.
+pub fn enumerable_keys(vm: &mut Vm, holder: Object) -> Result<RootedVec<Key>> {
+    let enumerable = RootedVec::new(&vm.heap);
+    for key in object::own_property_keys(vm, holder)?.iter() {
+        if is_enumerable(vm, holder, key)? {
+            enumerable.push(key);
+        }
+    }
+    Ok(enumerable)
+}
+
+fn is_enumerable(vm: &mut Vm, holder: Object, key: Key) -> Result<bool> {
+    Ok(object::get_own_property(vm, holder, key)?.is_some_and(OwnProperty::is_enumerable))
+}
+
+fn array_of_keys(vm: &mut Vm, keys: &RootedVec<Key>) -> Result<Value> {
+    let names = array::new(vm, vm.empty_elements());
+    names.reserve_elements(vm, keys.len() as u32)?;
+    for key in keys.iter() {
+        let name = key_to_string(vm, key)?;
+        names.push_element(vm, name.into())?;
+    }
+    Ok(names.into())
+}
+
+fn prototype_of(vm: &mut Vm, value: Value) -> Result<Value> {
+    to_object(vm, value).map(object::get_prototype_of)
+}
+
+fn set_prototype_of(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let target = to_object(vm, arguments.get(0))?;
+    let prototype = require_prototype(vm, arguments.get(1))?;
+    change_prototype(vm, target, prototype)?;
+    Ok(arguments.get(0))
+}
+
+fn set_proto(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let (target, prototype) = (to_object(vm, arguments.receiver())?, arguments.get(0));
+    if prototype.is_object() || prototype == NULL {
+        change_prototype(vm, target, prototype)?;
+    }
+    Ok(UNDEFINED)
+}
+
+fn change_prototype(vm: &mut Vm, target: Object, prototype: Value) -> Result<()> {
+    let why = if object::set_prototype_of(vm, target, prototype) {
+        return Ok(());
+    } else if !object::is_extensible(target) {
+        "the object is not extensible"
+    } else if target == globals(vm).prototypes.object {
+        "that of Object.prototype is always null"
+    } else {
+        "the object would inherit from itself"
+    };
+    Err(type_error(vm, format_args!("cannot change the prototype: {why}")))
+}
+
+fn require_prototype(vm: &mut Vm, value: Value) -> Result<Value> {
+    if value.is_object() || value == NULL {
+        return Ok(value);
+    }
+    Err(type_error(vm, format_args!("a prototype must be an object or null, not {}", describe(value))))
+}
+
+fn is_extensible(_: &mut Vm, arguments: Arguments) -> Result<Value> {
+    Ok(Value::bool(Object::from_value(arguments.get(0)).is_some_and(object::is_extensible)))
+}
+
+fn prevent_extensions(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    if let Some(target) = Object::from_value(arguments.get(0)) {
+        object::prevent_extensions(vm, target)?;
+    }
+    Ok(arguments.get(0))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Integrity {
+    Sealed,
+    Frozen,
+}
+
+impl Integrity {
+    /// SetIntegrityLevel.
+    fn set(self, vm: &mut Vm, value: Value) -> Result<Value> {
+        let Some(target) = Object::from_value(value) else { return Ok(value) };
+        object::prevent_extensions(vm, target)?;
+        for key in object::own_property_keys(vm, target)?.iter() {
+            let is_writable =
+                object::get_own_property(vm, target, key)?.is_some_and(OwnProperty::is_writable);
+            let writable = (self == Self::Frozen && is_writable).then_some(false);
+            let descriptor = Descriptor { configurable: Some(false), writable, ..Descriptor::default() };
+            object::define_or_throw(vm, target, key, descriptor)?;
+        }
+        Ok(value)
+    }
+
+    /// TestIntegrityLevel.
+    fn test(self, vm: &mut Vm, value: Value) -> Result<Value> {
+        let Some(target) = Object::from_value(value) else { return Ok(Value::TRUE) };
+        if object::is_extensible(target) {
+            return Ok(Value::FALSE);
+        }
+        let is_loose = |it: OwnProperty| it.is_configurable() || (self == Self::Frozen && it.is_writable());
+        for key in object::own_property_keys(vm, target)?.iter() {
+            if object::get_own_property(vm, target, key)?.is_some_and(is_loose) {
+                return Ok(Value::FALSE);
+            }
+        }
+        Ok(Value::TRUE)
+    }
+}
+
+fn has_own_property(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let key = to_property_key(vm, arguments.get(0))?;
+    let holder = to_object(vm, arguments.receiver())?;
+    Ok(Value::bool(object::get_own_property(vm, holder, key)?.is_some()))
+}
+
+helper! {
+    /// The hole where the answer takes more than a look.
+    static HAS_OWN: Effects::PURE.reading(Heap::ALL) => fn has_own(vm, holder: Object, name: Value) -> Value {
+        has_stored(vm, holder, name).map_or(Value::HOLE, Value::bool)
+    }
+}
+
+fn has_stored(vm: &Vm, holder: Object, name: Value) -> Option<bool> {
+    let key = match Str::from_value(name) {
+        Some(name) => name.as_index().map(Key::index).or_else(|| name.known_key())?,
+        None => Key::index(as_array_index(name)?),
+    };
+    Exotic::of(vm, holder, key).is_none().then(|| match key.as_index() {
+        Some(index) => holder.element(index).is_some(),
+        None => holder.lookup(key).is_some(),
+    })
+}
+
+fn has_own_property_stub(vm: &mut Vm, arguments: Arguments) -> Option<Draft> {
+    has_stored(vm, Object::from_value(arguments.receiver())?, arguments.get(0))?;
+    Some(Draft::write(2, |w| {
+        let holder = w.unbox(Type::Object, w.input(0));
+        let answer = w.call_helper(&HAS_OWN, &[holder, w.input(1)]);
+        w.emit(Op::GuardKinds(Kinds::BOOL), &[answer])
+    }))
+}
+
+fn is_prototype_of(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let Some(heir) = Object::from_value(arguments.get(0)) else { return Ok(Value::FALSE) };
+    Ok(Value::bool(object::inherits_from(heir, to_object(vm, arguments.receiver())?)))
+}
+
+fn property_is_enumerable(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let key = to_property_key(vm, arguments.get(0))?;
+    let holder = to_object(vm, arguments.receiver())?;
+    is_enumerable(vm, holder, key).map(Value::bool)
+}
+
+pub fn to_string(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let tag = match arguments.receiver() {
+        UNDEFINED => "Undefined",
+        NULL => "Null",
+        value => {
+            let object = to_object(vm, value)?;
+            globals(vm).builtins.tags.of(object).unwrap_or(class::name(object.class()))
+        }
+    };
+    text(vm, &format!("[object {tag}]"))
+}
+
+/// Stands in for `Symbol.toStringTag`: the objects that have a tag, which are pinned.
+#[derive(Default)]
+pub struct Tags(RefCell<Vec<(Object, &'static str)>>);
+
+impl Tags {
+    pub fn add(vm: &mut Vm, object: Object, tag: &'static str) {
+        vm.heap.pin(object.cell());
+        globals(vm).builtins.tags.0.borrow_mut().push((object, tag));
+        vm.heap.write_barrier(globals(vm).cell());
+    }
+
+    fn of(&self, object: Object) -> Option<&'static str> {
+        let tags = self.0.borrow();
+        object.chain().find_map(|link| Some(tags.iter().find(|(tagged, _)| *tagged == link)?.1))
+    }
+}
+
+impl Trace for Tags {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.0.borrow().iter().for_each(|&(object, _)| tracer.visit_pinned(object));
+    }
+}

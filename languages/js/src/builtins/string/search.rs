@@ -1,0 +1,86 @@
+//! Finding one string in another. Both widths are searched as bytes, with `memchr`'s vectorised search.
+
+use std::borrow::Cow;
+
+use bytemuck::cast_slice;
+use memchr::memmem;
+use patas_vm::{Arguments, Flat, Result, Units, Value, Vm};
+
+use super::{position, this_string};
+use crate::convert::{to_number, to_string};
+
+pub fn index_of(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let (string, wanted) = (this_string(vm, arguments)?, to_string(vm, arguments.get(0))?);
+    let start = position(vm, arguments.get(1), string)?;
+    let (string, wanted) = (string.flatten(vm)?, wanted.flatten(vm)?);
+    Ok(Value::int32(find(vm, string, wanted, start).map_or(-1, |at| at as i32)))
+}
+
+pub fn last_index_of(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let (string, wanted) = (this_string(vm, arguments)?, to_string(vm, arguments.get(0))?);
+    let last = to_number(vm, arguments.get(1))?;
+    let end = if last.is_nan() {
+        string.len()
+    } else {
+        (last as u32).saturating_add(wanted.len()).min(string.len())
+    };
+    let (string, wanted) = (string.flatten(vm)?, wanted.flatten(vm)?);
+    let found = Search::new(string.units(vm).slice(0..end as usize), wanted.units(vm)).and_then(Search::last);
+    Ok(Value::int32(found.map_or(-1, |at| at as i32)))
+}
+
+/// StringIndexOf. `start` is at most the length.
+pub fn find(vm: &Vm, string: Flat, wanted: Flat, start: u32) -> Option<u32> {
+    let units = string.units(vm);
+    let found = Search::new(units.slice(start as usize..units.len()), wanted.units(vm))?.first()?;
+    Some(start + found as u32)
+}
+
+struct Search<'a> {
+    haystack: &'a [u8],
+    needle: Cow<'a, [u8]>,
+    /// Bytes to a unit. What is found in the middle of a unit does not count.
+    width: usize,
+}
+
+impl<'a> Search<'a> {
+    /// `None` if the needle cannot be in there.
+    fn new(haystack: Units<'a>, needle: Units<'a>) -> Option<Self> {
+        let (haystack, needle, width) = match (haystack, needle) {
+            _ if needle.len() > haystack.len() => return None,
+            (Units::Latin1(haystack), Units::Latin1(needle)) => (haystack, needle.into(), 1),
+            (Units::Utf16(haystack), Units::Utf16(needle)) => {
+                (cast_slice(haystack), cast_slice(needle).into(), 2)
+            }
+            (Units::Latin1(haystack), _) => {
+                (haystack, needle.iter().map(|unit| u8::try_from(unit).ok()).collect::<Option<_>>()?, 1)
+            }
+            (Units::Utf16(haystack), _) => {
+                (cast_slice(haystack), needle.iter().flat_map(u16::to_ne_bytes).collect(), 2)
+            }
+        };
+        Some(Self { haystack, needle, width })
+    }
+
+    fn first(self) -> Option<usize> {
+        let mut start = 0;
+        loop {
+            let at = start + memmem::find(&self.haystack[start..], &self.needle)?;
+            if at % self.width == 0 {
+                return Some(at / self.width);
+            }
+            start = at + 1;
+        }
+    }
+
+    fn last(self) -> Option<usize> {
+        let mut end = self.haystack.len();
+        loop {
+            let at = memmem::rfind(&self.haystack[..end], &self.needle)?;
+            if at % self.width == 0 {
+                return Some(at / self.width);
+            }
+            end = at + self.needle.len() - 1;
+        }
+    }
+}
