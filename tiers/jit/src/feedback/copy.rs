@@ -12,6 +12,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Assumptions, CallProfile, Callee, Child, Feedback, Profile, SiteProfile, StubProfile, Target};
 
+/// A few misses that gave no stub are usually one-off changes, such as elements that were widened.
+const TOLERATED_MISSES: u32 = 8;
+
 /// Which callees get a profile, so that a pass may choose to inline them. Sizes count instructions.
 #[derive(Clone, Copy, Debug)]
 pub struct CandidateLimits {
@@ -183,7 +186,7 @@ impl Copier<'_> {
             site: self.externals.push(External { bits: site.address(), label }),
             stubs,
             is_reached: site.misses() > 0,
-            has_unhandled: site.unhandled() > 0,
+            has_unhandled: site.unhandled() >= TOLERATED_MISSES,
             results: site.results.get(),
             numbers: site.numbers.get(),
         }
