@@ -60,6 +60,8 @@ pub mod flag {
     pub const LAZY: ShapeFlags = ShapeFlags(1 << 0);
     /// An array whose `length` is not writable.
     pub const READ_ONLY_LENGTH: ShapeFlags = ShapeFlags(1 << 1);
+    /// The `Object.prototype` of a realm, whose own prototype stays null.
+    pub const IMMUTABLE_PROTOTYPE: ShapeFlags = ShapeFlags(1 << 2);
 }
 
 /// How new objects of a class start. `prototype` is an object or null.

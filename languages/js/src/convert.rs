@@ -3,7 +3,7 @@
 use patas_layout::number::truncate_to_int32;
 use patas_vm::{Key, Object, Result, Str, Value, Vm};
 
-use crate::class::slot;
+use crate::class::{self, slot};
 use crate::error::type_error;
 use crate::value::{Unpacked, describe, is_callable, unpack};
 use crate::{function, globals, number, object};
@@ -28,7 +28,9 @@ fn object_to_primitive(vm: &mut Vm, object: Object, hint: Hint) -> Result<Value>
     let globals = globals(vm);
     let prefers_string = match hint {
         // Stands in for `Date.prototype[Symbol.toPrimitive]`.
-        Hint::Default => object.chain().any(|link| link == globals.prototypes.date),
+        Hint::Default => {
+            object.class() == class::DATE || object.chain().any(|link| link == globals.prototypes.date)
+        }
         _ => hint == Hint::String,
     };
     let (to_string, value_of) = (globals.names.to_string, globals.names.value_of);

@@ -112,6 +112,7 @@ fn bare_function(vm: &mut Vm, prototype: Object, native: NativeFunction) -> Obje
 impl Prototypes {
     fn new(vm: &mut Vm) -> Result<Self> {
         let object = bare(vm, class::OBJECT, NULL);
+        object.set_flags(vm, class::flag::IMMUTABLE_PROTOTYPE);
         let wrapper = |vm: &mut Vm, class, primitive| {
             let wrapper = bare(vm, class, object);
             wrapper.set_reserved(vm, slot::PRIMITIVE, primitive);

@@ -3,6 +3,7 @@
 use patas_vm::{Attributes, Key, Object, Result, Str, Thrown, Value, Vm};
 
 use super::{OwnProperty, Refusal, Verdict, exotic, get_own_property, is_extensible, own};
+use crate::class::flag::IMMUTABLE_PROTOTYPE;
 use crate::error::type_error;
 use crate::globals;
 use crate::value::{UNDEFINED, Unpacked, describe, describe_key, unpack};
@@ -131,7 +132,7 @@ pub fn set_prototype_of(vm: &mut Vm, object: Object, prototype: Value) -> bool {
     // Only an object that is a prototype already can be further up the chain.
     let closes_cycle =
         |start: Object| start == object || (object.shape().is_prototype() && inherits_from(start, object));
-    let is_fixed = !is_extensible(object) || object == globals(vm).prototypes.object;
+    let is_fixed = !is_extensible(object) || object.shape().flags().intersects(IMMUTABLE_PROTOTYPE);
     if is_fixed || Object::from_value(prototype).is_some_and(closes_cycle) {
         return false;
     }
