@@ -173,3 +173,22 @@ fn environments_nest_and_closures_keep_properties_out_of_line() {
         assert_eq!(put(vm, closure, "name", 1).slot, Slot::Outline(0));
     });
 }
+
+#[test]
+fn dropping_slack_shrinks_new_objects_and_keeps_their_shapes() {
+    in_both_modes(|vm| {
+        let root = Shape::root_with_slack(vm, ShapeSpec::new(Class(0), NIL, 20));
+        let early = Object::new(vm, root);
+        put(vm, early, "a", 1);
+        put(vm, early, "b", 2);
+        root.drop_slack(0);
+        let late = Object::new(vm, root);
+        assert_eq!(late.cell().words() + 18, early.cell().words());
+        put(vm, late, "a", 1);
+        assert_eq!(put(vm, late, "b", 2).slot, Slot::Inline(1));
+        for object in [early, late] {
+            assert_eq!(put(vm, object, "c", 3).slot, Slot::Outline(0));
+        }
+        assert_eq!(early.shape(), late.shape());
+    });
+}
