@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use patas_layout::{Value, frame};
 
 use crate::instruction::Part;
@@ -102,6 +102,17 @@ impl Bytecode {
     /// Where an exception at `pc` goes, unless it leaves the function.
     pub fn handler_at(&self, pc: Pc) -> Option<Pc> {
         self.handlers.iter().find(|handler| handler.covers.contains(&pc)).map(|handler| handler.target)
+    }
+
+    /// [`handler_at`](Self::handler_at) for every instruction at once.
+    pub fn handler_table(&self) -> SecondaryMap<Pc, Option<Pc>> {
+        let mut table = SecondaryMap::new();
+        for handler in self.handlers.iter().rev() {
+            for index in handler.covers.start.index()..handler.covers.end.index() {
+                table[Pc::new(index)] = Some(handler.target);
+            }
+        }
+        table
     }
 
     /// Visits the operands that the instruction at `pc` reads, in order.

@@ -1,6 +1,6 @@
 //! Which registers hold a value that may still be read. Resume points keep only those.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 
 use crate::{Bytecode, Pc, Register};
 
@@ -52,16 +52,11 @@ impl Liveness {
     const CHECKPOINT_SPACING: usize = 8;
 
     pub fn new(code: &Bytecode) -> Self {
-        let mut this = Self { checkpoints: SecondaryMap::new(), handlers: SecondaryMap::new() };
+        let mut this = Self { checkpoints: SecondaryMap::new(), handlers: code.handler_table() };
         let mut add_checkpoint = |pc: Pc| this.checkpoints[pc] = Some(RegisterSet::new(code));
         code.instructions.keys().step_by(Self::CHECKPOINT_SPACING).for_each(&mut add_checkpoint);
         code.instructions.keys().for_each(|pc| code.for_each_target(pc, &mut add_checkpoint));
-        for handler in code.handlers.iter().rev() {
-            add_checkpoint(handler.target);
-            for index in handler.covers.start.index()..handler.covers.end.index() {
-                this.handlers[Pc::new(index)] = Some(handler.target);
-            }
-        }
+        code.handlers.iter().for_each(|handler| add_checkpoint(handler.target));
         while this.sweep(code) {}
         this
     }

@@ -1,0 +1,253 @@
+//! The pass itself: its state, its labels, and what each instruction becomes.
+
+use cranelift_entity::SecondaryMap;
+use patas_backend::{Assembler, Assembly, Backend, Error, Mark};
+use patas_bytecode::{Bytecode, Instruction, Operand, Pc, Register, TableId};
+use patas_jit::address_of_fn;
+use patas_layout::{Address, Kinds, Value};
+use patas_lir::Width::I64;
+use patas_lir::{Emit, Label, Test, Type};
+use patas_vm::{Body, Function, Vm};
+
+use crate::helpers;
+use crate::numbers::{Destination, Operation};
+use crate::operands::Known;
+use crate::registers::Registers;
+use crate::thunks::{Thunk, Thunks};
+
+pub struct Compiler<'a> {
+    pub asm: Assembler<'a>,
+    pub registers: Registers,
+    pub vm: &'a Vm,
+    pub function: Function,
+    pub body: &'a Body,
+    pub code: &'a Bytecode,
+    /// The instruction that is being compiled.
+    pub pc: Pc,
+    pub known: Known,
+    /// Pops the frame and returns what is in the accumulator.
+    pub unwind: Label,
+    labels: SecondaryMap<Pc, Option<Label>>,
+    handlers: SecondaryMap<Pc, Option<Pc>>,
+    loops: Vec<(Pc, Label)>,
+    thunks: &'a Thunks,
+    is_annotated: bool,
+    error: Option<Error>,
+}
+
+pub struct Compiled {
+    /// The mark of each call is the pc of its instruction.
+    pub assembly: Assembly,
+    pub entry: Label,
+    pub register_entry: Option<Label>,
+    pub loops: Vec<(Pc, Label)>,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(backend: &'a dyn Backend, thunks: &'a Thunks, vm: &'a Vm, function: &'a Function) -> Self {
+        let (mut asm, body) = (Assembler::new(backend), crate::body(function));
+        Self {
+            unwind: asm.new_label(),
+            asm,
+            registers: Registers::new(backend.conventions()),
+            vm,
+            function: *function,
+            body,
+            code: &body.bytecode,
+            pc: Pc::default(),
+            known: Known::default(),
+            labels: SecondaryMap::new(),
+            handlers: body.bytecode.handler_table(),
+            loops: Vec::new(),
+            thunks,
+            is_annotated: false,
+            error: None,
+        }
+    }
+
+    /// Makes it put the bytecode in the listing.
+    pub fn annotated(self) -> Self {
+        Self { is_annotated: true, ..self }
+    }
+
+    pub fn run(mut self) -> Result<Compiled, Error> {
+        let register_entry = self.register_entry();
+        let entry = self.prologue();
+        for (pc, &instruction) in &self.code.instructions {
+            self.pc = pc;
+            // Only jumps to a loop header go backward, so every other target has its label by now.
+            if self.labels[pc].is_some() || matches!(instruction, Instruction::LoopHeader {}) {
+                let label = self.label(pc);
+                self.asm.bind(label);
+                self.known.start_block();
+            }
+            if self.is_annotated {
+                self.asm.comment(self.code.print_instruction(pc, self.vm.language()));
+            }
+            self.asm.set_mark(Some(Mark(pc.as_u32())));
+            self.instruction(instruction);
+        }
+        self.asm.bind(self.unwind);
+        self.epilogue();
+        match self.error {
+            Some(error) => Err(error),
+            None => Ok(Compiled { assembly: self.asm.finish()?, entry, register_entry, loops: self.loops }),
+        }
+    }
+
+    fn instruction(&mut self, instruction: Instruction) {
+        match instruction {
+            Instruction::Move { dst, src } => self.copy(dst, self.input(src)),
+            Instruction::LoadConstant { dst, constant } => {
+                self.copy(dst, self.body.constants[constant].into())
+            }
+
+            Instruction::Arithmetic { op, dst, left, right, site } => {
+                self.number_operation(
+                    Operation::Arithmetic(op),
+                    [left, right],
+                    site,
+                    Destination::Register(dst),
+                );
+            }
+            Instruction::Compare { op, dst, left, right, site } => {
+                self.number_operation(
+                    Operation::Compare(op),
+                    [left, right],
+                    site,
+                    Destination::Register(dst),
+                );
+            }
+            Instruction::Test { when, dst, value } => {
+                let test = self.truthiness(value, when);
+                self.set(dst, test);
+            }
+            Instruction::HasKind { dst, value, kinds } => self.set(dst, self.input(value).has_kind(kinds)),
+
+            Instruction::Jump { target } => {
+                let target = self.label(target);
+                self.asm.jump(target);
+            }
+            Instruction::JumpIf { when, value, target } => {
+                let (test, target) = (self.truthiness(value, when), self.label(target));
+                self.asm.branch(test, target);
+            }
+            Instruction::JumpIfKind { value, kinds, target } => {
+                let (input, target) = (self.input(value), self.label(target));
+                self.asm.branch(input.has_kind(kinds), target);
+                value.as_register().into_iter().for_each(|it| self.known.narrow(it, input.kinds - kinds));
+            }
+            Instruction::JumpIfCompare { op, when, left, right, site, target } => {
+                let jump = Destination::Jump { when, target: self.label(target) };
+                self.number_operation(Operation::Compare(op), [left, right], site, jump);
+            }
+            Instruction::Switch { value, table } => self.switch(value, table),
+            Instruction::LoopHeader {} => {
+                let entry = self.loop_header();
+                self.loops.push((self.pc, entry));
+            }
+
+            Instruction::Site0 { dst, site } => self.site(dst, site, []),
+            Instruction::Site1 { dst, a, site } => self.site(dst, site, [a]),
+            Instruction::Site2 { dst, a, b, site } => self.site(dst, site, [a, b]),
+            Instruction::Site3 { dst, a, b, c, site } => self.site(dst, site, [a, b, c]),
+
+            Instruction::Call { dst, operands, count, call } => {
+                self.call(dst, self.code.list(operands, count), call)
+            }
+            Instruction::CallSpread { dst, callee, receiver, extra, arguments, call } => {
+                self.call_spread(dst, [callee, receiver, extra, arguments], call);
+            }
+            Instruction::Return { value } => {
+                self.asm.mov(I64, self.registers.accumulator, self.input(value).place);
+                self.epilogue();
+            }
+            Instruction::Throw { value } => {
+                self.call_helper(address_of_fn!(helpers::throw), &[self.input(value).home]);
+                let handler = self.handler();
+                self.asm.jump(handler);
+            }
+            Instruction::Catch { dst } => {
+                self.call_helper(address_of_fn!(helpers::catch), &[]);
+                self.finish(dst, Kinds::ANY);
+            }
+
+            Instruction::NewElements { dst, operands, count, site } => {
+                self.new_elements(dst, self.code.list(operands, count), site);
+            }
+            Instruction::NewClosure { dst, environment, child } => self.new_closure(dst, environment, child),
+            Instruction::LoadEnvironment { dst } => self.load_environment(dst),
+            Instruction::NewEnvironment { dst, parent, fill, size } => {
+                self.new_environment(dst, parent, fill, size)
+            }
+            Instruction::LoadCaptured { dst, environment, depth, index } => {
+                self.load_captured(dst, environment, depth, index);
+            }
+            Instruction::StoreCaptured { environment, depth, index, value } => {
+                self.store_captured(environment, depth, index, value);
+            }
+        }
+    }
+
+    /// A test of whether the truthiness of `value` is `when`.
+    fn truthiness(&mut self, value: Operand, when: bool) -> Test {
+        let input = self.input(value);
+        let value = self.in_register(I64, input.place, self.registers.temporaries[0]);
+        Test::truthy(value, self.vm.conventions.truthiness).among(input.kinds).negated_if(!when)
+    }
+
+    fn set(&mut self, dst: Register, test: Test) {
+        box_test(&mut self.asm, self.registers.accumulator, test);
+        self.finish(dst, Kinds::BOOL);
+    }
+
+    fn switch(&mut self, value: Operand, table: TableId) {
+        let cases: Vec<Label> = self.code.tables[table].iter().map(|&target| self.label(target)).collect();
+        let (input, index, otherwise) =
+            (self.input(value), self.registers.temporaries[0], self.asm.new_label());
+        self.asm.branch(!input.has_kind(Kinds::INT32), otherwise);
+        self.asm.payload(Type::Int32, index, input.place);
+        self.asm.switch(index, cases, otherwise);
+        self.asm.bind(otherwise);
+    }
+
+    fn label(&mut self, pc: Pc) -> Label {
+        *self.labels[pc].get_or_insert_with(|| self.asm.new_label())
+    }
+
+    /// Where this instruction goes when it throws, with `Value::THROWN` in the accumulator.
+    fn handler(&mut self) -> Label {
+        self.handlers[self.pc].map_or(self.unwind, |handler| self.label(handler))
+    }
+
+    /// Goes to the handler if the call just made has thrown.
+    pub fn check_status(&mut self) {
+        let handler = self.handler();
+        self.asm.branch(self.has_thrown(), handler);
+    }
+
+    pub fn has_thrown(&self) -> Test {
+        Test::equal(I64, self.registers.accumulator, Value::THROWN)
+    }
+
+    /// The address of a shared slow path. If there is no room for it, the whole compile fails at its end.
+    pub fn thunk(&mut self, thunk: Thunk) -> Address {
+        self.thunks.address(thunk).unwrap_or_else(|error| {
+            self.error = Some(error);
+            0
+        })
+    }
+
+    /// Puts what `body` emits at `label`, after the main line. What that forgets, the main line forgets too.
+    pub fn out_of_line(&mut self, label: Label, body: impl FnOnce(&mut Self)) {
+        self.asm.begin_out_of_line(label);
+        body(self);
+        self.asm.end_out_of_line();
+    }
+}
+
+/// Gives whether `test` holds, as a boxed boolean.
+pub fn box_test(asm: &mut Assembler, to: patas_lir::Register, test: Test) {
+    asm.set(to, test);
+    asm.box_value(Type::Bool, to, to);
+}

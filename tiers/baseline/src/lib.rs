@@ -1,0 +1,102 @@
+//! The baseline compiler: one forward pass over bytecode, with no graph and no register allocator.
+//!
+//! Each instruction becomes a few LIR instructions on fixed registers, which go straight to the assembler.
+//! The code keeps the interpreter's frames and records the interpreter's feedback, so a running call can
+//! move here at any loop header, and the optimiser cannot tell which of the two tiers taught it.
+//!
+//! Baseline code never speculates and is never discarded. It does read the feedback so far, but only to
+//! choose which case goes first, and to leave out marks that have already been made.
+
+mod calls;
+mod cells;
+mod compiler;
+mod frames;
+mod helpers;
+mod numbers;
+mod operands;
+mod registers;
+mod thunks;
+
+use std::rc::Rc;
+use std::time::Instant;
+
+use patas_backend::{Error, Mark};
+use patas_bytecode::Pc;
+use patas_jit::Jit;
+use patas_vm::{CallTable, Code, CodeEntries, Function, LoopEntry, Request, Tier, Vm};
+
+use crate::compiler::{Compiled, Compiler};
+use crate::thunks::Thunks;
+
+pub struct Baseline {
+    /// How many calls and loop iterations a function runs in the interpreter before it is compiled.
+    pub threshold: u32,
+    jit: Rc<Jit>,
+    thunks: Thunks,
+}
+
+impl Baseline {
+    /// A function with more instructions than this stays in the interpreter.
+    pub const MAX_INSTRUCTIONS: usize = 250_000;
+
+    pub fn new(jit: Rc<Jit>) -> Self {
+        Self { threshold: 40, thunks: Thunks::new(jit.clone()), jit }
+    }
+
+    /// The code that a function, which must have a body, would get now. Its bytecode is among it as comments.
+    pub fn listing(&self, vm: &Vm, function: Function) -> Result<String, Error> {
+        let compiled = self.compiler(vm, &function).annotated().run()?;
+        Ok(compiled.assembly.listing(&**self.jit.backend()))
+    }
+
+    fn compiler<'a>(&'a self, vm: &'a Vm, function: &'a Function) -> Compiler<'a> {
+        Compiler::new(&**self.jit.backend(), &self.thunks, vm, function)
+    }
+
+    fn make_code(&self, vm: &mut Vm, request: Request) -> Result<Code, Error> {
+        let function = request.function;
+        let Compiled { assembly, entry, register_entry, loops } = self.compiler(vm, &function).run()?;
+        let memory = self.jit.publish(&assembly.bytes)?;
+
+        let address = |label| memory.address(assembly.offset(label));
+        let loop_entry = |(pc, label)| (pc, LoopEntry { address: address(label), keeps_frame: true });
+        let entries = CodeEntries {
+            entry: Some(address(entry)),
+            register_entry: register_entry.map(address),
+            loops: loops.into_iter().map(loop_entry).collect(),
+        };
+        let (mut calls, positions) = (CallTable::default(), &body(&function).bytecode.positions);
+        for &(return_offset, Mark(pc)) in &assembly.calls {
+            calls.add(return_offset, function, positions[Pc::from_u32(pc)]);
+        }
+        let range = memory.address(0)..memory.address(assembly.bytes.len() as u32);
+        // SAFETY: the code follows the guest convention, and lives as long as `memory`. The cells that it
+        // names never move, and either its function or the runtime keeps them alive.
+        Ok(unsafe { vm.new_code(request, range, entries, calls, Vec::new(), Box::new(memory)) })
+    }
+}
+
+impl Tier for Baseline {
+    fn name(&self) -> &'static str {
+        "baseline"
+    }
+
+    fn threshold(&self) -> u32 {
+        self.threshold
+    }
+
+    fn compile(&self, vm: &mut Vm, request: Request) {
+        if body(&request.function).bytecode.instructions.len() > Self::MAX_INSTRUCTIONS {
+            return vm.give_up(request, &format!("it has more than {} instructions", Self::MAX_INSTRUCTIONS));
+        }
+        let start = Instant::now();
+        match self.make_code(vm, request) {
+            Ok(code) => vm.install(request, code, start.elapsed()),
+            Err(error) => vm.give_up(request, &error.to_string()),
+        }
+    }
+}
+
+fn body(function: &Function) -> &patas_vm::Body {
+    function.body().expect("only a function with a body is compiled")
+}

@@ -1,0 +1,35 @@
+//! What baseline code keeps in which of the machine's registers.
+
+use patas_backend::Conventions;
+use patas_layout::function::MAX_SITE_INPUTS;
+use patas_lir::{Class, Register, RegisterSet};
+
+#[derive(Clone, Copy)]
+pub struct Registers {
+    /// A copy of `Context::top`. The running frame lies just below it and an outgoing one just above, and
+    /// one load brings it back after a call.
+    pub top: Register,
+    /// Takes each instruction's result, so that the next one need not load it.
+    pub accumulator: Register,
+    /// The address of a site or of other feedback.
+    pub link: Register,
+    /// For use within one instruction. They are also a stub's inputs.
+    pub temporaries: [Register; MAX_SITE_INPUTS],
+    pub floats: [Register; 2],
+}
+
+impl Registers {
+    pub fn new(conventions: &Conventions) -> Self {
+        let (accumulator, link, temporaries) =
+            (conventions.result, conventions.stub_link, conventions.stub_inputs);
+        let for_stubs = RegisterSet::of(&temporaries) | RegisterSet::of(&[link]);
+        assert!(!for_stubs.contains(accumulator), "a stub's result has a register of its own");
+
+        let for_calls =
+            for_stubs | RegisterSet::of(conventions.c.arguments) | RegisterSet::of(&[accumulator]);
+        let free = conventions.allocatable - for_calls;
+        let take = |class, index| free.of_class(class).nth(index).expect("a backend has enough registers");
+        let floats = [0, 1].map(|index| take(Class::Float, index));
+        Self { top: take(Class::Int, 0), accumulator, link, temporaries, floats }
+    }
+}

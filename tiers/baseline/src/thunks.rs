@@ -1,0 +1,120 @@
+//! The slow paths that all functions share. Each is assembled when the first function needs it.
+//!
+//! A thunk is called like a stub, and makes no frame unless it goes on to Rust.
+
+use std::cell::RefCell;
+use std::collections::hash_map::Entry;
+use std::rc::Rc;
+
+use patas_backend::{Assembler, Code, Error};
+use patas_jit::{Jit, address_of_fn, forward_to_rust};
+use patas_layout::cell::{self, CellKind, closure};
+use patas_layout::function::FunctionHead;
+use patas_layout::{Address, Kinds};
+use patas_lir::Width::{F64, I8, I32, I64, Pointer};
+use patas_lir::{Emit, IntOp, Label, Test, Type};
+use patas_vm::{CallSite, NumbersSeen, Site};
+use rustc_hash::FxHashMap;
+
+use crate::compiler::box_test;
+use crate::helpers;
+use crate::numbers::{Operation, box_float_result, comparison, float_op};
+use crate::registers::Registers;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Thunk {
+    /// Does and records an operation on any two values, given its site.
+    Numbers(Operation),
+    /// Makes the call whose frame is written, given its `CallSite` and a callee that is not the known one.
+    Call,
+}
+
+pub struct Thunks {
+    jit: Rc<Jit>,
+    assembled: RefCell<FxHashMap<Thunk, Code>>,
+}
+
+impl Thunks {
+    pub fn new(jit: Rc<Jit>) -> Self {
+        Self { jit, assembled: RefCell::default() }
+    }
+
+    pub fn address(&self, thunk: Thunk) -> Result<Address, Error> {
+        Ok(match self.assembled.borrow_mut().entry(thunk) {
+            Entry::Occupied(entry) => entry.get().address(0),
+            Entry::Vacant(entry) => entry.insert(self.assemble(thunk)?).address(0),
+        })
+    }
+
+    fn assemble(&self, thunk: Thunk) -> Result<Code, Error> {
+        let mut asm = Assembler::new(&**self.jit.backend());
+        let registers = Registers::new(asm.conventions());
+        match thunk {
+            Thunk::Numbers(operation) => numbers(&mut asm, registers, operation),
+            Thunk::Call => call(&mut asm, registers),
+        }
+        self.jit.publish(&asm.finish()?.bytes)
+    }
+}
+
+fn numbers(asm: &mut Assembler, registers: Registers, operation: Operation) {
+    let Registers { link: site, temporaries: [left, right, third], floats, accumulator, .. } = registers;
+    let [stubs, rare] = [(); 2].map(|()| asm.new_label());
+    asm.branch(!Test::has_kind(left, Kinds::NUMBER), stubs);
+    asm.branch(!Test::has_kind(right, Kinds::NUMBER), stubs);
+    asm.out_of_line(stubs, Assembler::jump_to_next_stub);
+
+    match operation {
+        Operation::Compare(op) => {
+            take_doubles(asm, registers, None);
+            box_test(asm, accumulator, comparison(F64, op, floats[0], floats[1].into()));
+            asm.ret();
+        }
+        Operation::Arithmetic(op) => {
+            if let Some(op) = float_op(op) {
+                take_doubles(asm, registers, Some(rare));
+                box_float_result(asm, registers, op);
+                asm.ret();
+            }
+            asm.bind(rare);
+            asm.mov(I32, third, op as u32);
+            let arguments = [(Pointer, site), (I64, left), (I64, right), (I32, third)];
+            forward_to_rust(asm, address_of_fn!(helpers::arithmetic), &arguments);
+        }
+    }
+}
+
+/// Unboxes two numbers into the float registers, and marks the sides that have a double. If neither has,
+/// it goes to `both_int32` when there is such a label.
+fn take_doubles(asm: &mut Assembler, registers: Registers, both_int32: Option<Label>) {
+    const _: () = assert!(NumbersSeen::LEFT_DOUBLE.bits() == 1 && NumbersSeen::RIGHT_DOUBLE.bits() == 2);
+    let Registers { link: site, temporaries: [left, right, spare], floats, accumulator: marks, .. } =
+        registers;
+    asm.set(marks, Test::has_kind(left, Kinds::DOUBLE));
+    asm.set(spare, Test::has_kind(right, Kinds::DOUBLE));
+    asm.address_of(marks, marks.at(0).indexed(spare, 2));
+    both_int32.into_iter().for_each(|label| asm.branch(Test::equal(I32, marks, 0), label));
+
+    asm.mov(I8, spare, site.at(Site::NUMBERS_OFFSET));
+    asm.int(IntOp::Or, I32, marks, marks, spare);
+    asm.store(I8, site.at(Site::NUMBERS_OFFSET), marks);
+    asm.payload(Type::Float64, floats[0], left);
+    asm.payload(Type::Float64, floats[1], right);
+}
+
+fn call(asm: &mut Assembler, registers: Registers) {
+    let Registers { link: site, temporaries: [callee, function, _], .. } = registers;
+    let (known, news) = (site.at(CallSite::KNOWN_FUNCTION_OFFSET), asm.new_label());
+    asm.unbox(Type::Object, function, callee, news);
+    asm.branch(!Test::equal(I8, function.at(cell::KIND_OFFSET), u32::from(CellKind::CLOSURE.0)), news);
+    asm.mov(Pointer, function, function.at(closure::FUNCTION_OFFSET));
+    let other = asm.new_label();
+    asm.branch(!Test::equal(Pointer, function, known), other);
+    let expected = asm.here();
+    asm.jump_to(function.at(FunctionHead::ENTRY_OFFSET));
+
+    asm.bind(other);
+    asm.branch(Test::equal(Pointer, known, CallSite::ANY_FUNCTION), expected);
+    asm.bind(news);
+    forward_to_rust(asm, address_of_fn!(helpers::record_and_call), &[(Pointer, site)]);
+}
