@@ -23,7 +23,7 @@ pub use patas_warp as warp;
 #[cfg(feature = "x64")]
 pub use patas_x64 as x64;
 pub use {
-    patas_backend as backend, patas_bytecode as bytecode, patas_cache as cache, patas_heap as heap,
-    patas_interpreter as interpreter, patas_layout as layout, patas_lir as lir, patas_mir as mir,
-    patas_passes as passes, patas_vm as vm,
+    patas_backend as backend, patas_baseline as baseline, patas_bytecode as bytecode, patas_cache as cache,
+    patas_heap as heap, patas_interpreter as interpreter, patas_layout as layout, patas_lir as lir,
+    patas_mir as mir, patas_passes as passes, patas_vm as vm,
 };

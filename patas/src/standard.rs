@@ -1,5 +1,6 @@
 //! The default engine, put together from public parts.
 
+use patas_baseline::Baseline;
 use patas_interpreter::Interpreter;
 use patas_warp::{Settings, Warp};
 
@@ -19,6 +20,11 @@ impl Builder {
         if builder.backend_for(&Triple::host()).is_err() {
             return builder;
         }
+        let builder = builder.tier(
+            "baseline",
+            "Compiles bytecode in one pass, and goes on collecting feedback",
+            |toolkit| Ok(Baseline::new(toolkit.jit()?)),
+        );
         builder.tier("warp", "Optimises on the assumption that the feedback will go on holding", |toolkit| {
             Ok(Warp::new(toolkit.jit()?, toolkit.passes(), Settings::default()))
         })

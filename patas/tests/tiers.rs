@@ -164,5 +164,8 @@ fn summing_an_array_leaves_no_checks_on_the_array_or_the_index_in_the_loop() {
     assert!(checks.iter().all(|check| count(&lines, check) == 0), "{optimised}");
     // The sum may overflow, and the index cannot.
     assert_eq!((count(&lines, "int<add, overflow>"), count(&lines, "int<add>")), (1, 1), "{optimised}");
-    assert!(count(&lines, "in bounds: ") == 1 && count(&lines, "in [1, max]; no overflow") == 1, "{optimised}");
+    assert!(
+        count(&lines, "in bounds: ") == 1 && count(&lines, "in [1, max]; no overflow") == 1,
+        "{optimised}"
+    );
 }

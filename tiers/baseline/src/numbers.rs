@@ -178,11 +178,9 @@ impl Compiler<'_> {
 
     /// A product that may be negative zero.
     fn multiply(&mut self, left: lir::Register, right: lir::Operand, exits: Exits) {
-        let ([first, second, _], result) = (self.registers.temporaries, self.registers.accumulator);
-        self.asm.mov(I32, second, right);
-        self.asm.mov(I32, first, left);
-        self.asm.checked(IntOp::Mul, result, first, second, exits.overflow);
-        self.asm.branch_negative_zero(result, first, second, exits.thunk);
+        let right = self.in_register(I32, right, self.registers.temporaries[1]);
+        self.asm.branch_negative_zero_product(left, right, exits.thunk);
+        self.asm.checked(IntOp::Mul, self.registers.accumulator, left, right, exits.overflow);
     }
 
     /// Dividing as doubles is as quick as dividing as integers, and leaves one test for all that is inexact.
@@ -193,7 +191,7 @@ impl Compiler<'_> {
         self.asm.convert(Conversion::Int32ToFloat, divisor, right);
         self.asm.float(FloatOp::Div, quotient, quotient, divisor);
         self.asm.exact_int32(result, quotient, exits.overflow);
-        self.asm.branch_negative_zero(result, quotient, quotient, exits.thunk);
+        self.asm.branch_negative_zero(result, quotient, exits.thunk);
     }
 
     /// Negative operands are rare, and left to the thunk.

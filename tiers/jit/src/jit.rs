@@ -4,9 +4,10 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use patas_backend::{Backend, Code, CodeMemory, Error, Triple};
+use patas_backend::{Backend, Code, CodeMemory, Error, Options, Triple, compile};
 use patas_cache::Program;
 use patas_layout::Address;
+use patas_mir::Module;
 use patas_vm::{Bridge, Routines};
 
 use crate::routines;
@@ -51,8 +52,9 @@ impl Bridge for Jit {
         self.routines.clone()
     }
 
-    fn compile_stub(&self, _program: &Program) -> Option<Address> {
-        _ = &self.lasting;
-        None
+    fn compile_stub(&self, program: &Program) -> Option<Address> {
+        let compiled = compile(&Module::new(program.to_graph()), &*self.backend, Options::default()).ok()?;
+        let code = self.publish(&compiled.bytes).ok()?;
+        Some(self.lasting.borrow_mut().push_mut(code).address(compiled.entry))
     }
 }
