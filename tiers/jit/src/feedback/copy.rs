@@ -93,7 +93,7 @@ struct Copier<'vm> {
     functions: PrimaryMap<FunctionId, FunctionInfo>,
     function_ids: FxHashMap<Function, FunctionId>,
     externals: PrimaryMap<ExternalId, External>,
-    external_ids: FxHashMap<Cell, ExternalId>,
+    external_ids: FxHashMap<(Type, Cell), ExternalId>,
     /// Callees by how often they run for every hundred entries to the compiled function.
     candidates: BinaryHeap<(u32, FunctionId)>,
     /// How often the function that is being copied has been entered, and its own weight as a candidate.
@@ -103,7 +103,7 @@ struct Copier<'vm> {
 
 impl Copier<'_> {
     fn cell(&mut self, ty: Type, cell: Cell, label: impl FnOnce() -> String) -> ExternalId {
-        *self.external_ids.entry(cell).or_insert_with(|| {
+        *self.external_ids.entry((ty, cell)).or_insert_with(|| {
             self.vm.heap.pin(cell);
             self.assumptions.cells.push(cell);
             let bits = if ty == Type::Shape { cell.short_name().0.into() } else { cell.address() };
