@@ -29,7 +29,7 @@ pub(crate) fn unmapped(vm: &mut Vm, callee: Value, mode: Mode) -> Result<(Shape,
 }
 
 /// An arguments object with a copy of `arguments` as its elements.
-pub(crate) fn with_shape(vm: &mut Vm, shape: Shape, arguments: Elements, callee: Value) -> Result<Object> {
+fn with_shape(vm: &mut Vm, shape: Shape, arguments: Elements, callee: Value) -> Result<Object> {
     let elements = arguments.slice(vm, 0..arguments.len())?;
     let object = Object::with_elements(vm, shape, elements);
     let first = u32::from(shape.spec().reserved);

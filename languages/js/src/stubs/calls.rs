@@ -1,10 +1,9 @@
 //! Stubs for `new`, `this` and `arguments`.
 
 use patas_cache::{Local, Writer};
-use patas_heap::Cell;
 use patas_js_compiler::immediates::NULLISH;
 use patas_mir::{Constant, Effects, Op, Reason, Type, fields};
-use patas_vm::{Closure, Draft, Elements, Object, Shape, Site, Value, Vm, WriteHeap, helper};
+use patas_vm::{Closure, Draft, Elements, Object, Site, Value, Vm, WriteHeap, helper};
 
 use super::{guard_kinds, guard_same, scalar};
 use crate::object::{arguments, instances, lazy};
@@ -15,11 +14,9 @@ use crate::{function, globals, sites};
 const MAX_COPIED_ARGUMENTS: i32 = 64;
 
 helper! {
-    static NEW_ARGUMENTS: Effects::ALLOCATES =>
-        fn new_arguments(vm, shape: Cell, list: Elements, callee: Value) -> Object {
-            let shape = Shape::from_cell(shape).expect("the stub passes a shape");
-            arguments::with_shape(vm, shape, list, callee).expect("small cells always fit")
-        }
+    static COPY_LIST: Effects::ALLOCATES => fn copy_list(vm, list: Elements) -> Elements {
+        list.slice(vm, 0..list.len()).expect("a small cell always fits")
+    }
 }
 
 /// A function and the object in its `prototype`, which a stub may rely on once it has checked them.
@@ -96,9 +93,9 @@ pub(super) fn new_arguments(vm: &mut Vm, site: &Site) -> Option<Draft> {
         Draft::write(2, |w| {
             let ((list, length), limit) = (list(w), w.constant(Constant::Int32(MAX_COPIED_ARGUMENTS)));
             w.emit(Op::GuardBounds, &[length, limit]);
-            let shape = w.data(Type::Cell, shape.cell().address());
             let callee = if callee == Value::HOLE { w.input(1) } else { w.value(callee) };
-            w.call_helper(&NEW_ARGUMENTS, &[shape, list, callee])
+            let (elements, length) = (w.call_helper(&COPY_LIST, &[list]), w.boxed(length));
+            w.new_object(vm, shape, Some(elements), &[length, callee])
         })
     })
 }

@@ -1,0 +1,41 @@
+// for-in, as objects and their prototypes change between loops and during them.
+
+// Runs `action` until its sites have stubs, and prints each result that differs from the one before.
+function warm(label, action) {
+  var results = [];
+  for (var i = 0; i < 30; i++) {
+    var result;
+    try { result = String(action(i)); } catch (error) { result = error.name; }
+    if (result !== results[results.length - 1]) results.push(result);
+  }
+  print(label, results.join(" "));
+}
+
+function keys(o, during) {
+  var list = [];
+  for (var key in o) { list.push(key); if (during) during(o, key); }
+  return list;
+}
+var parent = { p: 1, q: 2 };
+function make() { var o = Object.create(parent); o.a = 1; o.b = 2; o.c = 3; return o; }
+
+warm("between loops", function (i) {
+  if (i == 5) parent.r = 3;
+  if (i == 10) delete parent.p;
+  if (i == 15) Object.defineProperty(parent, "q", { enumerable: false });
+  if (i == 20) parent.a = 0;
+  return keys(make());
+});
+warm("deleting", function () { return keys(make(), function (o) { delete o.b; delete o.a; }); });
+warm("deleting an inherited one", function () { parent.s = 1; return keys(make(), function () { delete parent.s; }); });
+warm("hidden by an own one", function () { return keys(Object.defineProperty(make(), "r", { value: 1 })); });
+warm("same shape, with elements", function (i) { var o = make(); if (i > 10) o[1] = o[0] = 0; return keys(o); });
+warm("shrinking array", function () { return keys([1, 2, , 4], function (a) { a.length = 2; }); });
+
+var dictionary = { gone: 1 };
+delete dictionary.gone;
+warm("dictionary", function (i) { dictionary["k" + (i >> 3)] = 1; return keys(dictionary); });
+[undefined, null, 1, "ab", "", function () {}, new Error("e"), { b: 1, 4294967295: 1, 4294967294: 1, 1: 1 }].forEach(function (o) {
+  warm("other", function () { return keys(o); });
+});
+warm("inherited element", function (i) { if (i == 10) parent[0] = 1; return keys(make()); });
