@@ -1,23 +1,23 @@
 //! `for (key in object)`.
 //!
-//! The keys are listed when the loop starts, and each is skipped if it has gone by its turn. Objects without
-//! elements share one list for each shape. An own name cannot go without a change of shape, so while the
+//! The keys are listed when the loop starts, and each is skipped if it has gone by its turn. Objects of one
+//! shape share their list of names. An own name cannot go without a change of shape, so while the
 //! shape stays, the next key is just the next entry.
 
 use std::cell::RefCell;
 
-use patas_heap::{Fixed, Survivors, Trace, Tracer};
+use patas_heap::{Survivors, Trace, Tracer};
 use patas_vm::{Elements, Environment, Inputs, Key, Object, Result, RootedVec, Shape, Site, Value, Vm};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::value::is_nullish;
-use crate::{Globals, class, convert, globals, object};
+use crate::{convert, globals, object};
 
 #[derive(Clone, Copy)]
 struct KeyList {
     keys: Elements,
-    /// How many of the first keys are own names, which the shape vouches for.
+    /// How many of the first keys are the object's own. If they are all names, its shape vouches for them.
     vouched: u32,
 }
 
@@ -40,11 +40,11 @@ impl Trace for KeyCache {
     }
 }
 
-fn list_keys(vm: &mut Vm, object: Object) -> Result<KeyList> {
+fn list_keys(vm: &mut Vm, object: Object, is_wanted: fn(&Key) -> bool) -> Result<KeyList> {
     let (keys, mut seen) = (RootedVec::<Value>::new(&vm.heap), FxHashSet::default());
     let mut own_count = None;
     for link in object.chain() {
-        for key in object::own_property_keys(vm, link)?.iter() {
+        for key in object::own_property_keys(vm, link)?.iter().filter(is_wanted) {
             // No guest code runs here, so the chain keeps the keys in `seen` alive.
             if seen.insert(key)
                 && object::get_own_property(vm, link, key)?.is_some_and(|it| it.is_enumerable())
@@ -54,25 +54,32 @@ fn list_keys(vm: &mut Vm, object: Object) -> Result<KeyList> {
         }
         own_count.get_or_insert(keys.len() as u32);
     }
-    let vouched = own_count.filter(|_| !has_indices(object)).unwrap_or(0);
+    let vouched = own_count.unwrap_or(0);
     Ok(KeyList { keys: Elements::from_values(vm, &keys.with(std::mem::take))?, vouched })
 }
 
-fn has_indices(object: Object) -> bool {
-    !object.elements().is_empty() || [class::STRING, class::MAPPED_ARGUMENTS].contains(&object.class())
+fn keys_of(vm: &mut Vm, object: Object) -> Result<KeyList> {
+    if object.elements().is_sparse() || !vm.prototypes_have_no_elements().is_valid() {
+        return Ok(KeyList { vouched: 0, ..list_keys(vm, object, |_| true)? });
+    }
+    let names = names_of(vm, object)?;
+    if object.elements().is_empty() {
+        return Ok(names);
+    }
+    let indices = object.element_indices().into_iter().map(|index| Key::index(index).value());
+    let keys: Vec<_> = indices.chain(names.keys.values(vm)).collect();
+    Ok(KeyList { keys: Elements::from_values(vm, &keys)?, vouched: 0 })
 }
 
-fn keys_of(vm: &mut Vm, object: Object) -> Result<KeyList> {
-    if object.chain().any(has_indices) {
-        return list_keys(vm, object);
-    }
-    let globals: Fixed<Globals> = globals(vm);
+/// The keys that are not indices.
+fn names_of(vm: &mut Vm, object: Object) -> Result<KeyList> {
+    let globals = globals(vm);
     if let Some((known, list)) = globals.key_cache.0.borrow().get(&object.shape())
         && fingerprint(object).eq(known.iter().copied())
     {
         return Ok(*list);
     }
-    let list = list_keys(vm, object)?;
+    let list = list_keys(vm, object, |key| key.as_index().is_none())?;
     globals.key_cache.0.borrow_mut().insert(object.shape(), (fingerprint(object).collect(), list));
     vm.heap.write_barrier(globals.cell());
     Ok(list)
