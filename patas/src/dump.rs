@@ -5,8 +5,9 @@ use std::str::FromStr;
 use std::time::Instant;
 
 use patas_backend::Triple;
-use patas_jit::Optimiser;
+use patas_baseline::Baseline;
 use patas_jit::feedback::{self, CandidateLimits};
+use patas_jit::{Jit, Optimiser};
 use patas_vm::{Function, Thrown, Vm};
 
 use crate::{Engine, Error};
@@ -16,6 +17,8 @@ pub enum Stage {
     Bytecode,
     /// Bytecode with each site's stubs and feedback.
     Cache,
+    /// Baseline code, with its bytecode among it.
+    Baseline,
     /// MIR as it is built.
     Mir,
     /// MIR after the last run of this pass.
@@ -32,12 +35,14 @@ impl FromStr for Stage {
         Ok(match text {
             "bytecode" => Self::Bytecode,
             "cache" => Self::Cache,
+            "baseline" => Self::Baseline,
             "mir" => Self::Mir,
             "lir" => Self::Lir,
             "lir:regalloc" => Self::LirAllocated,
             "asm" => Self::Assembly,
             _ => {
-                let known = ["bytecode", "cache", "mir", "mir:PASS", "lir", "lir:regalloc", "asm"];
+                let known =
+                    ["bytecode", "cache", "baseline", "mir", "mir:PASS", "lir", "lir:regalloc", "asm"];
                 let pass = text.strip_prefix("mir:").ok_or_else(|| Error::unknown("stage", text, known))?;
                 Self::MirAfter(pass.to_owned())
             }
@@ -76,6 +81,10 @@ impl Engine {
         match stage {
             Stage::Bytecode => return Ok(bytecode(&self.vm, function)),
             Stage::Cache => return Ok(caches(&self.vm, function)),
+            Stage::Baseline => {
+                let jit = Jit::new(self.builder.backend_for(target.unwrap_or(&Triple::host()))?)?;
+                return Ok(Baseline::new(jit).listing(&self.vm, function)?);
+            }
             Stage::MirAfter(name) if !passes.passes.iter().any(|pass| pass.name() == name) => {
                 return Err(Error::unknown("pass", name, passes.passes.iter().map(|pass| pass.name())));
             }
