@@ -28,7 +28,7 @@ classes! {
     6 STRING "String", reserved: 1, inline: 0;
     7 ARGUMENTS "Arguments", reserved: 0, inline: 2;
     8 DATE "Date", reserved: 1, inline: 0;
-    9 REGEXP "RegExp", reserved: 3, inline: 1;
+    9 REGEXP "RegExp", reserved: 1, inline: 1;
     10 MAPPED_ARGUMENTS "Arguments", reserved: 3, inline: 2;
 }
 
@@ -41,9 +41,8 @@ pub mod slot {
     /// Where an error was made.
     pub const ORIGIN: u8 = 0;
 
-    pub const REGEXP_MATCHER: u8 = 0;
-    pub const REGEXP_SOURCE: u8 = 1;
-    pub const REGEXP_FLAGS: u8 = 2;
+    /// The compiled pattern of a regular expression.
+    pub const PATTERN: u8 = 0;
 
     /// The environment whose first variables mapped arguments alias.
     pub const ARGUMENTS_ENVIRONMENT: u8 = 0;

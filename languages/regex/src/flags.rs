@@ -1,5 +1,6 @@
 //! The letters after a pattern.
 
+use std::fmt::{self, Write};
 use std::str::FromStr;
 
 use crate::PatternError;
@@ -20,21 +21,34 @@ bitflags::bitflags! {
     }
 }
 
+const LETTERS: [(char, Flags); 5] = [
+    ('g', Flags::GLOBAL),
+    ('i', Flags::IGNORE_CASE),
+    ('m', Flags::MULTILINE),
+    ('s', Flags::DOT_ALL),
+    ('y', Flags::STICKY),
+];
+
 impl FromStr for Flags {
     type Err = PatternError;
 
     fn from_str(letters: &str) -> Result<Self, PatternError> {
         letters.chars().try_fold(Flags::empty(), |flags, letter| {
-            let flag = match letter {
-                'g' => Flags::GLOBAL,
-                'i' => Flags::IGNORE_CASE,
-                'm' => Flags::MULTILINE,
-                's' => Flags::DOT_ALL,
-                'y' => Flags::STICKY,
-                'd' | 'u' | 'v' => return Err(PatternError::UnsupportedFlag(letter)),
-                _ => return Err(PatternError::UnknownFlag(letter)),
-            };
-            if flags.contains(flag) { Err(PatternError::RepeatedFlag(letter)) } else { Ok(flags | flag) }
+            match LETTERS.iter().find(|it| it.0 == letter) {
+                Some(&(_, flag)) if flags.contains(flag) => Err(PatternError::RepeatedFlag(letter)),
+                Some(&(_, flag)) => Ok(flags | flag),
+                None if "duv".contains(letter) => Err(PatternError::UnsupportedFlag(letter)),
+                None => Err(PatternError::UnknownFlag(letter)),
+            }
         })
+    }
+}
+
+impl fmt::Display for Flags {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        LETTERS
+            .iter()
+            .filter(|(_, flag)| self.contains(*flag))
+            .try_for_each(|(letter, _)| f.write_char(*letter))
     }
 }

@@ -13,15 +13,19 @@ mod descriptor;
 mod error;
 mod function;
 mod global;
+mod json;
 mod math;
 mod number;
 mod object;
 mod performance;
+mod regexp;
 mod string;
 mod support;
+mod uri;
 
 use patas_heap::{Survivors, Trace, Tracer};
-use patas_vm::{Realm, Result, Str, Value, Vm};
+use patas_vm::{Realm, Result, Vm};
+pub(crate) use regexp::new_regexp;
 
 /// What the library keeps for each realm, in [`Globals::builtins`](crate::Globals).
 #[derive(Default)]
@@ -29,6 +33,7 @@ pub(crate) struct State {
     array: array::State,
     function: function::State,
     random: math::Random,
+    regexp: regexp::State,
     tags: object::Tags,
     time_origin: performance::TimeOrigin,
 }
@@ -37,10 +42,13 @@ impl Trace for State {
     fn trace(&self, tracer: &mut Tracer) {
         self.array.trace(tracer);
         self.function.trace(tracer);
+        self.regexp.trace(tracer);
         self.tags.trace(tracer);
     }
 
-    fn sweep_weak(&self, _survivors: &Survivors) {}
+    fn sweep_weak(&self, survivors: &Survivors) {
+        self.regexp.sweep_weak(survivors);
+    }
 }
 
 /// Fills the prototypes and the global object of a new realm, which is the current one.
@@ -53,12 +61,10 @@ pub(crate) fn install(vm: &mut Vm, _realm: Realm) -> Result<()> {
     number::install(vm)?;
     boolean::install(vm)?;
     date::install(vm)?;
+    regexp::install(vm)?;
     math::install(vm)?;
+    json::install(vm)?;
     global::install(vm)?;
+    uri::install(vm)?;
     performance::install(vm)
-}
-
-/// The value of a regular expression literal.
-pub(crate) fn new_regexp(vm: &mut Vm, _pattern: Str, _flags: Str) -> Result<Value> {
-    Err(crate::error::throw(vm, crate::error::ErrorKind::Syntax, "regular expressions are not supported yet"))
 }

@@ -158,6 +158,11 @@ impl Vm {
         self.context.stack_limit.store(Address::MAX, Relaxed);
     }
 
+    /// Whether an interrupt is pending, for long work that cannot throw where it stands.
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupt.is_some()
+    }
+
     /// Throws if an interrupt is pending.
     pub fn take_interrupt(&mut self) -> Result<()> {
         let Some(fault) = self.interrupt.take() else { return Ok(()) };

@@ -2,11 +2,15 @@
 
 mod case;
 mod intrinsics;
+mod pattern;
+mod replace;
 mod search;
 
 use std::ops::Range;
 
 use patas_vm::{Arguments, Result, Str, StrBuilder, Value, Vm};
+pub use pattern::Pieces;
+pub use replace::{Capture, Match};
 
 use super::support::{Table, builtin, given, install_class, relative_index, relative_range, this_primitive};
 use crate::convert::{to_int32, to_integer, to_string};
@@ -25,7 +29,11 @@ const METHODS: Table = &[
     builtin("indexOf", 1, search::index_of),
     builtin("lastIndexOf", 1, search::last_index_of),
     builtin("localeCompare", 1, locale_compare),
+    builtin("match", 1, pattern::matches),
+    builtin("replace", 2, replace::replace),
+    builtin("search", 1, pattern::search),
     builtin("slice", 2, slice),
+    builtin("split", 2, pattern::split),
     builtin("substr", 2, substr),
     builtin("substring", 2, substring),
     builtin("toLocaleLowerCase", 0, case::to_lower_case),

@@ -1,0 +1,215 @@
+//! `JSON.parse`.
+
+use patas_vm::{Arguments, Attributes, Key, Object, Result, Str, StrBuilder, Thrown, Units, Value, Vm};
+
+use super::ESCAPES;
+use crate::builtins::object::enumerable_keys;
+use crate::convert::{key_to_string, string_to_key, to_string};
+use crate::error::syntax_error;
+use crate::function::call;
+use crate::object::{self, Descriptor, array};
+use crate::value::{NULL, UNDEFINED, is_callable};
+use crate::{class, number};
+
+pub fn parse(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    // The copy stays where it is while the parser allocates.
+    let (text, mut copy) = (to_string(vm, arguments.get(0))?, StrBuilder::new());
+    copy.push(vm, text);
+    let mut parser = Parser { vm, text: copy.units(), at: 0 };
+    let value = parser.value()?;
+    if parser.skip_space() < parser.text.len() {
+        return Err(parser.expected("the end of the text"));
+    }
+    if !is_callable(arguments.get(1)) {
+        return Ok(value);
+    }
+    let (root, key) = (object::new(vm), vm.key(""));
+    object::create_data_property(vm, root, key, value)?;
+    revive(vm, arguments.get(1), root, key)
+}
+
+/// InternalizeJSONProperty.
+fn revive(vm: &mut Vm, reviver: Value, holder: Object, key: Key) -> Result<Value> {
+    vm.check_stack()?;
+    let value = object::get(vm, holder, key)?;
+    if let Some(parent) = Object::from_value(value) {
+        // A member that refuses the change stays as it is.
+        let revive_member = |vm: &mut Vm, key| match revive(vm, reviver, parent, key)? {
+            UNDEFINED => object::delete(vm, parent, key).map(drop),
+            new => object::define_own_property(vm, parent, key, Descriptor::data(new, Attributes::PLAIN))
+                .map(drop),
+        };
+        if parent.class() == class::ARRAY {
+            (0..parent.elements().len()).try_for_each(|index| revive_member(vm, Key::index(index)))?;
+        } else {
+            enumerable_keys(vm, parent)?.iter().try_for_each(|key| revive_member(vm, key))?;
+        }
+    }
+    let name = key_to_string(vm, key)?;
+    call(vm, reviver, holder.into(), &[name.into(), value])
+}
+
+struct Parser<'a> {
+    vm: &'a mut Vm,
+    text: Units<'a>,
+    at: usize,
+}
+
+impl Parser<'_> {
+    fn value(&mut self) -> Result<Value> {
+        self.skip_space();
+        match self.peek() {
+            Some(b'{') => self.object(),
+            Some(b'[') => self.array(),
+            Some(b'"') => self.string(Str::from_units).map(Value::from),
+            Some(b'-' | b'0'..=b'9') => self.number(),
+            _ if self.eat_word("true") => Ok(Value::TRUE),
+            _ if self.eat_word("false") => Ok(Value::FALSE),
+            _ if self.eat_word("null") => Ok(NULL),
+            _ => Err(self.expected("a value")),
+        }
+    }
+
+    fn object(&mut self) -> Result<Value> {
+        let parsed = object::new(self.vm);
+        self.members(b'}', |parser| {
+            parser.skip_space();
+            let name = parser.string(Key::from_units)?.as_str().expect("a key made of units is a string");
+            let key = string_to_key(parser.vm, name)?;
+            if !parser.eat_token(b':') {
+                return Err(parser.expected("':'"));
+            }
+            let value = parser.value()?;
+            object::define(parser.vm, parsed, key, Attributes::PLAIN, value)
+        })?;
+        Ok(parsed.into())
+    }
+
+    fn array(&mut self) -> Result<Value> {
+        let parsed = array::new(self.vm, self.vm.empty_elements());
+        self.members(b']', |parser| parser.value().and_then(|value| parsed.push_element(parser.vm, value)))?;
+        Ok(parsed.into())
+    }
+
+    /// Reads from an opening bracket to `close`.
+    fn members(&mut self, close: u8, mut member: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        self.vm.check_stack()?;
+        self.at += 1;
+        if self.eat_token(close) {
+            return Ok(());
+        }
+        loop {
+            member(self)?;
+            if self.eat_token(close) {
+                return Ok(());
+            }
+            if !self.eat(b',') {
+                return Err(self.expected(&format!("',' or '{}'", char::from(close))));
+            }
+        }
+    }
+
+    /// Gives the content to `make`, without a copy unless it has escapes.
+    fn string<T>(&mut self, make: fn(&mut Vm, Units<'_>) -> Result<T>) -> Result<T> {
+        if !self.eat(b'"') {
+            return Err(self.expected("a string"));
+        }
+        let mut unescaped = StrBuilder::new();
+        loop {
+            let start = self.at;
+            let is_plain = |&unit: &u16| unit >= 0x20 && unit != u16::from(b'"') && unit != u16::from(b'\\');
+            self.at += self.text.slice(start..self.text.len()).iter().take_while(is_plain).count();
+            let run = self.text.slice(start..self.at);
+            let is_closed = self.eat(b'"');
+            if is_closed && unescaped.is_empty() {
+                return make(self.vm, run);
+            }
+            unescaped.push_units(run);
+            if is_closed {
+                return make(self.vm, unescaped.units());
+            }
+            if !self.eat(b'\\') {
+                return Err(self.expected("the rest of a string"));
+            }
+            unescaped.push_unit(self.escape().ok_or_else(|| self.expected("an escape"))?);
+        }
+    }
+
+    fn escape(&mut self) -> Option<u16> {
+        if self.eat(b'u') {
+            return (0..4).try_fold(0, |sum, _| {
+                let digit = number::digit(self.text.get(self.at)?, 16)?;
+                self.at += 1;
+                Some(sum << 4 | digit as u16)
+            });
+        }
+        let (_, unit) = ESCAPES.into_iter().chain([(b'/', b'/')]).find(|&(letter, _)| self.eat(letter))?;
+        Some(unit.into())
+    }
+
+    fn number(&mut self) -> Result<Value> {
+        let start = self.at;
+        self.eat(b'-');
+        if !self.eat(b'0') {
+            self.digits()?;
+        }
+        if self.eat(b'.') {
+            self.digits()?;
+        }
+        if self.eat(b'e') || self.eat(b'E') {
+            _ = self.eat(b'+') || self.eat(b'-');
+            self.digits()?;
+        }
+        Ok(Value::number(number::parse(self.text.slice(start..self.at))))
+    }
+
+    fn digits(&mut self) -> Result<()> {
+        let start = self.at;
+        if self.skip(u8::is_ascii_digit) > start { Ok(()) } else { Err(self.expected("a digit")) }
+    }
+
+    fn peek(&self) -> Option<u8> {
+        self.text.get(self.at)?.try_into().ok()
+    }
+
+    /// Gives the position after what it skips.
+    fn skip(&mut self, test: impl Fn(&u8) -> bool) -> usize {
+        while self.peek().as_ref().is_some_and(&test) {
+            self.at += 1;
+        }
+        self.at
+    }
+
+    fn skip_space(&mut self) -> usize {
+        self.skip(|byte| matches!(byte, b' ' | b'\n' | b'\r' | b'\t'))
+    }
+
+    fn eat(&mut self, byte: u8) -> bool {
+        let is_next = self.peek() == Some(byte);
+        self.at += usize::from(is_next);
+        is_next
+    }
+
+    fn eat_token(&mut self, byte: u8) -> bool {
+        self.skip_space();
+        self.eat(byte)
+    }
+
+    fn eat_word(&mut self, word: &str) -> bool {
+        let is_next = word.bytes().zip(self.at..).all(|(byte, at)| self.text.get(at) == Some(byte.into()));
+        self.at += if is_next { word.len() } else { 0 };
+        is_next
+    }
+
+    #[cold]
+    fn expected(&mut self, wanted: &str) -> Thrown {
+        let found = match self.text.get(self.at) {
+            Some(unit) => format!("{:?}", char::from_u32(unit.into()).unwrap_or(char::REPLACEMENT_CHARACTER)),
+            None => "the end of the text".into(),
+        };
+        syntax_error(
+            self.vm,
+            format_args!("bad JSON at position {}: expected {wanted}, found {found}", self.at),
+        )
+    }
+}

@@ -1,0 +1,66 @@
+//! Compiled patterns. All live regular expressions with the same source and flags share one.
+
+use std::cell::RefCell;
+
+use patas_heap::{Cell, Fixed, Survivors, Trace, Tracer};
+use patas_regex::{Flags, PatternError, Regex};
+use patas_vm::{Key, Object, Result, Str, Thrown, Vm};
+use rustc_hash::FxHashMap;
+
+use crate::class::{self, slot};
+use crate::error::syntax_error;
+use crate::globals;
+use crate::value::describe;
+
+pub type Pattern = Fixed<Compiled>;
+
+pub struct Compiled {
+    pub source: Key,
+    pub regex: Regex,
+}
+
+impl Trace for Compiled {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.visit_pinned(self.source);
+    }
+
+    fn external_bytes(&self) -> usize {
+        self.regex.heap_bytes()
+    }
+}
+
+/// It keeps no pattern alive.
+#[derive(Default)]
+pub struct Cache(RefCell<FxHashMap<(Key, Flags), Pattern>>);
+
+impl Cache {
+    pub fn sweep_weak(&self, survivors: &Survivors) {
+        self.0.borrow_mut().retain(|_, pattern| survivors.is_live(*pattern));
+    }
+}
+
+/// The pattern of a regular expression; `None` for any other object.
+pub fn of(regexp: Object) -> Option<Pattern> {
+    let pattern = (regexp.class() == class::REGEXP).then(|| regexp.reserved(slot::PATTERN))?;
+    Fixed::downcast(Cell::from_value(pattern)?)
+}
+
+pub fn compile(vm: &mut Vm, source: Str, flags: Flags) -> Result<Pattern> {
+    let (key, cache) = (source.intern(vm)?, &globals(vm).builtins.regexp.patterns.0);
+    if let Some(&pattern) = cache.borrow().get(&(key, flags)) {
+        return Ok(pattern);
+    }
+    let units: Vec<u16> = source.units(vm)?.iter().collect();
+    let regex = Regex::new(&units, flags).map_err(|error| refuse(vm, source, &error))?;
+    let pattern = vm.allocate_fixed(Compiled { source: key, regex });
+    cache.borrow_mut().insert((key, flags), pattern);
+    Ok(pattern)
+}
+
+pub fn parse_flags(vm: &mut Vm, source: Str, flags: Str) -> Result<Flags> {
+    flags.to_string().parse().map_err(|error| refuse(vm, source, &error))
+}
+
+fn refuse(vm: &mut Vm, source: Str, error: &PatternError) -> Thrown {
+    syntax_error(vm, format_args!("in the regular expression {}: {error}", describe(source.into())))
+}
