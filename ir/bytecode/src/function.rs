@@ -95,6 +95,7 @@ impl Bytecode {
     }
 
     /// The size of a frame in bytes, header included.
+    #[inline]
     pub fn frame_size(&self) -> usize {
         frame::register_offset(self.register_count)
     }

@@ -55,14 +55,17 @@ impl Register {
     pub const EXTRA: Self = Self(frame::EXTRA as u16);
 
     /// The register numbered `index`, if a function may have that many.
+    #[inline]
     pub const fn new(index: usize) -> Option<Self> {
         if index < Self::LIMIT { Some(Self(index as u16)) } else { None }
     }
 
+    #[inline]
     pub const fn parameter(index: u16) -> Self {
         Self(frame::FIRST_ARGUMENT as u16 + index)
     }
 
+    #[inline]
     pub const fn index(self) -> usize {
         self.0 as usize
     }
@@ -81,19 +84,23 @@ impl Operand {
         (constant.0 < u32::from(Self::CONSTANT_BIT)).then_some(Self(constant.0 as u16 | Self::CONSTANT_BIT))
     }
 
+    #[inline]
     pub const fn is_constant(self) -> bool {
         self.0 & Self::CONSTANT_BIT != 0
     }
 
     /// The number of the register or of the constant.
+    #[inline]
     pub const fn index(self) -> usize {
         (self.0 & !Self::CONSTANT_BIT) as usize
     }
 
+    #[inline]
     pub const fn as_register(self) -> Option<Register> {
         if self.is_constant() { None } else { Some(Register(self.0)) }
     }
 
+    #[inline]
     pub const fn as_constant(self) -> Option<ConstantId> {
         if self.is_constant() { Some(ConstantId(self.index() as u32)) } else { None }
     }

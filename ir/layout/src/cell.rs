@@ -25,6 +25,7 @@ pub const MAX_INLINE_WORDS: usize = 128;
 pub const CARD_SHIFT: u32 = 9;
 
 /// The header of a young cell.
+#[inline]
 pub const fn header(tag: u32, kind: CellKind, words: u16) -> u64 {
     tag as u64 | (kind.0 as u64) << (8 * KIND_OFFSET) | (words as u64) << (8 * WORDS_OFFSET)
 }
@@ -81,10 +82,12 @@ impl ElementsForm {
     /// Every element is an int32, and none is missing.
     pub const INT32: Self = Self::empty();
 
+    #[inline]
     pub const fn kind(self) -> CellKind {
         CellKind(CellKind::FIRST_ELEMENTS.0 | self.bits())
     }
 
+    #[inline]
     pub const fn of(kind: CellKind) -> Self {
         Self::from_bits_truncate(kind.0)
     }

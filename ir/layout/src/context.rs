@@ -43,6 +43,7 @@ impl Routine {
         [Self::CallRust, Self::CallOther, Self::Allocate, Self::Remember, Self::Bailout];
 
     /// Where the context holds this routine's address.
+    #[inline]
     pub const fn offset(self) -> usize {
         offset_of!(Context, routines) + self as usize * WORD
     }

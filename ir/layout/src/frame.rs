@@ -35,6 +35,7 @@ pub const FIRST_ARGUMENT: usize = 3;
 pub const MAX_ARGUMENTS: usize = u16::MAX as usize - FIRST_ARGUMENT;
 
 /// The distance in bytes from the start of a frame to one of its registers.
+#[inline]
 pub const fn register_offset(register: usize) -> usize {
     (HEADER_SLOTS + register) * WORD
 }

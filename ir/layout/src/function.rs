@@ -51,6 +51,7 @@ impl StubLink {
     pub const HITS_OFFSET: usize = offset_of!(Self, hits);
 
     /// Where a stub's data word lies, from its link.
+    #[inline]
     pub const fn data_offset(index: usize) -> usize {
         size_of::<Self>() + index * WORD
     }

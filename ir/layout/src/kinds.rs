@@ -32,6 +32,7 @@ bitflags::bitflags! {
 }
 
 impl Kinds {
+    #[inline]
     pub const fn immediate(which: Immediate) -> Self {
         Self::from_bits_retain(Self::HOLE.bits() << which.index())
     }

@@ -38,6 +38,7 @@ impl Tag {
     pub const LAST_DOUBLE: u16 = 0xFFF8;
 
     /// The value with this tag and a payload of zero.
+    #[inline]
     pub const fn bits(self) -> u64 {
         (self as u64) << Self::SHIFT
     }
@@ -54,11 +55,13 @@ impl Immediate {
     pub const HOLE: Self = Self(0);
 
     /// The immediate numbered `index`; a language's own start at 1.
+    #[inline]
     pub const fn new(index: u8) -> Self {
         assert!(index < Self::COUNT);
         Self(index)
     }
 
+    #[inline]
     pub const fn index(self) -> u8 {
         self.0
     }
@@ -82,19 +85,23 @@ impl Value {
     /// What on-stack replacement returns to say "go on interpreting this frame". Never stored.
     pub const RESUME: Self = Self(u64::MAX - 1);
 
+    #[inline]
     pub const fn from_bits(bits: u64) -> Self {
         Self(bits)
     }
 
+    #[inline]
     pub const fn bits(self) -> u64 {
         self.0
     }
 
+    #[inline]
     pub const fn int32(value: i32) -> Self {
         Self(Tag::Int32.bits() | value as u32 as u64)
     }
 
     /// Boxes the result of arithmetic, whose NaNs cannot be mistaken for a tag.
+    #[inline]
     pub const fn double(value: f64) -> Self {
         debug_assert!(value.to_bits() < Tag::Int32.bits());
         Self(value.to_bits())
@@ -110,53 +117,65 @@ impl Value {
         }
     }
 
+    #[inline]
     pub const fn bool(value: bool) -> Self {
         Self(Tag::Bool.bits() | value as u64)
     }
 
+    #[inline]
     pub const fn immediate(which: Immediate) -> Self {
         Self(Tag::Immediate.bits() | which.0 as u64)
     }
 
     /// Boxes the address of a cell under one of the three cell tags.
+    #[inline]
     pub const fn tagged(tag: Tag, address: Address) -> Self {
         debug_assert!(tag as u16 >= Tag::Cell as u16);
         Self(tag.bits() | address)
     }
 
+    #[inline]
     pub const fn has_tag(self, tag: Tag) -> bool {
         self.0 >> Tag::SHIFT == tag as u64
     }
 
+    #[inline]
     pub const fn is_int32(self) -> bool {
         self.0 >> 32 == Tag::Int32.bits() >> 32
     }
 
+    #[inline]
     pub const fn is_double(self) -> bool {
         self.0 < Tag::Int32.bits()
     }
 
+    #[inline]
     pub const fn is_number(self) -> bool {
         self.0 < Tag::Bool.bits()
     }
 
+    #[inline]
     pub const fn is_string(self) -> bool {
         self.has_tag(Tag::String)
     }
 
+    #[inline]
     pub const fn is_object(self) -> bool {
         self.0 >= Tag::Object.bits()
     }
 
     /// Whether this points into the heap: an object, a string or any other cell.
+    #[inline]
     pub const fn is_cell(self) -> bool {
         self.0 >= Tag::Cell.bits()
     }
 
+    #[inline]
     pub const fn as_int32(self) -> Option<i32> {
         if self.is_int32() { Some(self.0 as i32) } else { None }
     }
 
+    #[inline]
     pub const fn as_double(self) -> Option<f64> {
         if self.is_double() { Some(f64::from_bits(self.0)) } else { None }
     }
@@ -167,20 +186,24 @@ impl Value {
         if self.is_int32() { Some(self.0 as i32 as f64) } else { self.as_double() }
     }
 
+    #[inline]
     pub const fn as_bool(self) -> Option<bool> {
         if self.has_tag(Tag::Bool) { Some(self.0 & 1 != 0) } else { None }
     }
 
+    #[inline]
     pub const fn as_immediate(self) -> Option<Immediate> {
         if self.has_tag(Tag::Immediate) { Some(Immediate(self.0 as u8)) } else { None }
     }
 
     /// The address of the cell, of whichever tag, that this points to.
+    #[inline]
     pub const fn as_address(self) -> Option<Address> {
         if self.is_cell() { Some(self.0 & Self::PAYLOAD_MASK) } else { None }
     }
 
     /// The same value, pointing to where its cell has moved.
+    #[inline]
     pub const fn with_address(self, address: Address) -> Self {
         Self(self.0 & !Self::PAYLOAD_MASK | address)
     }

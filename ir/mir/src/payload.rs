@@ -120,25 +120,30 @@ pub struct KindTest {
 }
 
 impl KindTest {
+    #[inline]
     pub const fn exactly(kind: CellKind) -> Self {
         Self { mask: u8::MAX, expected: kind.0 }
     }
 
     /// For an elements cell: accepts the forms that have none of these bits.
+    #[inline]
     pub const fn form_without(form: ElementsForm) -> Self {
         Self { mask: form.bits(), expected: 0 }
     }
 
     /// For an elements cell: accepts the forms that have all of these bits.
+    #[inline]
     pub const fn form_with(form: ElementsForm) -> Self {
         Self { mask: form.bits(), expected: form.bits() }
     }
 
+    #[inline]
     pub const fn accepts(self, kind: CellKind) -> bool {
         kind.0 & self.mask == self.expected
     }
 
     /// Whether every kind that this accepts, `other` accepts too.
+    #[inline]
     pub const fn implies(self, other: Self) -> bool {
         self.mask & other.mask == other.mask && self.expected & other.mask == other.expected
     }

@@ -30,6 +30,7 @@ pub enum Type {
 
 impl Type {
     /// The kinds that a value of this type has once it is boxed; none if it cannot be.
+    #[inline]
     pub fn kinds(self) -> Kinds {
         match self {
             Self::Boxed => Kinds::ANY,
@@ -49,6 +50,7 @@ impl Type {
     }
 
     /// The tag that boxing puts on top, for the types that have one.
+    #[inline]
     pub fn tag(self) -> Option<Tag> {
         match self {
             Self::Int32 => Some(Tag::Int32),
@@ -74,6 +76,7 @@ impl Type {
     }
 
     /// Boxes the evaluator's form of a value of this type.
+    #[inline]
     pub fn box_bits(self, bits: u64) -> Value {
         Value::from_bits(self.tag().map_or(0, Tag::bits) | bits)
     }
@@ -117,6 +120,7 @@ impl Constant {
     }
 
     /// The evaluator's form of this constant. An external's is in the module.
+    #[inline]
     pub fn bits(self) -> Option<u64> {
         match self {
             Self::Boxed(value) => Some(value.bits()),
