@@ -36,9 +36,7 @@ impl From<Report> for Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
-            Error::Unknown { .. } | Error::Start(StartError::Tiers) => {
-                Self::Call(error.to_string())
-            }
+            Error::Unknown { .. } | Error::Start(StartError::Tiers) => Self::Call(error.to_string()),
             _ => Self::System(error.to_string()),
         }
     }

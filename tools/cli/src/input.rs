@@ -19,7 +19,7 @@ impl Programs {
         let sources = paths.iter().map(|path| read(path)).collect::<Result<_, _>>()?;
         let mut chosen: Option<&'static dyn Language> = None;
         for extension in paths.iter().filter_map(|path| path.extension()) {
-            let language = builder.language_for(&extension.to_string_lossy())?;
+            let language = builder.language_for(&extension.to_string_lossy().to_ascii_lowercase())?;
             if let Some(other) = chosen.replace(language).filter(|other| other.name() != language.name()) {
                 return Err(Failure::Call(format!("cannot mix {} with {}", other.name(), language.name())));
             }

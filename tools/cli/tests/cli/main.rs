@@ -1,6 +1,7 @@
 //! The `patas` binary, called as a user would call it.
 
 mod bad_input;
+mod compiled;
 mod dump;
 mod reports;
 mod run;

@@ -21,6 +21,16 @@ fn each_trace_prints_only_its_own_events() {
 }
 
 #[test]
+fn the_cache_trace_follows_a_site_as_it_meets_more_shapes() {
+    let folder =
+        script("function get(o) { return o.x; }\nget({ x: 1 }); get({ x: 1 }); get({ y: 0, x: 1 });");
+    let trace = folder.patas("run main.js --trace-ic").stderr_at(0);
+    let lines = trace.lines().filter(|line| line.starts_with("[ic] GetProperty x in get (main.js:1:"));
+    let states: Vec<_> = lines.map(|line| line.split(" is now ").nth(1).unwrap()).collect();
+    assert!(states[0].starts_with("monomorphic") && states[1].starts_with("polymorphic"), "{trace}");
+}
+
+#[test]
 fn gc_stress_collects_where_a_plain_run_does_not() {
     let folder = script("for (var i = 0; i < 1000; i++) var kept = { i: i };");
     assert_contains(&folder.patas("run main.js --stats").stderr_at(0), "Collections: 0\n");

@@ -12,8 +12,8 @@ fn files_run_in_order_and_share_their_globals() {
 #[test]
 fn a_file_may_be_empty_lack_an_extension_or_start_with_a_hashbang_or_a_byte_order_mark() {
     let folder =
-        script("").file("tool", "#!/usr/bin/env patas\nprint(1)").file("b.js", "\u{feff}print(2)\r\n");
-    assert_eq!(folder.patas("run main.js tool b.js").result(), "1\n2\n");
+        script("").file("tool", "#!/usr/bin/env patas\nprint(1)").file("B.JS", "\u{feff}print(2)\r\n");
+    assert_eq!(folder.patas("run main.js tool B.JS").result(), "1\n2\n");
 }
 
 #[test]
