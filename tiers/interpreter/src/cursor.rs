@@ -6,12 +6,47 @@ use patas_bytecode::{CallId, Instruction, ListId, Operand, Pc, Register, SiteId}
 use patas_layout::{Value, frame};
 use patas_vm::{Activation, Body, CallSite, Frame, Function, Result, Site, Vm};
 
-/// Small enough to stay in machine registers.
+/// It is meant to stay in machine registers, so code that is not inlined takes a [`Saved`] instead.
 #[derive(Clone, Copy)]
 pub struct Cursor {
     next: *const Instruction,
     pub frame: Frame,
     body: *const Body,
+}
+
+/// A frame whose header holds its pc.
+#[derive(Clone, Copy)]
+pub struct Saved(Frame);
+
+impl Saved {
+    /// # Safety
+    /// The frame must be that of a running guest function, and must have saved a pc.
+    #[inline(always)]
+    pub unsafe fn new(frame: Frame) -> Self {
+        Self(frame)
+    }
+
+    #[inline(always)]
+    pub fn load(self) -> Cursor {
+        // SAFETY: a running function has a body.
+        let body: *const Body = unsafe { self.0.function().body().unwrap_unchecked() };
+        Cursor { next: self.0.pc(), frame: self.0, body }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn complete_site(self, result: Value) -> Self {
+        let mut at = self.load();
+        let instruction = at.instruction();
+        instruction.site().into_iter().for_each(|site| at.site(site).results.record(result));
+        match *instruction {
+            Instruction::JumpIfCompare { when, target, .. } => {
+                at.jump_if((result == Value::TRUE) == when, target)
+            }
+            _ => at.finish(instruction.dst().expect("an instruction that waits has a result"), result),
+        }
+        at.save()
+    }
 }
 
 impl Cursor {
@@ -41,17 +76,6 @@ impl Cursor {
         Ok(Self { next: code.instructions.as_values_slice().as_ptr(), frame, body })
     }
 
-    /// The place that a frame has saved.
-    ///
-    /// # Safety
-    /// The frame must be that of a running guest function, and must have saved a pc.
-    #[inline(always)]
-    pub unsafe fn of(frame: Frame) -> Self {
-        // SAFETY: a running function has a body.
-        let body: *const Body = unsafe { frame.function().body().unwrap_unchecked() };
-        Self { next: frame.pc(), frame, body }
-    }
-
     /// Tells the walker and the register stack that this frame is the innermost.
     #[inline(always)]
     pub fn make_innermost(self, vm: &mut Vm, activation: &Activation) {
@@ -74,7 +98,7 @@ impl Cursor {
         // SAFETY: a caller is a running interpreted frame that saved its pc at the call.
         unsafe {
             activation.set_innermost(caller);
-            caller.map(|caller| Self::of(caller))
+            caller.map(|caller| Saved(caller).load())
         }
     }
 
@@ -101,14 +125,16 @@ impl Cursor {
         self.body().bytecode.instructions.as_values_slice().as_ptr()
     }
 
+    #[inline(always)]
     pub fn pc(self) -> Pc {
         Pc::new((self.next.addr() - self.first().addr()) / size_of::<Instruction>())
     }
 
     /// Records the place in the frame, for stack traces, handlers and returns.
     #[inline(always)]
-    pub fn save(self) {
+    pub fn save(self) -> Saved {
         self.frame.set_pc(self.next);
+        Saved(self.frame)
     }
 
     #[inline(always)]
@@ -189,20 +215,7 @@ impl Cursor {
                 self.call_site(call).results.record(result);
                 self.finish(dst, result);
             }
-            _ => *self = self.complete_site(result),
+            _ => *self = self.save().complete_site(result).load(),
         }
-    }
-
-    #[cold]
-    fn complete_site(mut self, result: Value) -> Self {
-        let instruction = self.instruction();
-        instruction.site().into_iter().for_each(|site| self.site(site).results.record(result));
-        match *instruction {
-            Instruction::JumpIfCompare { when, target, .. } => {
-                self.jump_if((result == Value::TRUE) == when, target)
-            }
-            _ => self.finish(instruction.dst().expect("an instruction that waits has a result"), result),
-        }
-        self
     }
 }

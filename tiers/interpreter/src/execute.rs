@@ -5,11 +5,12 @@ use patas_layout::Value;
 use patas_vm::{Activation, Closure, Elements, Environment, Result, Thrown, Vm};
 use smallvec::SmallVec;
 
-use crate::cursor::Cursor;
+use crate::cursor::{Cursor, Saved};
 use crate::sites::{run_any_site, run_site};
 
 /// Runs until the activation's outermost frame returns, or until something throws.
-pub fn execute(vm: &mut Vm, activation: &Activation, mut at: Cursor) -> Result<Value> {
+pub fn execute(vm: &mut Vm, activation: &Activation, start: Saved) -> Result<Value> {
+    let mut at = start.load();
     at.show(activation);
     loop {
         match *at.instruction() {
@@ -56,8 +57,8 @@ pub fn execute(vm: &mut Vm, activation: &Activation, mut at: Cursor) -> Result<V
                     at.advance();
                     continue;
                 }
-                match warm_up_in_loop(vm, activation, at)? {
-                    Next::At(place) => at = place,
+                match warm_up_in_loop(vm, activation, at.save())? {
+                    Next::At(place) => at = place.load(),
                     Next::Finished(result) => return Ok(result),
                 }
             }
@@ -76,7 +77,7 @@ pub fn execute(vm: &mut Vm, activation: &Activation, mut at: Cursor) -> Result<V
                 at = call_top(vm, activation, at, call)?;
             }
             Instruction::CallSpread { callee, receiver, extra, arguments, call, .. } => {
-                write_spread(vm, at, [callee, receiver, extra, arguments])?;
+                write_spread(vm, at.save(), [callee, receiver, extra, arguments])?;
                 at = call_top(vm, activation, at, call)?;
             }
             Instruction::Return { value } => {
@@ -92,10 +93,10 @@ pub fn execute(vm: &mut Vm, activation: &Activation, mut at: Cursor) -> Result<V
             Instruction::Catch { dst } => at.finish(dst, vm.take_exception()),
 
             Instruction::NewElements { dst, operands, count, site } => {
-                at.finish(dst, new_elements(vm, at, at.list(operands, count), site)?);
+                at.finish(dst, new_elements(vm, at.save(), at.list(operands, count), site)?);
             }
             Instruction::NewClosure { dst, environment, child } => {
-                at.finish(dst, new_closure(vm, at, environment, child));
+                at.finish(dst, new_closure(vm, at.save(), environment, child));
             }
             Instruction::LoadEnvironment { dst } => {
                 let callee =
@@ -180,15 +181,15 @@ fn call_out(vm: &mut Vm) -> Result<Value> {
 }
 
 #[inline(never)]
-fn write_spread(vm: &mut Vm, at: Cursor, operands: [Operand; 4]) -> Result<()> {
-    at.save();
+fn write_spread(vm: &mut Vm, saved: Saved, operands: [Operand; 4]) -> Result<()> {
+    let at = saved.load();
     let [callee, receiver, extra, list] = operands.map(|operand| at.read(operand));
     let list = Elements::from_value(list).expect("the arguments of a spread call are elements");
     vm.write_frame(callee, receiver, extra, (0..list.len()).filter_map(|index| list.get(index)))
 }
 
 enum Next {
-    At(Cursor),
+    At(Saved),
     /// The activation's outermost frame has returned.
     Finished(Value),
 }
@@ -196,11 +197,11 @@ enum Next {
 /// The budget has run out at a loop header. If compiled code can take over there, it gets the frame.
 #[cold]
 #[inline(never)]
-fn warm_up_in_loop(vm: &mut Vm, activation: &Activation, mut at: Cursor) -> Result<Next> {
-    at.save();
+fn warm_up_in_loop(vm: &mut Vm, activation: &Activation, saved: Saved) -> Result<Next> {
+    let mut at = saved.load();
     let Some(entry) = vm.warm_up(at.function(), Some(at.pc()))?.filter(|_| vm.has_native_stack()) else {
         at.advance();
-        return Ok(Next::At(at));
+        return Ok(Next::At(at.save()));
     };
     let link = at.frame.link();
     let caller = at.leave(vm, activation);
@@ -216,22 +217,22 @@ fn warm_up_in_loop(vm: &mut Vm, activation: &Activation, mut at: Cursor) -> Resu
         None => Ok(Next::Finished(status)),
         Some(mut caller) => {
             caller.complete(status);
-            Ok(Next::At(caller))
+            Ok(Next::At(caller.save()))
         }
     }
 }
 
 #[inline(never)]
-fn new_elements(vm: &mut Vm, at: Cursor, operands: &[Operand], site: SiteId) -> Result<Value> {
-    at.save();
+fn new_elements(vm: &mut Vm, saved: Saved, operands: &[Operand], site: SiteId) -> Result<Value> {
+    let at = saved.load();
     let values: SmallVec<[Value; 8]> = operands.iter().map(|&operand| at.read(operand)).collect();
     values.iter().for_each(|&value| at.site(site).results.record(value));
     Elements::from_values(vm, &values).map(Value::from)
 }
 
 #[inline(never)]
-fn new_closure(vm: &mut Vm, at: Cursor, captured: Operand, child: ChildId) -> Value {
-    at.save();
+fn new_closure(vm: &mut Vm, saved: Saved, captured: Operand, child: ChildId) -> Value {
+    let at = saved.load();
     let function = vm.child_function(at.function(), child);
     Closure::new(vm, function, environment(at, captured, 0)).into()
 }

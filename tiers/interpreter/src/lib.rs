@@ -12,7 +12,7 @@ mod sites;
 use patas_layout::Value;
 use patas_vm::{Action, Activation, Function, InterpreterEntry, Result, Resumption, Thrown, Tier, Vm};
 
-use crate::cursor::Cursor;
+use crate::cursor::{Cursor, Saved};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Interpreter;
@@ -31,7 +31,7 @@ fn call(vm: &mut Vm, function: Function) -> Result<Value> {
     let body = function.body().expect("an interpreted function has a body");
     let cursor = Cursor::enter(vm, function, body, vm.top(), None)?;
     let activation = Activation::interpreter();
-    vm.activate(&activation, |vm| match execute::execute(vm, &activation, cursor) {
+    vm.activate(&activation, |vm| match execute::execute(vm, &activation, cursor.save()) {
         Err(Thrown) => unwind(vm, &activation),
         result => result,
     })
@@ -52,14 +52,14 @@ fn take_over(
     vm: &mut Vm,
     activation: &Activation,
     Resumption { innermost, action }: Resumption,
-) -> Result<Cursor> {
+) -> Result<Saved> {
     // SAFETY: a resumption's frames are complete, each with its pc.
-    let mut cursor = unsafe { Cursor::of(innermost) };
+    let mut cursor = unsafe { Saved::new(innermost) }.load();
     cursor.make_innermost(vm, activation);
     if let Action::Complete(outcome) = action {
         cursor.complete(outcome?);
     }
-    Ok(cursor)
+    Ok(cursor.save())
 }
 
 /// An exception is pending. Pops frames until one has a handler and runs on from there, as often as it takes.
@@ -67,14 +67,14 @@ fn take_over(
 fn unwind(vm: &mut Vm, activation: &Activation) -> Result<Value> {
     while let Some(frame) = activation.innermost() {
         // SAFETY: the innermost frame saved its pc before it threw, and its callers did before they called.
-        let mut cursor = unsafe { Cursor::of(frame) };
+        let mut cursor = unsafe { Saved::new(frame) }.load();
         let Some(handler) = cursor.body().bytecode.handler_at(cursor.pc()) else {
             cursor.leave(vm, activation);
             continue;
         };
         cursor.jump(handler);
         cursor.make_innermost(vm, activation);
-        if let Ok(result) = execute::execute(vm, activation, cursor) {
+        if let Ok(result) = execute::execute(vm, activation, cursor.save()) {
             return Ok(result);
         }
     }
