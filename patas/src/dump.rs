@@ -51,15 +51,18 @@ impl FromStr for Stage {
 }
 
 impl Engine {
-    /// The one function that `NAME` or `NAME:LINE` picks out. The error lists the candidates.
+    /// The one function that `NAME` or `NAME:LINE` picks out. A method needs only the last part of its name.
+    /// The error lists the candidates.
     pub fn find_function(&self, wanted: &str) -> Result<Function, Error> {
         let label = |function: &Function| {
             let location = function.location();
             format!("{}:{}", location.name(), location.source.line_and_column(location.position).0)
         };
         let all = self.functions();
-        let matches =
-            |function: &&Function| function.location().name() == wanted || label(function) == wanted;
+        let matches = |function: &&Function| {
+            let is_wanted = |name: &str| name == wanted || name.ends_with(&format!(".{wanted}"));
+            is_wanted(function.location().name()) || is_wanted(&label(function))
+        };
         match all.iter().filter(matches).collect::<Vec<_>>()[..] {
             [] => Err(Error::unknown("function", wanted, all.iter().map(label))),
             [first, ref rest @ ..] if rest.iter().all(|other| label(other) == label(first)) => Ok(*first),

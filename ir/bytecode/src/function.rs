@@ -51,6 +51,8 @@ pub struct Handler {
 pub struct Declaration {
     /// Empty for a function without a name.
     pub name: Arc<str>,
+    /// What traces and tools call it: its name, or else what the language can tell from where it stands.
+    pub label: Arc<str>,
     pub source: Range<Position>,
     pub parameter_count: u16,
     pub record: RecordId,

@@ -60,7 +60,7 @@ impl Bytecode {
                 parts.push(format!("<{}{}{data}>", names.site(site.kind), key.unwrap_or_default()));
             }
             Part::Call(_) => {}
-            Part::Child(child) => parts.push(format!("{child} {:?}", self.children[child].name)),
+            Part::Child(child) => parts.push(format!("{child} {:?}", self.children[child].label)),
             Part::Number(number) => parts.push(number.to_string()),
             Part::Kinds(kinds) => parts.push(kinds.to_string()),
         });

@@ -24,6 +24,8 @@ pub enum Arguments {
 
 pub struct Record {
     pub name: Arc<str>,
+    /// For a function without a name, the property that it is assigned to.
+    pub label: Option<Arc<str>>,
     pub flags: FunctionFlags,
     pub parameter_count: u16,
     pub scope: ScopeId,
@@ -46,6 +48,7 @@ impl Record {
     pub fn new(flags: FunctionFlags, scope: ScopeId, source: Range<Position>) -> Self {
         Self {
             name: Arc::default(),
+            label: None,
             flags,
             parameter_count: 0,
             scope,
@@ -63,6 +66,7 @@ impl Record {
     pub fn declaration(&self, record: RecordId) -> Declaration {
         Declaration {
             name: self.name.clone(),
+            label: self.label.as_ref().unwrap_or(&self.name).clone(),
             source: self.source.clone(),
             parameter_count: self.parameter_count,
             record,

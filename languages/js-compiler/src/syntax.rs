@@ -2,7 +2,7 @@
 
 use oxc_ast::ast::{
     BindingIdentifier, CallExpression, Expression, Function, IdentifierReference, MemberExpression,
-    ObjectProperty, PropertyKey, PropertyKind, Statement, VariableDeclarator,
+    ObjectProperty, PropertyKey, PropertyKind, Statement, StaticMemberExpression, VariableDeclarator,
 };
 
 use crate::scope::ARGUMENTS;
@@ -12,6 +12,21 @@ pub fn identifier<'a>(expression: &'a Expression<'a>, name: &str) -> Option<&'a 
     match expression.without_parentheses() {
         Expression::Identifier(identifier) if identifier.name == name => Some(identifier),
         _ => None,
+    }
+}
+
+/// What to call a function that is assigned to `member`: `Point.length` for `Point.prototype.length`.
+pub fn method_label(member: &StaticMemberExpression) -> String {
+    let owner = match &member.object {
+        Expression::StaticMemberExpression(inner) if inner.property.name == "prototype" => &inner.object,
+        owner => owner,
+    };
+    match owner {
+        Expression::Identifier(owner) => format!("{}.{}", owner.name, member.property.name),
+        Expression::StaticMemberExpression(owner) => {
+            format!("{}.{}", owner.property.name, member.property.name)
+        }
+        _ => member.property.name.to_string(),
     }
 }
 

@@ -264,7 +264,14 @@ impl<'a> Visit<'a> for Analyzer<'a> {
             }
             _ => "",
         };
+        let record = self.analysis.records.next_key();
         self.named_expression(&assignment.right, name);
+        if let AssignmentTarget::StaticMemberExpression(member) = &assignment.left
+            && assignment.right.is_anonymous_function_definition()
+            && let Some(record) = self.analysis.records.get_mut(record)
+        {
+            record.label = Some(syntax::method_label(member).into());
+        }
     }
 
     fn visit_simple_assignment_target(&mut self, target: &SimpleAssignmentTarget<'a>) {

@@ -90,7 +90,7 @@ impl FunctionData {
 
     pub fn location_of(&self, position: Position) -> Location {
         let source = self.script().expect("only a guest function has a source").source.clone();
-        Location { function: self.declaration.name.clone(), source, position }
+        Location { function: self.declaration.label.clone(), source, position }
     }
 }
 
@@ -127,7 +127,8 @@ impl Vm {
         native: Native,
     ) -> Function {
         let source = Position::default()..Position::default();
-        let declaration = Declaration { name, source, parameter_count, record: RecordId::from_u32(0), flags };
+        let (label, record) = (name.clone(), RecordId::from_u32(0));
+        let declaration = Declaration { name, label, source, parameter_count, record, flags };
         self.make_function(FunctionKind::Native(native), declaration, self.realm)
     }
 

@@ -9,7 +9,7 @@ use crate::{CallSite, CallTarget, Closure, Shape, Site, Str, StubData};
 pub fn describe_value(value: Value) -> String {
     const MOST_UNITS: u32 = 40;
     if let Some(closure) = Closure::from_value(value) {
-        format!("function {}", closure.function().declaration.name).trim_end().to_owned()
+        format!("function {}", closure.function().declaration.label).trim_end().to_owned()
     } else if let Some(string) = Str::from_value(value).filter(|string| string.len() <= MOST_UNITS) {
         format!("{:?}", string.to_string())
     } else if let Some(shape) = Shape::from_value(value) {
@@ -71,7 +71,7 @@ impl CallSite {
         let target = match self.target() {
             CallTarget::Unreached => "unreached".to_owned(),
             CallTarget::Closure(closure) => format!("always {}", describe_value(closure.value())),
-            CallTarget::Function(function) => format!("closures of {}", function.declaration.name),
+            CallTarget::Function(function) => format!("closures of {}", function.declaration.label),
             CallTarget::Many => "many functions".to_owned(),
         };
         let head = format!("{target}, {} calls{}", self.hits.get(), results(self.results.get()));

@@ -118,7 +118,7 @@ impl Copier<'_> {
     }
 
     fn function_cell(&mut self, function: Function) -> ExternalId {
-        self.cell(Type::Cell, function.cell(), || format!("code of {}", function.declaration.name))
+        self.cell(Type::Cell, function.cell(), || format!("code of {}", function.declaration.label))
     }
 
     fn function(&mut self, function: Function) -> FunctionId {
@@ -126,7 +126,7 @@ impl Copier<'_> {
             return id;
         }
         let info = FunctionInfo {
-            name: function.declaration.name.clone(),
+            name: function.declaration.label.clone(),
             cell: self.function_cell(function),
             parameter_count: function.declaration.parameter_count,
             reads_actual_arguments: function.body().is_none_or(|body| body.bytecode.collects_arguments),
