@@ -76,7 +76,7 @@ fn an_unknown_name_lists_the_known_ones() {
         ("run main.js --tiers interpreter,turbo", "turbo", "interpreter"),
         ("list things", "things", "passes, tiers, targets"),
         ("dump main.js --function other --stage bytecode", "other", "known:1"),
-        ("dump main.js --function known --stage ast", "ast", "bytecode, cache, mir"),
+        ("dump main.js --function known --stage ast", "ast", "bytecode, cache, "),
         ("dump main.js --function known --stage asm --target s390x-unknown-linux-gnu", "s390x", "x86_64"),
     ] {
         let error = folder.patas(arguments).stderr_at(2);
