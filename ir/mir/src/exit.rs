@@ -88,8 +88,6 @@ pub enum Reason {
     Overflow,
     NegativeZero,
     Inexact,
-    /// A condition of a language's stub.
-    Condition,
     Unreached,
     /// Not a failed speculation: a call threw, or the code has an instruction that throws.
     Thrown,
@@ -100,7 +98,7 @@ pub enum Reason {
 }
 
 impl Reason {
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 14] = [
         Self::Kind,
         Self::Shape,
         Self::CellKind,
@@ -111,7 +109,6 @@ impl Reason {
         Self::Overflow,
         Self::NegativeZero,
         Self::Inexact,
-        Self::Condition,
         Self::Unreached,
         Self::Thrown,
         Self::Interrupt,
@@ -137,7 +134,6 @@ impl fmt::Display for Reason {
             Self::Overflow => "an int32 overflowed",
             Self::NegativeZero => "a result was negative zero",
             Self::Inexact => "a result was not an int32",
-            Self::Condition => "a stub's condition did not hold",
             Self::Unreached => "code ran that had never run before",
             Self::Thrown => "an exception was thrown",
             Self::Interrupt => "the stack was full or an interrupt was raised",

@@ -81,7 +81,7 @@ impl Key {
             Op::GuardKinds(_) => Op::GuardKinds(Kinds::ANY),
             Op::GuardCellKind(_) => Op::GuardCellKind(KindTest { mask: 0, expected: 0 }),
             Op::GuardSame(_) => Op::GuardSame(Reason::Identity),
-            Op::Guard(_) => Op::Guard(Reason::Condition),
+            Op::Guard(_) => Op::Guard(Reason::Identity),
             op => op,
         };
         Self(op, operands)

@@ -75,7 +75,7 @@ pub fn evaluate(op: Op, operands: &[u64], machine: &mut impl Machine) -> Result<
     let float = |index: usize| f64::from_bits(operands[index]);
     let value = || Value::from_bits(operands[0]);
     let from_int = |int: i32| u64::from(int as u32);
-    let fail = || Stop::Exit(op.reason().unwrap_or(Reason::Condition));
+    let fail = || Stop::Exit(op.reason().unwrap_or(Reason::Identity));
     let guard = |holds: bool| if holds { Ok(operands[0]) } else { Err(fail()) };
     let entry = |field: &Field| field.offset + int(1) as usize * field.storage.size();
 

@@ -21,7 +21,13 @@ fn search(vm: &mut Vm, object: Object, key: Key) -> Option<Lookup> {
 /// `[[Get]]`. It never collects.
 #[inline]
 pub(crate) fn get(vm: &mut Vm, object: Object, key: Key) -> Option<Value> {
-    let (holder, property) = match lookup(vm, object, key)? {
+    value_of(object, lookup(vm, object, key)?)
+}
+
+/// What a lookup on `object` has found, unless that is an accessor.
+#[inline(always)]
+pub(crate) fn value_of(object: Object, lookup: Lookup) -> Option<Value> {
+    let (holder, property) = match lookup {
         Lookup::Own(property) => (object, property),
         Lookup::Inherited(holder, property) => (holder, property),
         Lookup::Absent => return Some(UNDEFINED),

@@ -24,7 +24,9 @@ const READS_ALL: Effects = Effects::PURE.reading(Heap::ALL);
 helper! {
     /// The hole unless the cache can answer.
     static GET_CACHED: READS_ALL => fn get_cached(vm, object: Object, name: Str) -> Value {
-        known_name(name).and_then(|key| cached::get(vm, object, key)).unwrap_or(Value::HOLE)
+        // The cache holds no index, so a hit needs no test for one.
+        let hit = name.known_key().and_then(|key| vm.cached_lookup(object, key));
+        hit.map_or_else(|| get_uncached(vm, object, name), |lookup| cached::value_of(object, lookup)).unwrap_or(Value::HOLE)
     }
 
     /// The hole unless the cache can answer.
@@ -32,6 +34,11 @@ helper! {
         let lookup = known_name(name).and_then(|key| cached::lookup(vm, object, key));
         lookup.map_or(Value::HOLE, |lookup| Value::bool(lookup != Lookup::Absent))
     }
+}
+
+#[inline(never)]
+fn get_uncached(vm: &mut Vm, object: Object, name: Str) -> Option<Value> {
+    cached::get(vm, object, known_name(name)?)
 }
 
 /// The key of a string that has been one before, and is not an index.

@@ -5,5 +5,5 @@ function pick(object, rare) {
   return sum;
 }
 var object = { a: 1, b: 10 };
-for (var i = 0; i < 40; i++) pick(object, false);
+for (var i = 0; i < 40; i++) pick.apply(null, [object, false]);
 print(pick(object, true), pick(object, false));
