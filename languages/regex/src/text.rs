@@ -6,7 +6,7 @@
 use crate::PatternError;
 
 /// How deep groups may nest. Parsing and compiling recurse this far; matching does not recurse.
-pub const MAX_NESTING: usize = 128;
+pub const MAX_NESTING: usize = 256;
 
 /// The longest pattern, in code units.
 pub const MAX_PATTERN_LENGTH: usize = 1 << 22;

@@ -9,12 +9,15 @@ use patas_vm::{Arguments, Result, Value, Vm};
 use super::support::{
     Table, builtin, given, install_class, install_constants, text, this_primitive, wrap_if_new,
 };
-use crate::convert::{number_to_string, to_integer, to_number};
+use crate::convert::{MAX_LENGTH, number_to_string, to_integer, to_number};
 use crate::error::range_error;
 use crate::{class, globals};
 
 const CONSTANTS: &[(&str, f64)] = &[
+    ("EPSILON", f64::EPSILON),
+    ("MAX_SAFE_INTEGER", MAX_LENGTH as f64),
     ("MAX_VALUE", f64::MAX),
+    ("MIN_SAFE_INTEGER", -(MAX_LENGTH as f64)),
     ("MIN_VALUE", 0_f64.next_up()),
     ("NaN", f64::NAN),
     ("NEGATIVE_INFINITY", f64::NEG_INFINITY),
