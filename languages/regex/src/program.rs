@@ -6,7 +6,11 @@
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 
 use crate::set::UnitSet;
-use crate::{Flags, PatternError, compile, tree};
+use crate::{Flags, PatternError, compile, text, tree};
+
+/// The native stack that compiling takes, with room for an unoptimised build.
+const STACK_BASE: usize = 64 << 10;
+const STACK_PER_GROUP: usize = 16 << 10;
 
 /// A compiled pattern.
 #[derive(Debug)]
@@ -24,8 +28,12 @@ pub struct Regex {
 
 impl Regex {
     pub fn new(pattern: &[u16], flags: Flags) -> Result<Regex, PatternError> {
-        let (tree, groups) = tree::parse(pattern, flags)?;
-        Ok(compile::compile(&tree, groups, flags))
+        let (text, depth) = text::prepare(pattern)?;
+        let stack = STACK_BASE + depth * STACK_PER_GROUP;
+        stacker::maybe_grow(stack, stack, || {
+            let (tree, groups) = tree::parse(&text, flags)?;
+            Ok(compile::compile(&tree, groups, flags))
+        })
     }
 
     pub fn flags(&self) -> Flags {

@@ -11,7 +11,8 @@ pub const MAX_NESTING: usize = 256;
 /// The longest pattern, in code units.
 pub const MAX_PATTERN_LENGTH: usize = 1 << 22;
 
-pub(crate) fn prepare(pattern: &[u16]) -> Result<String, PatternError> {
+/// Returns the text, and how deep its groups nest.
+pub(crate) fn prepare(pattern: &[u16]) -> Result<(String, usize), PatternError> {
     if pattern.len() > MAX_PATTERN_LENGTH {
         return Err(PatternError::TooLong);
     }
@@ -20,7 +21,7 @@ pub(crate) fn prepare(pattern: &[u16]) -> Result<String, PatternError> {
     let is_control_letter = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
 
     let mut text = String::with_capacity(pattern.len());
-    let (mut at, mut depth, mut in_class) = (0, 0_usize, false);
+    let (mut at, mut depth, mut deepest, mut in_class) = (0, 0_usize, 0, false);
     while at < pattern.len() {
         match (character(at), character(at + 1)) {
             (None, _) => text += &escape(pattern[at]),
@@ -46,7 +47,8 @@ pub(crate) fn prepare(pattern: &[u16]) -> Result<String, PatternError> {
                 text.push(plain);
             }
         }
+        deepest = deepest.max(depth);
         at += 1;
     }
-    Ok(text)
+    Ok((text, deepest))
 }

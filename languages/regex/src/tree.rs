@@ -11,7 +11,7 @@ use oxc_regular_expression::{LiteralParser, Options};
 
 use crate::program::{Assertion, Direction, Group, Quantifier};
 use crate::set::{self, UnitSet};
-use crate::{Flags, PatternError, case, text};
+use crate::{Flags, PatternError, case};
 
 pub(crate) enum Node {
     /// One code unit out of a set.
@@ -87,13 +87,11 @@ impl Node {
 }
 
 /// Returns the pattern's tree and its number of groups, counting the whole match as one.
-pub(crate) fn parse(pattern: &[u16], flags: Flags) -> Result<(Node, u32), PatternError> {
-    let text = text::prepare(pattern)?;
+pub(crate) fn parse(text: &str, flags: Flags) -> Result<(Node, u32), PatternError> {
     let allocator = Allocator::default();
-    let syntax =
-        LiteralParser::new(&allocator, &text, None, Options::default()).parse().map_err(|error| {
-            PatternError::Syntax(error.message.trim_start_matches("Invalid regular expression: ").to_owned())
-        })?;
+    let syntax = LiteralParser::new(&allocator, text, None, Options::default()).parse().map_err(|error| {
+        PatternError::Syntax(error.message.trim_start_matches("Invalid regular expression: ").to_owned())
+    })?;
     let mut reader = Reader { flags, groups: 1 };
     let tree = reader.disjunction(&syntax.body)?;
     Ok((tree, reader.groups))

@@ -178,6 +178,13 @@ fn size_is_limited_before_parsing() {
 }
 
 #[test]
+fn the_deepest_pattern_compiles_on_a_small_stack() {
+    let pattern = format!("{}x{}", "(x|y".repeat(MAX_NESTING), ")*".repeat(MAX_NESTING));
+    let thread = std::thread::Builder::new().stack_size(64 << 10).spawn(move || compile(&pattern, ""));
+    assert_eq!(thread.unwrap().join().unwrap().unwrap().groups(), 1 + MAX_NESTING);
+}
+
+#[test]
 fn long_input_needs_no_native_stack() {
     let input = b"xy".repeat(500_000);
     assert_eq!(find(&compile("^(?:x|y)*$", "").unwrap(), &input, 0).unwrap().len(), input.len());

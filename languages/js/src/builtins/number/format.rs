@@ -1,5 +1,7 @@
 //! Finite numbers in the less common notations.
 
+use std::iter::successors;
+
 /// No double has more significant decimal digits than this.
 const EXACT_DIGITS: usize = 767;
 
@@ -21,21 +23,10 @@ pub fn with_precision(number: f64, precision: u8) -> String {
     spell(number, &digits, exponent.max(0) as usize + 1)
 }
 
-/// Writes digits for as long as they tell the number from its neighbours.
+/// The fraction has digits for as long as they tell the number from its neighbours.
 pub fn in_radix(number: f64, radix: u8) -> String {
     let (size, base) = (number.abs(), f64::from(radix));
-    let (mut digits, mut whole) = (Vec::new(), size.trunc());
-    while whole / base >= EXACT_INTEGERS {
-        digits.push(0);
-        whole /= base;
-    }
-    let mut whole = whole as u64;
-    while whole > 0 || digits.is_empty() {
-        digits.push((whole % u64::from(radix)) as u8);
-        whole /= u64::from(radix);
-    }
-    digits.reverse();
-
+    let mut digits = whole_digits(size.trunc(), radix);
     let mut point = digits.len();
     let (mut rest, mut tolerance) = (size.fract(), ((size.next_up() - size) / 2.0).max(0_f64.next_up()));
     while rest >= tolerance {
@@ -49,6 +40,26 @@ pub fn in_radix(number: f64, radix: u8) -> String {
     }
     while digits.len() > point && digits.pop_if(|digit| *digit == 0).is_some() {}
     spell(number, &digits, point)
+}
+
+/// Exact at any size: a double is a small integer, doubled some number of times.
+fn whole_digits(mut whole: f64, radix: u8) -> Vec<u8> {
+    let mut doublings = 0;
+    while whole >= EXACT_INTEGERS {
+        (whole, doublings) = (whole / 2.0, doublings + 1);
+    }
+    let rests = successors(Some(whole as u64), |rest| Some(rest / u64::from(radix)).filter(|&rest| rest > 0));
+    let mut digits: Vec<u8> = rests.map(|rest| (rest % u64::from(radix)) as u8).collect();
+    for _ in 0..doublings {
+        let mut carry = 0;
+        for digit in &mut digits {
+            let doubled = 2 * *digit + carry;
+            (*digit, carry) = (doubled % radix, doubled / radix);
+        }
+        digits.extend((carry > 0).then_some(carry));
+    }
+    digits.reverse();
+    digits
 }
 
 /// The significant digits of `size`, and the power of ten of the first.
@@ -87,4 +98,18 @@ fn spell(number: f64, digits: &[u8], point: usize) -> String {
         text.insert(point, '.');
     }
     if number < 0.0 { format!("-{text}") } else { text }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn large_integers_are_exact_in_every_radix() {
+        for radix in 2..=36 {
+            for number in [0.0, EXACT_INTEGERS + 2.0, 1e21, 1e38] {
+                assert_eq!(u128::from_str_radix(&in_radix(number, radix), radix.into()), Ok(number as u128));
+            }
+        }
+    }
 }
