@@ -37,3 +37,4 @@ show(() => [2, 1].sort(function () { throw new RangeError(); }), () => [].sort(n
 var odd = [1];
 odd.constructor = 1;
 show(() => odd.slice(), () => [].push.call({ length: Math.pow(2, 53) - 1 }, 1));
+show(() => Array(4e9).join(), Array(4).join("ab"));

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use patas_vm::{Arguments, Object, Result, RootedVec, Str, StrBuilder, Value, Vm};
+use patas_vm::{Arguments, Fault, Object, Result, RootedVec, Str, StrBuilder, Value, Vm};
 
 use super::ArrayLike;
 use crate::builtins::support::{given, invoke};
@@ -49,6 +49,9 @@ fn join_once(vm: &mut Vm, list: ArrayLike, separator: Option<Str>, show: Show) -
 }
 
 fn join_elements(vm: &mut Vm, list: ArrayLike, separator: Str, show: Show) -> Result<Str> {
+    if list.length.saturating_sub(1).saturating_mul(separator.len().into()) > Str::MAX_LENGTH.into() {
+        return Err(vm.fault(Fault::StringTooLong));
+    }
     let mut joined = StrBuilder::new();
     for index in 0..list.length {
         if joined.is_too_long() {
