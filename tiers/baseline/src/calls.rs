@@ -1,24 +1,20 @@
-//! Calls to sites, guest functions and helpers, and recording the kinds that they give.
+//! Calls to sites, guest functions and helpers.
 
 use patas_bytecode::{CallId, Operand, Register, SiteId};
 use patas_jit::address_of_fn;
 use patas_layout::cell::closure;
 use patas_layout::context::Context;
 use patas_layout::function::FunctionHead;
-use patas_layout::{Kinds, KindsSeen, Tag, WORD, frame};
-use patas_lir::Width::{I8, I16, I32, I64, Pointer};
-use patas_lir::{self as lir, Address, Condition, Emit, Test, Type};
+use patas_layout::{Kinds, KindsSeen, frame};
+use patas_lir::Width::{I64, Pointer};
+use patas_lir::{self as lir, Emit, Test, Type};
 use patas_vm::{CallSite, CallTarget, Site};
 
 use crate::compiler::Compiler;
+use crate::feedback::address_of;
 use crate::helpers;
 use crate::operands::Input;
 use crate::thunks::Thunk;
-
-/// Feedback never moves, so code holds its address.
-pub fn address_of<T>(feedback: &T) -> u64 {
-    std::ptr::from_ref(feedback).expose_provenance() as u64
-}
 
 impl Compiler<'_> {
     pub fn site<const N: usize>(&mut self, dst: Register, site: SiteId, operands: [Operand; N]) {
@@ -88,9 +84,8 @@ impl Compiler<'_> {
 
     fn finish_call(&mut self, dst: Register, results: &KindsSeen) {
         self.recover();
-        self.check_status();
+        self.check_and_record_result(results);
         self.finish(dst, Kinds::ANY);
-        self.record_kinds(std::slice::from_ref(results), self.slot(dst));
     }
 
     /// Calls a C function that may collect. No argument may be in a machine register.
@@ -105,17 +100,5 @@ impl Compiler<'_> {
     pub fn recover(&mut self) {
         self.asm.mov(Pointer, self.registers.top, self.asm.context(Context::TOP_OFFSET));
         self.known.forget_accumulator();
-    }
-
-    /// Does [`KindsSeen::record`] for the values in a row from `first` on, with no branch.
-    pub fn record_kinds(&mut self, seen: &[KindsSeen], first: Address) {
-        let ([tag, least, _], table) = (self.registers.temporaries, self.registers.link);
-        self.asm.mov(I32, least, u32::from(Tag::LAST_DOUBLE));
-        self.asm.mov(Pointer, table, address_of(&seen[0]).wrapping_sub(Tag::LAST_DOUBLE.into()));
-        for index in 0..seen.len() {
-            self.asm.mov(I16, tag, first.plus(index * WORD + Tag::SHIFT as usize / 8));
-            self.asm.select(I32, tag, Test::compare(I32, tag, Condition::Below, least), least, tag);
-            self.asm.store(I8, table.at(index * size_of::<KindsSeen>()).indexed(tag, 1), 1);
-        }
     }
 }

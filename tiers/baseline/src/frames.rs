@@ -3,10 +3,9 @@
 //! The native frame holds only the frame pointer and the return address that the stack walker follows.
 //! All else is in the frame on the register stack.
 
-use patas_bytecode::Register;
 use patas_jit::{address_of_fn, write_frame_from_registers};
 use patas_layout::context::Context;
-use patas_layout::{Value, WORD, frame};
+use patas_layout::{Value, WORD};
 use patas_lir::Width::{I32, I64, Pointer};
 use patas_lir::{Address, Condition, Emit, IntOp, Label, Test};
 use patas_vm::{FunctionData, entry};
@@ -43,8 +42,7 @@ impl Compiler<'_> {
             self.asm.store(I64, self.slot(register), waiting);
         }
 
-        let seen = &self.body.parameters[frame::RECEIVER..];
-        self.record_kinds(seen, self.slot(Register::RECEIVER));
+        self.record_parameters();
         self.count_entry();
         start
     }

@@ -10,6 +10,7 @@
 mod calls;
 mod cells;
 mod compiler;
+mod feedback;
 mod frames;
 mod helpers;
 mod numbers;
