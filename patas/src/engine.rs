@@ -1,5 +1,6 @@
 //! A runtime that is ready to run programs.
 
+use std::io::Write;
 use std::sync::Arc;
 
 use patas_vm::{Event, Function, FunctionData, Report, Source, Thrown, Value, Vm};
@@ -24,6 +25,11 @@ impl Engine {
         execute(vm, source)
             .and_then(|result| vm.language().display(vm, result))
             .map_err(|Thrown| self.take_report())
+    }
+
+    /// Sends what programs print to `output`, instead of to standard output.
+    pub fn set_output(&mut self, output: impl Write + 'static) {
+        self.vm.output = Box::new(output);
     }
 
     /// Sends every event from now on to `listener`.

@@ -4,7 +4,7 @@ mod support;
 
 use std::io::{self, Write};
 
-use patas::js::{JavaScript, host};
+use patas::js::JavaScript;
 use patas::{Builder, Report, Source};
 use support::{Run, hooked};
 
@@ -179,8 +179,7 @@ fn only_a_closed_pipe_is_quiet() {
 
     for (kind, is_quiet) in [(io::ErrorKind::BrokenPipe, true), (io::ErrorKind::StorageFull, false)] {
         let mut engine = interpreter().build(&JavaScript).unwrap();
-        host::set_output(engine.vm(), Failing(kind));
+        engine.set_output(Failing(kind));
         assert_eq!(engine.run(Source::new("test.js", "print(1)")).is_ok(), is_quiet);
-        assert_eq!(host::flush_output(engine.vm()).is_ok(), is_quiet);
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use patas_layout::Value;
 use patas_mir::eval::{self, Machine};
-use patas_mir::{Builder, Convention, Exits, Graph, Op, Terminator, Type};
+use patas_mir::{Builder, Convention, Exits, Gives, Graph, Op, Terminator, Type};
 use pretty::RcDoc;
 use smallvec::SmallVec;
 
@@ -54,6 +54,17 @@ impl Program {
             Op::StubData(ty, index) => Some((index.into(), ty)),
             _ => None,
         })
+    }
+
+    /// The op that first gave a local's value, before any guard handed it on. An input has none.
+    pub fn source(&self, mut local: Local) -> Option<Op> {
+        loop {
+            let step = &self.steps[local.index().checked_sub(self.inputs)?];
+            if step.op.gives() != Gives::Checked {
+                return Some(step.op);
+            }
+            local = step.operands[0];
+        }
     }
 
     /// Runs the program with the reference evaluator. Its locals stay on the native stack, where a

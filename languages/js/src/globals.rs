@@ -30,7 +30,6 @@ pub struct Globals {
     /// Under this key, which no program can name, a prototype keeps the shape of its instances.
     pub(crate) instances_key: Key,
     pub(crate) key_cache: KeyCache,
-    pub(crate) host: host::State,
     /// After storing a reference in here, call the write barrier on these globals.
     pub(crate) builtins: builtins::State,
 }
@@ -187,7 +186,6 @@ pub(crate) fn initialise(vm: &mut Vm, realm: Realm) -> Result<()> {
         },
         instances_key: Key::from_value(vm.allocate_fixed(PrivateName).cell().to_value(Tag::Cell)),
         key_cache: KeyCache::default(),
-        host: host::State::default(),
         builtins: builtins::State::default(),
         names,
         prototypes,

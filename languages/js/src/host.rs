@@ -1,9 +1,5 @@
 //! What the host adds to the standard's globals: output, and the hooks that tests use.
 
-use std::cell::RefCell;
-use std::io::{self, BufWriter, Write};
-use std::rc::Rc;
-
 use patas_heap::CollectionKind;
 use patas_vm::{Arguments, Closure, ElementsForm, Function, Object, Result, Source, Str, TierId, Value, Vm};
 
@@ -12,35 +8,6 @@ use crate::function::{self, NativeFunction};
 use crate::object::{self, attribute};
 use crate::value::{UNDEFINED, describe};
 use crate::{convert, eval, globals};
-
-type Output = Rc<RefCell<Box<dyn Write>>>;
-
-/// A realm's output, which the realms that it makes share.
-pub(crate) struct State(RefCell<Output>);
-
-impl Default for State {
-    fn default() -> Self {
-        Self(RefCell::new(Rc::new(RefCell::new(Box::new(BufWriter::new(io::stdout()))))))
-    }
-}
-
-fn output(vm: &Vm) -> Output {
-    globals(vm).host.0.borrow().clone()
-}
-
-/// Sends what the current realm prints to `sink`, instead of to buffered standard output.
-pub fn set_output(vm: &Vm, sink: impl Write + 'static) {
-    *output(vm).borrow_mut() = Box::new(sink);
-}
-
-/// Writes out what the current realm has printed. Dropping the runtime does so too.
-pub fn flush_output(vm: &Vm) -> io::Result<()> {
-    ignore_closed_pipe(output(vm).borrow_mut().flush())
-}
-
-fn ignore_closed_pipe(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
-}
 
 pub(crate) fn install(vm: &mut Vm) -> Result<()> {
     let global = globals(vm).object;
@@ -64,7 +31,7 @@ fn namespace(vm: &mut Vm, name: &str) -> Result<Object> {
 fn print(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let words = arguments.iter().map(|argument| Ok(convert::to_string(vm, argument)?.to_string()));
     let line = words.collect::<Result<Vec<_>>>()?.join(" ") + "\n";
-    let written = ignore_closed_pipe(output(vm).borrow_mut().write_all(line.as_bytes()));
+    let written = vm.write_output(&line);
     written.map_err(|why| error::throw(vm, ErrorKind::Error, format_args!("cannot write output: {why}")))?;
     Ok(UNDEFINED)
 }
@@ -108,12 +75,9 @@ fn eval_script(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 }
 
 fn create_realm(vm: &mut Vm, _: Arguments) -> Result<Value> {
-    let (output, key) = (output(vm), vm.key("$262"));
+    let key = vm.key("$262");
     let realm = vm.new_realm(vm.realm().compartment)?;
-    vm.in_realm(realm, |vm| {
-        globals(vm).host.0.replace(output);
-        object::get(vm, globals(vm).object, key)
-    })
+    vm.in_realm(realm, |vm| object::get(vm, globals(vm).object, key))
 }
 
 fn function_of(vm: &mut Vm, value: Value) -> Result<Function> {

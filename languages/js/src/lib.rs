@@ -13,7 +13,7 @@ pub mod error;
 pub mod eval;
 pub mod function;
 mod globals;
-pub mod host;
+mod host;
 mod language;
 mod names;
 pub mod number;

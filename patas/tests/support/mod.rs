@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::io::{self, Write};
 use std::rc::Rc;
 
-use patas::js::{JavaScript, host};
+use patas::js::JavaScript;
 use patas::{Builder, Engine, Event, Report, Source};
 
 pub const TIERS: [&str; 3] = ["interpreter", "baseline", "warp"];
@@ -56,7 +56,7 @@ impl Run {
     pub fn of(builder: &Builder, text: &str) -> Self {
         let (output, events) = (Output::default(), Rc::new(RefCell::new(Vec::new())));
         let mut engine = builder.build(&JavaScript).unwrap();
-        host::set_output(engine.vm(), output.clone());
+        engine.set_output(output.clone());
         let sink = events.clone();
         // Stress collects millions of times, and one of those is enough to show that it did.
         let mut has_collected = false;
@@ -66,7 +66,6 @@ impl Run {
             }
         });
         let report = engine.run(Source::new("test.js", text)).err();
-        host::flush_output(engine.vm()).unwrap();
         Self { output: String::from_utf8(output.0.take()).unwrap(), events: events.take(), report, engine }
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
+use std::io::{self, Write};
 use std::rc::Rc;
 
 use patas_heap::{Fixed, Heap, HeapOptions, ReserveError};
@@ -84,6 +85,8 @@ pub struct Vm {
     pub heap: Heap,
     pub options: Options,
     pub conventions: Conventions,
+    /// Where programs print. It starts as standard output.
+    pub output: Box<dyn Write>,
     language: &'static dyn Language,
     pub(crate) realm: Realm,
     pub(crate) first_realm: Realm,
@@ -127,6 +130,7 @@ impl Vm {
             heap,
             options,
             conventions: language.conventions(),
+            output: Box::new(io::stdout()),
             language,
             realm,
             first_realm: realm,
@@ -158,6 +162,12 @@ impl Vm {
     #[inline]
     pub fn root_environment(&self) -> Environment {
         self.root_environment.expect("it is made with the runtime")
+    }
+
+    /// Prints for the program. That nobody is reading any more is not the program's fault, and so no error.
+    pub fn write_output(&mut self, text: &str) -> io::Result<()> {
+        let written = self.output.write_all(text.as_bytes());
+        written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
     }
 
     /// Makes `exception` the pending one.

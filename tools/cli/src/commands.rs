@@ -48,9 +48,7 @@ fn with_engine(
     work: impl FnOnce(&mut Engine) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
     let mut engine = options.configure(builder)?.build(language)?;
-    if language.name() == patas::js::JavaScript.name() {
-        patas::js::host::set_output(engine.vm(), output);
-    }
+    engine.set_output(output);
     options.traces.attach(&mut engine);
     let stats = options.stats.then(|| Stats::attach(&mut engine));
     let outcome = work(&mut engine);

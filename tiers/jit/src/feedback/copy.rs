@@ -210,8 +210,7 @@ impl Copier<'_> {
             });
         }
         let call = program.steps.iter().find(|step| step.op == Op::Call);
-        let local = call.map_or(program.result, |call| call.operands[0]);
-        let closure = match local.index().checked_sub(program.inputs).map(|step| program.steps[step].op) {
+        let closure = match program.source(call.map_or(program.result, |call| call.operands[0])) {
             Some(Op::StubData(Type::Boxed, index)) => {
                 Closure::from_value(Value::from_bits(stub.data(index.into())))
             }
