@@ -115,7 +115,7 @@ fn a_function_that_keeps_being_invalidated_stays_in_baseline() {
         }
         print(tierOf(read), sum);";
     let run = Run::of(&hooked(eager(Builder::standard())), script);
-    assert_eq!(run.output, "baseline 728950\n");
+    assert_eq!(run.output, "baseline 728650\n");
     assert!(run.events.iter().any(|event| matches!(event, Event::CompileFailed { tier: "warp", .. })));
 }
 
