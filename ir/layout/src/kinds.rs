@@ -60,7 +60,7 @@ impl fmt::Display for Kinds {
 }
 
 /// The kinds that a load, call or parameter has given: one byte for each [`Value::tag_index`], so that
-/// recording is a store with no load and no branch.
+/// recording needs no shift or mask.
 #[derive(Debug, Default)]
 #[repr(C)]
 pub struct KindsSeen([Cell<u8>; 8]);
@@ -68,7 +68,11 @@ pub struct KindsSeen([Cell<u8>; 8]);
 impl KindsSeen {
     #[inline]
     pub fn record(&self, value: Value) {
-        self.0[value.tag_index()].set(1);
+        // A store whose address depends on the value would hold up the loads behind it.
+        let seen = &self.0[value.tag_index()];
+        if seen.get() == 0 {
+            seen.set(1);
+        }
     }
 
     /// Everything recorded. Immediates are not told apart.

@@ -5,7 +5,8 @@ function Box(side) { this.side = side; this.area = side * side; this.done = true
 function area(side) { var label = "area "; var box = new Box(side); return label + box.area + " " + box.done; }
 function count(first) { var next = first + 1; return next + ":" + arguments.length + arguments[2]; }
 function counted(first) { return count(first, "b", "c"); }
-var account = { saved: 1, get total() { return this.saved + this.saved; } };
+var account = Object.create({ get total() { return this.saved + this.saved; } });
+account.saved = 1;
 function read(holder, extra) { return extra + holder.total; }
 for (var i = 0; i < 60; i++) area.apply(null, [i]), counted.apply(null, [i]), read.apply(null, [account, "="]);
 account.saved = 2000000000;
