@@ -120,6 +120,22 @@ fn a_function_that_keeps_being_invalidated_stays_in_baseline() {
 }
 
 #[test]
+fn a_function_with_very_many_live_values_stays_in_baseline() {
+    let script = "
+        [100, 3000].forEach(function (count) {
+            var terms = [];
+            for (var i = 0; i < count; i++) terms.push('x + ' + i);
+            var greatest = new Function('x', 'return Math.max(' + terms + ')'), sum = 0;
+            for (var i = 0; i < 20; i++) sum += greatest.apply(null, [i]);
+            print(tierOf(greatest), sum);
+        });";
+    let run = Run::of(&hooked(eager(Builder::standard())), script);
+    assert_eq!(run.output, "warp 2170\nbaseline 60170\n");
+    let refuses = |event: &_| matches!(event, Event::CompileFailed { why, .. } if why.contains("registers"));
+    assert!(run.events.iter().any(refuses));
+}
+
+#[test]
 fn dead_functions_are_collected_with_their_code() {
     let script = "
         for (var i = 0; i < 300; i++) {

@@ -12,6 +12,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 pub use build::build;
+use patas_bytecode::Bytecode;
 use patas_jit::feedback::{self, Assumptions, CandidateLimits};
 use patas_jit::{Jit, Optimiser};
 use patas_passes::Pipeline;
@@ -25,12 +26,36 @@ pub struct Settings {
     pub threshold: u32,
     /// A function with more instructions than this stays in the tier below.
     pub largest: usize,
+    /// So does one whose instructions times registers come to more than this. Each exit records every live
+    /// register, so the time and memory that a compile takes grow with that product.
+    pub largest_area: usize,
     pub candidates: CandidateLimits,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { threshold: 1000, largest: 20_000, candidates: CandidateLimits::default() }
+        Self {
+            threshold: 1000,
+            largest: 20_000,
+            largest_area: 2_000_000,
+            candidates: CandidateLimits::default(),
+        }
+    }
+}
+
+impl Settings {
+    /// Why this function is too large to compile, if it is.
+    fn refusal(&self, bytecode: &Bytecode) -> Option<String> {
+        let (size, registers) = (bytecode.instructions.len(), bytecode.register_count);
+        if size > self.largest {
+            return Some(format!("it has {size} instructions, and the limit is {}", self.largest));
+        }
+        (size.saturating_mul(registers) > self.largest_area).then(|| {
+            format!(
+                "it has {size} instructions and {registers} registers, and the limit for their product is {}",
+                self.largest_area
+            )
+        })
     }
 }
 
@@ -68,12 +93,8 @@ impl Tier for Warp {
     }
 
     fn compile(&self, vm: &mut Vm, request: Request) {
-        let size = request.function.body().map_or(0, |body| body.bytecode.instructions.len());
-        if size > self.settings.largest {
-            return vm.give_up(
-                request,
-                &format!("it has {size} instructions, and the limit is {}", self.settings.largest),
-            );
+        if let Some(why) = request.function.body().and_then(|body| self.settings.refusal(&body.bytecode)) {
+            return vm.give_up(request, &why);
         }
         let (feedback, assumptions) = feedback::copy(vm, request.function, self.settings.candidates, false);
         let options =
