@@ -185,3 +185,17 @@ fn summing_an_array_leaves_no_checks_on_the_array_or_the_index_in_the_loop() {
         "{optimised}"
     );
 }
+
+#[test]
+fn closures_of_one_wrapper_each_inline_what_they_wrap() {
+    let script = "
+        function wrap(f) { return function () { return f.apply(this, arguments); }; }
+        var double = wrap(function (n) { return n + n; }), negate = wrap(function (n) { return 1 - n; });
+        function both(n) { return double(n) + negate(n); }
+        for (var i = 0; i < 300; i++) var last = both.apply(null, [i]);
+        print(last);";
+    let mut run = Run::of(&up_to("baseline"), script);
+    assert_eq!(run.output, "300\n");
+    let listing = run.dump("both", "mir:dce");
+    assert!(!listing.contains("call"), "{listing}");
+}

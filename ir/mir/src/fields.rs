@@ -111,6 +111,7 @@ fields! {
 
     STRING_LENGTH "string_length": cell::TAG_OFFSET, Storage::Count, NONE;
 
+    /// It changes only to a twin with the same bytecode, so an old reading stays good.
     CLOSURE_FUNCTION "function": cell::closure::FUNCTION_OFFSET, CELL, NONE;
     CLOSURE_ENVIRONMENT "environment": cell::closure::ENVIRONMENT_OFFSET, CELL, NONE;
     PARENT "parent": cell::environment::PARENT_OFFSET, CELL, NONE;

@@ -150,8 +150,8 @@ ops! {
     /// Calls a closure that is known to be of this function.
     CallKnown(function: FunctionId, frequency: Frequency) "call_known" [Object, Boxed, Boxed; Boxed] -> Boxed, ANYTHING;
     /// Calls any value with the contents of an elements cell as the arguments, by way of a helper that
-    /// takes these same operands.
-    CallSpread(helper: &'static Helper) "call_spread" [Boxed, Boxed, Boxed, Cell] -> Boxed, ANYTHING;
+    /// takes these same operands. With a `known` function, the callee is a boxed closure of that.
+    CallSpread(helper: &'static Helper, known: Option<(FunctionId, Frequency)>) "call_spread" [Boxed, Boxed, Boxed, Cell] -> Boxed, ANYTHING;
     /// Runs the chain of stubs of the site whose link is the first operand.
     CallSite "call_site" [Pointer; Boxed] -> Boxed, ANYTHING;
     /// Takes the helper's parameters.

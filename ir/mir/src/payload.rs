@@ -183,6 +183,7 @@ payload_text!(CellKind => |this| format!("{:#04x}", this.0));
 payload_text!(KindTest => |this| format!("{:#04x}/{:#04x}", this.expected, this.mask));
 payload_text!(Barrier => |this| if *this == Barrier::Omitted { "no_barrier" } else { "" }.to_owned());
 payload_text!(Frequency => |this| format!("{}%", this.0));
+payload_text!(Option<(FunctionId, Frequency)> => |this| this.map_or(String::new(), |(id, often)| format!("{id}, {}", often.text())));
 payload_text!(Truthiness => |this| {
     let zero = if this.zero_and_nan_are_false { "|zero" } else { "" };
     let empty = if this.empty_string_is_false { "|empty" } else { "" };

@@ -103,15 +103,22 @@ impl Splicer {
 
     /// Turns a call that forwards an inlined call's actual arguments into a plain call.
     fn unspread(&self, graph: &mut Graph, node: Node) {
-        let Op::CallSpread(_) = graph.op(node) else { return };
+        let Op::CallSpread(_, known) = graph.op(node) else { return };
         let mut list = graph.unchecked(graph.operands(node)[FIRST_ARGUMENT]);
         while let Op::Box(_) | Op::Unbox(_) = graph.op(list) {
             list = graph.unchecked(graph.operands(list)[0]);
         }
         if self.argument_lists.contains(&list) {
-            let operands =
+            let mut operands =
                 [&graph.operands(node)[..FIRST_ARGUMENT], &graph.operands(list)[FIRST_ELEMENT..]].concat();
-            graph.rewrite(node, Op::Call, &operands);
+            let call = match known.filter(|_| graph.op(operands[0]) == Op::Box(Type::Object)) {
+                Some((function, frequency)) => {
+                    operands[0] = graph.operands(operands[0])[0];
+                    Op::CallKnown(function, frequency)
+                }
+                None => Op::Call,
+            };
+            graph.rewrite(node, call, &operands);
         }
     }
 }
@@ -141,7 +148,9 @@ fn append_arenas(graph: &mut Graph, call: Node, body: &Graph, frequency: Frequen
         data.operands.iter_mut().for_each(|operand| *operand = node(*operand));
         data.origin = origin(data.origin);
         data.exit.iter_mut().for_each(|exit| exit.resume = resume(exit.resume));
-        if let Op::CallKnown(_, Frequency(inner)) = &mut data.op {
+        if let Op::CallKnown(_, Frequency(inner)) | Op::CallSpread(_, Some((_, Frequency(inner)))) =
+            &mut data.op
+        {
             *inner = u32::try_from(u64::from(*inner) * u64::from(frequency.0) / 100).unwrap_or(u32::MAX);
         }
         graph.nodes.push(data);

@@ -77,7 +77,7 @@ fn forwarding_the_actual_arguments_becomes_a_plain_call() {
         let list = code.emit(Op::ActualArguments, &[]);
         let list = code.boxed(list);
         let list = code.unbox(Type::Cell, list);
-        let result = code.call(Op::CallSpread(&SPREAD), &[receiver, receiver, extra, list]);
+        let result = code.call(Op::CallSpread(&SPREAD, None), &[receiver, receiver, extra, list]);
         code.finish(result);
     });
     assert_snapshot!(inline(Inline::default(), &[caller(0, &[(1, 100)]), forwarder]).0);

@@ -71,7 +71,7 @@ impl Machine for StubMachine<'_> {
     fn call(&mut self, op: Op, operands: &[u64]) -> eval::Result<u64> {
         let value = |index: usize| Value::from_bits(operands[index]);
         match op {
-            Op::CallHelper(helper) | Op::CallSpread(helper) => {
+            Op::CallHelper(helper) | Op::CallSpread(helper, _) => {
                 // SAFETY: a verified stub passes the types that the helper takes.
                 Ok(unsafe { self.vm.call_helper(helper, operands) })
             }

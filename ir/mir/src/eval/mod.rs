@@ -137,7 +137,7 @@ pub fn evaluate(op: Op, operands: &[u64], machine: &mut impl Machine) -> Result<
         | Op::GuardInterrupt
         | Op::Call
         | Op::CallKnown(..)
-        | Op::CallSpread(_)
+        | Op::CallSpread(..)
         | Op::CallSite
         | Op::CallHelper(_) => machine.call(op, operands)?,
     })

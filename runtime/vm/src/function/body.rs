@@ -40,8 +40,15 @@ impl Body {
                 Constant::String(units) => Key::from_units(vm, Units::Utf16(units))?.into(),
             });
         }
-        let constants: PrimaryMap<ConstantId, Value> = constants.iter().collect();
+        Ok(Self::with_constants(vm, function, Arc::new(bytecode), constants.iter().collect()))
+    }
 
+    pub(super) fn with_constants(
+        vm: &Vm,
+        function: Function,
+        bytecode: Arc<Bytecode>,
+        constants: PrimaryMap<ConstantId, Value>,
+    ) -> Box<Self> {
         let mut places = vec![Pc::default(); bytecode.sites.len()];
         for (pc, instruction) in &bytecode.instructions {
             instruction.site().into_iter().for_each(|site| places[site.as_u32() as usize] = pc);
@@ -54,17 +61,17 @@ impl Body {
         sites.values().for_each(|site| site.close_ring(vm));
 
         let parameter_count = frame::FIRST_ARGUMENT + usize::from(bytecode.parameter_count);
-        Ok(Box::new(Self {
+        Box::new(Self {
             sites,
             calls: defaults(bytecode.call_count),
             children: defaults(bytecode.children.len()),
             parameters: (0..parameter_count).map(|_| KindsSeen::default()).collect(),
             constants: constants.into_boxed_slice(),
-            bytecode: Arc::new(bytecode),
+            bytecode,
             is_linked: Cell::new(false),
             progress: RefCell::default(),
             failures: RefCell::default(),
-        }))
+        })
     }
 
     /// Remembers that a check made for the instruction at `pc` failed, so that it need not fail for ever.

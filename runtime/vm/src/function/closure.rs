@@ -19,6 +19,7 @@ impl Closure {
     #[inline]
     pub fn new(vm: &mut Vm, function: Function, environment: Environment) -> Self {
         let shape = vm.closure_shape(function);
+        function.closures.update(|count| count.saturating_add(1));
         Self::with_shape(vm, shape, function, environment)
     }
 
@@ -42,7 +43,7 @@ impl Closure {
 
     #[inline]
     pub fn function(self) -> Function {
-        // SAFETY: `with_shape` and compiled code store a function here, and nothing changes it.
+        // SAFETY: `with_shape`, compiled code and `split` store only a function here.
         unsafe { Fixed::from_cell(self.0.pointer(closure::FUNCTION_OFFSET).unwrap_unchecked()) }
     }
 

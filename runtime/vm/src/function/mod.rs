@@ -7,6 +7,7 @@
 mod body;
 mod closure;
 mod native;
+mod split;
 
 use std::cell::{Cell, OnceCell};
 use std::mem::offset_of;
@@ -45,7 +46,11 @@ pub struct FunctionData {
     pub kind: FunctionKind,
     pub declaration: Declaration,
     pub realm: Realm,
+    /// The function that declares it, or that it is a twin of.
+    parent: Option<Function>,
     closure_shape: Cell<Option<Shape>>,
+    /// How many closures Rust code has made of it, up to the most that this can count.
+    closures: Cell<u8>,
 }
 
 impl FunctionData {
@@ -97,6 +102,7 @@ impl FunctionData {
 impl Trace for FunctionData {
     fn trace(&self, tracer: &mut Tracer) {
         self.realm.trace(tracer);
+        self.parent.trace(tracer);
         self.closure_shape.trace(tracer);
         self.body.trace(tracer);
     }
@@ -115,7 +121,7 @@ impl Trace for FunctionData {
 impl Vm {
     /// A function of the current realm, which will get its bytecode at its first call.
     pub fn new_function(&mut self, script: Rc<Script>, declaration: Declaration) -> Function {
-        self.make_function(FunctionKind::Guest(script), declaration, self.realm)
+        self.make_function(FunctionKind::Guest(script), declaration, self.realm, None)
     }
 
     /// A function of the current realm that is written in Rust. `flags` are the language's own.
@@ -129,10 +135,16 @@ impl Vm {
         let source = Position::default()..Position::default();
         let (label, record) = (name.clone(), RecordId::from_u32(0));
         let declaration = Declaration { name, label, source, parameter_count, record, flags };
-        self.make_function(FunctionKind::Native(native), declaration, self.realm)
+        self.make_function(FunctionKind::Native(native), declaration, self.realm, None)
     }
 
-    fn make_function(&mut self, kind: FunctionKind, declaration: Declaration, realm: Realm) -> Function {
+    fn make_function(
+        &mut self,
+        kind: FunctionKind,
+        declaration: Declaration,
+        realm: Realm,
+        parent: Option<Function>,
+    ) -> Function {
         let function = self.heap.allocate_fixed(FunctionData {
             head: FunctionHead::default(),
             budget: Cell::new(0),
@@ -142,7 +154,9 @@ impl Vm {
             kind,
             declaration,
             realm,
+            parent,
             closure_shape: Cell::new(None),
+            closures: Cell::new(0),
         });
         self.update_entries(function);
         function
@@ -156,7 +170,7 @@ impl Vm {
             let script = parent.script().expect("a function with a body has a script").clone();
             let declaration = body.bytecode.children[child].clone();
             self.heap.write_barrier(parent.cell());
-            self.make_function(FunctionKind::Guest(script), declaration, parent.realm)
+            self.make_function(FunctionKind::Guest(script), declaration, parent.realm, Some(parent))
         })
     }
 
@@ -172,10 +186,14 @@ impl Vm {
             panic!("{}: {error}", function.location());
         }
         let body = Body::new(self, function, bytecode)?;
+        self.give_body(function, body);
+        Ok(())
+    }
+
+    fn give_body(&mut self, function: Function, body: Box<Body>) {
         self.heap.add_external_bytes(body.external_bytes());
         function.body.get_or_init(|| body);
         self.heap.write_barrier(function.cell());
         self.update_entries(function);
-        Ok(())
     }
 }

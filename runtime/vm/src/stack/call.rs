@@ -123,9 +123,9 @@ impl Vm {
     #[inline]
     pub(crate) fn call_interpreted(&mut self, function: Function) -> Result<Value> {
         if function.budget.get() <= 0 {
-            self.with_arguments(|vm, _| {
+            self.with_arguments(|vm, arguments| {
                 vm.ensure_body(function)?;
-                vm.warm_up(function, None)
+                vm.warm_up_at_entry(function, arguments.frame)
             })?;
             if !function.is_interpreted.get() {
                 return self.call_top();

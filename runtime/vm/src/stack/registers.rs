@@ -87,6 +87,13 @@ impl Vm {
         unsafe { Frame::at(self.context.top) }
     }
 
+    /// The frame of `size` bytes that ends at the top.
+    pub(crate) fn frame_below_top(&self, size: usize) -> Frame {
+        assert!(self.context.top - self.registers.base() >= size as Address, "there is no such frame");
+        // SAFETY: the address lies between the base and the top.
+        unsafe { Frame::at(self.context.top - size as Address) }
+    }
+
     /// Moves the top past the first `size` bytes of `frame`, whose argument count and arguments are written.
     #[inline]
     pub fn claim(&mut self, frame: Frame, size: usize) -> Result<()> {

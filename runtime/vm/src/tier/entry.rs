@@ -5,7 +5,7 @@
 
 use patas_bytecode::{CallId, Pc};
 use patas_heap::Cell;
-use patas_layout::{Address, Value};
+use patas_layout::Value;
 
 use crate::{Frame, Function, Result, Site, Vm};
 
@@ -73,9 +73,14 @@ pub extern "C" fn collect_arguments(vm: &mut Vm) -> Value {
     status(vm.collect_arguments().map(Value::from))
 }
 
+/// The frame that ends at the top, which is one of `function`.
+fn topmost_frame(vm: &Vm, function: Function) -> Frame {
+    vm.frame_below_top(function.body().expect("the function is running").bytecode.frame_size())
+}
+
 /// For a prologue that has moved the top, and whose function's budget has run out.
 pub extern "C" fn warm_up_at_entry(vm: &mut Vm, function: Function) -> Value {
-    status(vm.warm_up(function, None).map(|_| Value::HOLE))
+    status(vm.warm_up_at_entry(function, topmost_frame(vm, function)).map(|()| Value::HOLE))
 }
 
 /// For a loop header of the topmost frame, whose function's budget has run out. Gives [`Value::TRUE`] if
@@ -93,11 +98,9 @@ pub extern "C" fn warm_up_in_loop(vm: &mut Vm, function: Function, header: Pc) -
 pub unsafe extern "C" fn replace_frame(vm: &mut Vm, function: Function, header: Pc) -> Value {
     let body = function.body().expect("the function is running");
     let entry = body.progress.borrow().loop_entry(header).expect("the entry is still there");
+    let frame = topmost_frame(vm, function);
     // SAFETY: the frame is the topmost, and the entry is for its function and loop header.
-    let (frame, result) = unsafe {
-        let frame = Frame::at(vm.context.top - body.bytecode.frame_size() as Address);
-        (frame, vm.replace_frame(frame, entry))
-    };
+    let result = unsafe { vm.replace_frame(frame, entry) };
     // Handing the frames down to a waiting interpreter keeps repeated bailouts from growing the native stack.
     if result != Value::RESUME || vm.was_handed_over(frame) {
         return result;

@@ -6,10 +6,12 @@
 
 use std::time::Duration;
 
-use patas_bytecode::Pc;
+use patas_bytecode::{Pc, Register};
 use patas_heap::{Trace, Tracer};
 
-use crate::{Body, Code, Event, Function, FunctionKind, LoopEntry, Request, Result, TierId, Vm};
+use crate::{
+    Body, Closure, Code, Event, Frame, Function, FunctionKind, LoopEntry, Request, Result, TierId, Vm,
+};
 
 /// The longest that code below the top tier runs before it looks for interrupts.
 const MAX_BUDGET: u32 = 10_000;
@@ -103,8 +105,20 @@ impl Vm {
         }
         let mut progress = progress.borrow_mut();
         let budget = self.next_budget(&progress);
+        // A split has to come before any caller inlines the function.
+        let budget = if function.may_split() { budget.min(WAITING_BUDGET) } else { budget };
         progress.grant(function, budget);
         Ok(loop_header.and_then(|header| progress.loop_entry(header)))
+    }
+
+    /// As [`warm_up`](Self::warm_up), at the entry of `frame`, whose callee is a closure of `function`. That
+    /// closure may get a function of its own instead.
+    pub fn warm_up_at_entry(&mut self, function: Function, frame: Frame) -> Result<()> {
+        if Closure::from_value(frame.get(Register::CALLEE)).is_some_and(|closure| self.split(closure)) {
+            self.expire_budget(function);
+            return Ok(());
+        }
+        self.warm_up(function, None).map(drop)
     }
 
     /// Asks a tier for code now, however cold the function is.

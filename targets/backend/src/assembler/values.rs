@@ -55,7 +55,9 @@ impl Run {
     /// A test for being in this run, if one equality can tell.
     fn holds(self, value: Operand) -> Option<Test> {
         match self.kinds {
-            Kinds::INT32 | Kinds::BOOL | Kinds::IMMEDIATES => Some(Test::compare_high(value, Condition::Equal, self.high_half())),
+            Kinds::INT32 | Kinds::BOOL | Kinds::IMMEDIATES => {
+                Some(Test::compare_high(value, Condition::Equal, self.high_half()))
+            }
             kinds if kinds == self.lowest.kind() && Kinds::IMMEDIATES.contains(kinds) => {
                 Some(Test::equal(I64, value, self.lowest))
             }

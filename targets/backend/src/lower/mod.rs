@@ -235,7 +235,7 @@ impl Lowering<'_> {
             Op::Call => self.call_any(node),
             Op::CallKnown(function, _) => self.call_known(node, function),
             Op::CallSite => self.run_site(node),
-            Op::CallSpread(helper) | Op::CallHelper(helper) => self.call_helper(node, helper)?,
+            Op::CallSpread(helper, _) | Op::CallHelper(helper) => self.call_helper(node, helper)?,
             Op::ActualArguments => {
                 self.call_helper(node, self.options.collect_arguments.ok_or(Error::NoArgumentCollector)?)?;
             }

@@ -83,10 +83,10 @@ fn use_result(program: &mut Program, usage: Usage, result: Node) {
     let result = match usage {
         Usage::Value => result,
         Usage::Select => program.emit(Op::Select, &[result, yes, no]),
-        Usage::Guard => program.emit(Op::Guard(Reason::Condition), &[yes, result]),
+        Usage::Guard => program.emit(Op::Guard(Reason::Identity), &[yes, result]),
         Usage::NegatedGuard => {
             let negated = program.emit(Op::Not, &[result]);
-            program.emit(Op::Guard(Reason::Condition), &[yes, negated])
+            program.emit(Op::Guard(Reason::Identity), &[yes, negated])
         }
         Usage::Branch => {
             let (join, parameters) = program.new_block(&[Type::Int32]);

@@ -261,7 +261,7 @@ impl Machine for World {
             Op::GuardStack | Op::GuardInterrupt => 0,
             Op::ActualArguments => collect(self),
             // SAFETY: the verifier has checked the operands' types.
-            Op::CallHelper(helper) | Op::CallSpread(helper) => unsafe {
+            Op::CallHelper(helper) | Op::CallSpread(helper, _) => unsafe {
                 (helper.call)((&raw mut *self).cast(), operands)
             },
             Op::CallKnown(..) => self.call_closure(operands[0], &operands[1..]),

@@ -51,16 +51,17 @@ impl FunctionBuilder<'_> {
     }
 
     pub(super) fn call_spread(&mut self, call: CallId) -> Built {
-        let mut operands = self.operands();
+        let (mut operands, mut function) = (self.operands(), None);
         match self.profile.calls[call].target {
             Target::Unreached => self.unreached()?,
             Target::Closure(known) => {
-                operands[frame::CALLEE] = self.guard_closure(operands[frame::CALLEE], known)
+                function = Some((known.function, known.frequency));
+                operands[frame::CALLEE] = self.guard_closure(operands[frame::CALLEE], known);
             }
             Target::Function(..) | Target::Many => {}
         }
         operands[frame::FIRST_ARGUMENT] = self.unbox(Type::Cell, operands[frame::FIRST_ARGUMENT]);
-        Ok(self.emit(Op::CallSpread(&CALL_SPREAD), &operands))
+        Ok(self.emit(Op::CallSpread(&CALL_SPREAD, function), &operands))
     }
 
     /// Gives the closure as a boxed constant.

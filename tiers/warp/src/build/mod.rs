@@ -48,10 +48,10 @@ pub fn build(feedback: Feedback, loop_header: Option<Pc>) -> Module {
 }
 
 fn callees(graph: &Graph) -> impl Iterator<Item = FunctionId> {
-    graph
-        .nodes
-        .values()
-        .filter_map(|node| if let Op::CallKnown(function, _) = node.op { Some(function) } else { None })
+    graph.nodes.values().filter_map(|node| match node.op {
+        Op::CallKnown(function, _) | Op::CallSpread(_, Some((function, _))) => Some(function),
+        _ => None,
+    })
 }
 
 /// Control has left the instruction for good, so it has no result.
