@@ -1,4 +1,4 @@
-//! Conversions between doubles and 32-bit integers, as every tier must perform them.
+//! Operations between doubles and integers, as every tier must perform them.
 
 /// The int32 that equals `value`, unless there is none or `value` is negative zero.
 #[inline]
@@ -16,9 +16,31 @@ pub fn truncate_to_int32(value: f64) -> i32 {
     reduced as i64 as i32
 }
 
+/// `dividend % divisor`. The library's routine is slow, so whole numbers take an integer division instead.
+#[inline]
+pub fn remainder(dividend: f64, divisor: f64) -> f64 {
+    let whole =
+        |value: f64| Some(value.abs() as i64).filter(|&int| int as f64 == value.abs() && int != i64::MAX);
+    let exact = || whole(dividend)?.checked_rem(whole(divisor)?);
+    exact().map_or_else(|| dividend % divisor, |int| (int as f64).copysign(dividend))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn remainders_match_the_library() {
+        let edge = 2f64.powi(63);
+        let sizes =
+            [0.0, 0.5, 1.0, 3.0, 7.25, 4e9, 1e17, edge.next_down(), edge, 1e300, f64::INFINITY, f64::NAN];
+        let values = sizes.into_iter().flat_map(|size| [size, -size]);
+        for (dividend, divisor) in values.clone().flat_map(|a| values.clone().map(move |b| (a, b))) {
+            let (actual, expected) = (remainder(dividend, divisor), dividend % divisor);
+            let is_same = actual.to_bits() == expected.to_bits() || (actual.is_nan() && expected.is_nan());
+            assert!(is_same, "{dividend} % {divisor} gave {actual}");
+        }
+    }
 
     #[test]
     fn truncation_wraps() {

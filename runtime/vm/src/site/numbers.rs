@@ -59,7 +59,7 @@ pub fn arithmetic(op: Arithmetic, left: Value, right: Value, site: &Site) -> Opt
         Arithmetic::Sub => Value::double(left - right),
         Arithmetic::Mul => Value::double(left * right),
         Arithmetic::Div => Value::double(left / right),
-        Arithmetic::Rem => Value::double(left % right),
+        Arithmetic::Rem => Value::double(patas_layout::number::remainder(left, right)),
         Arithmetic::ShiftRightUnsigned => match bits()? {
             result @ 0.. => Value::int32(result),
             result => {
