@@ -2,7 +2,7 @@
 
 use patas_layout::Value;
 use patas_layout::function::MAX_STUB_DATA;
-use patas_mir::{Barrier, Constant, Field, Helper, Op, Type};
+use patas_mir::{Barrier, Checks, Constant, Field, Helper, IntOp, Op, Type};
 
 use crate::{Local, Program, Step};
 
@@ -74,6 +74,12 @@ impl Writer {
             Type::Boxed => local,
             ty => self.emit(Op::Box(ty), &[local]),
         }
+    }
+
+    /// Adds to an int32, with no check for overflow.
+    pub fn plus(&mut self, int: Local, amount: i32) -> Local {
+        let amount = self.constant(Constant::Int32(amount));
+        self.emit(Op::Int(IntOp::Add, Checks::empty()), &[int, amount])
     }
 
     pub fn load(&mut self, field: &'static Field, cell: Local) -> Local {

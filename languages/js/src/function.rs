@@ -129,13 +129,13 @@ pub(crate) fn in_realm_of_caller<T>(vm: &mut Vm, action: impl FnOnce(&mut Vm) ->
 }
 
 /// Call.
-#[inline]
+#[inline(always)]
 pub fn call(vm: &mut Vm, callee: Value, receiver: Value, arguments: &[Value]) -> Result<Value> {
     call_with(vm, callee, receiver, arguments.iter().copied())
 }
 
 /// Call. The iterator must not collect.
-#[inline]
+#[inline(always)]
 pub fn call_with(
     vm: &mut Vm,
     callee: Value,

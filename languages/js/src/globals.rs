@@ -11,8 +11,8 @@ use patas_vm::{Attributes, Class, Closure, Key, Object, Realm, Result, Shape, Sh
 use crate::class::{self, slot};
 use crate::error::ErrorKind;
 use crate::function::NativeFunction;
+use crate::object::keys::KeyCache;
 use crate::object::{attribute, lazy};
-use crate::sites::enumerate::KeyCache;
 use crate::value::{NULL, UNDEFINED};
 use crate::{Names, builtins, host, object};
 

@@ -1,11 +1,15 @@
 //! Numbers as text, and text as numbers. Both directions are exact.
 
+use patas_layout::number::exact_int32;
 use patas_regex::is_space;
 use patas_vm::Units;
 
 /// Calls `visit` with Number::toString of `number`.
 pub fn with_text<R>(number: f64, visit: impl FnOnce(&str) -> R) -> R {
-    visit(ryu_js::Buffer::new().format(number))
+    match exact_int32(number) {
+        Some(int) => visit(itoa::Buffer::new().format(int)),
+        None => visit(ryu_js::Buffer::new().format(number)),
+    }
 }
 
 pub fn trim_start(units: Units<'_>) -> Units<'_> {

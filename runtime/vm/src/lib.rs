@@ -39,7 +39,7 @@ pub use patas_layout::cell::ElementsForm;
 pub use realm::{Compartment, Realm, RealmData};
 pub use site::{
     CallSite, CallTarget, Draft, Inputs, NumbersSeen, Pattern, Site, SiteState, Stub, StubData, WriteHeap,
-    arithmetic, compare, describe_value,
+    WriteStrings, arithmetic, compare, describe_value,
 };
 pub use source::{Location, Script, Source};
 pub use stack::{Action, Activation, Frame, GuestFrame, Resumption};

@@ -4,8 +4,11 @@ use std::cell::Cell;
 
 use patas_heap::{Trace, Tracer};
 use patas_layout::frame::MAX_ARGUMENTS;
+use patas_layout::function::MAX_STUB_DATA;
+use patas_mir::{Constant, Op};
 use patas_vm::{
-    Arguments, Closure, Environment, Fault, Function, Object, Result, RootedVec, Str, StrBuilder, Value, Vm,
+    Arguments, Closure, Draft, Environment, Fault, Function, Object, Result, RootedVec, Str, StrBuilder,
+    Value, Vm,
 };
 
 use super::array::ArrayLike;
@@ -14,7 +17,7 @@ use crate::convert::{self, to_integer};
 use crate::function::{self, as_constructor, call_with, require_callable, shape_from_constructor};
 use crate::object::attribute::{ACCESSOR, NON_ENUMERABLE, READ_ONLY};
 use crate::object::{self, Accessor};
-use crate::value::is_nullish;
+use crate::value::{UNDEFINED, is_nullish};
 use crate::{class, eval, globals};
 
 const METHODS: Table = &[
@@ -28,6 +31,9 @@ const METHODS: Table = &[
 const TARGET: u32 = 0;
 const BOUND_THIS: u32 = 1;
 const FIRST_BOUND_ARGUMENT: u32 = 2;
+
+/// The most arguments that the stub of a bound function passes on.
+const MAX_FORWARDED: usize = 16;
 
 /// Every bound function is a closure of one of these two.
 #[derive(Default)]
@@ -51,7 +57,8 @@ pub fn install(vm: &mut Vm) -> Result<()> {
     for name in ["arguments", "caller"] {
         install_value(vm, prototype, name, NON_ENUMERABLE.with(ACCESSOR), restricted.value())?;
     }
-    let (state, bound) = (&globals.builtins.function, builtin("", 0, call_bound).bound());
+    let (state, bound) =
+        (&globals.builtins.function, builtin("", 0, call_bound).bound().with_intrinsic(call_bound_stub));
     for (place, native) in [(&state.bound_function, bound), (&state.bound_constructor, bound.constructor())] {
         place.set(Some(native.declare(vm)));
         vm.heap.write_barrier(globals.cell());
@@ -147,6 +154,21 @@ fn call_bound(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
         Some(new_target) => function::construct(vm, target, all, new_target).map(Value::from),
         None => call_with(vm, target, environment.get(BOUND_THIS), all),
     }
+}
+
+/// Calls the target directly, which lets Warp inline it. The call has checked which bound function this is.
+fn call_bound_stub(_: &mut Vm, arguments: Arguments) -> Option<Draft> {
+    let environment = arguments.closure().environment();
+    let fits = environment.size() as usize <= MAX_STUB_DATA && arguments.len() <= MAX_FORWARDED;
+    (fits && arguments.extra() == UNDEFINED).then(|| {
+        Draft::write(1 + arguments.len(), |w| {
+            let mut operands: Vec<_> =
+                (0..environment.size()).map(|at| w.value(environment.get(at))).collect();
+            operands.insert(FIRST_BOUND_ARGUMENT as usize, w.constant(Constant::Boxed(UNDEFINED)));
+            operands.extend((1..=arguments.len()).map(|input| w.input(input)));
+            w.emit(Op::Call, &operands)
+        })
+    })
 }
 
 fn to_string(vm: &mut Vm, arguments: Arguments) -> Result<Value> {

@@ -4,8 +4,10 @@ use std::cell::RefCell;
 
 use patas_heap::{Trace, Tracer};
 use patas_layout::Kinds;
-use patas_mir::{Effects, Heap, Op, Type};
-use patas_vm::{Arguments, Draft, Key, Object, Result, Root, RootedVec, Str, Value, Vm, helper};
+use patas_mir::{Effects, Heap, Op, Reason, Type};
+use patas_vm::{
+    Arguments, Draft, Elements, Key, Lookup, Object, Result, Root, Str, Value, Vm, WriteHeap, helper,
+};
 
 use super::descriptor;
 use super::support::{Table, builtin, given, install_accessor, install_class, invoke, require_object, text};
@@ -13,12 +15,13 @@ use crate::compare::same_value;
 use crate::convert::{as_array_index, key_to_string, to_object, to_property_key};
 use crate::error::type_error;
 use crate::function::shape_from_constructor;
-use crate::object::{self, Descriptor, Exotic, OwnProperty, array};
+use crate::object::keys::{self, KeyList, Reach, is_enumerable};
+use crate::object::{self, Descriptor, Exotic, OwnProperty, array, cached};
 use crate::value::{NULL, UNDEFINED, describe, is_nullish};
 use crate::{class, globals};
 
 const FUNCTIONS: Table = &[
-    builtin("create", 2, create),
+    builtin("create", 2, create).with_intrinsic(create_stub),
     builtin("defineProperties", 2, define_properties),
     builtin("defineProperty", 3, define_property),
     builtin("freeze", 1, |vm, arguments| Integrity::Frozen.set(vm, arguments.get(0))),
@@ -66,6 +69,17 @@ fn create(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     given(arguments.get(1)).map_or(Ok(created.into()), |properties| define_all(vm, created, properties))
 }
 
+fn create_stub(vm: &mut Vm, arguments: Arguments) -> Option<Draft> {
+    let prototype =
+        Some(arguments.get(0)).filter(|&it| arguments.len() == 1 && (it.is_object() || it == NULL))?;
+    let shape = object::root_shape(vm, class::OBJECT, prototype);
+    Some(Draft::write(2, |w| {
+        let expected = w.value(prototype);
+        w.emit(Op::GuardSame(Reason::Identity), &[w.input(1), expected]);
+        w.new_object(vm, shape, None, &[])
+    }))
+}
+
 fn define_property(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let target = require_object(vm, arguments.get(0))?;
     let key = to_property_key(vm, arguments.get(1))?;
@@ -110,38 +124,23 @@ fn get_own_property_descriptor(vm: &mut Vm, arguments: Arguments) -> Result<Valu
 fn get_own_property_names(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let holder = to_object(vm, arguments.get(0))?;
     let keys = object::own_property_keys(vm, holder)?;
-    array_of_keys(vm, &keys)
+    let keys = Elements::from_values(vm, &keys.iter().map(Key::value).collect::<Vec<_>>())?;
+    array_of_keys(vm, KeyList { keys, vouched: 0 })
 }
 
 fn keys(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let holder = to_object(vm, arguments.get(0))?;
-    let keys = enumerable_keys(vm, holder)?;
-    array_of_keys(vm, &keys)
+    let list = keys::enumerable(vm, holder, Reach::Own)?;
+    array_of_keys(vm, list)
 }
 
-/// EnumerableOwnProperties, for keys.
-pub fn enumerable_keys(vm: &mut Vm, holder: Object) -> Result<RootedVec<Key>> {
-    let enumerable = RootedVec::new(&vm.heap);
-    for key in object::own_property_keys(vm, holder)?.iter() {
-        if is_enumerable(vm, holder, key)? {
-            enumerable.push(key);
-        }
+fn array_of_keys(vm: &mut Vm, KeyList { keys, vouched }: KeyList) -> Result<Value> {
+    let names = keys.slice(vm, 0..keys.len())?;
+    for index in vouched..keys.len() {
+        let name = key_to_string(vm, Key::from_value(keys.get(index).expect("the list has no holes")))?;
+        names.set(vm, index, name.into());
     }
-    Ok(enumerable)
-}
-
-fn is_enumerable(vm: &mut Vm, holder: Object, key: Key) -> Result<bool> {
-    Ok(object::get_own_property(vm, holder, key)?.is_some_and(OwnProperty::is_enumerable))
-}
-
-fn array_of_keys(vm: &mut Vm, keys: &RootedVec<Key>) -> Result<Value> {
-    let names = array::new(vm, vm.empty_elements());
-    names.reserve_elements(vm, keys.len() as u32)?;
-    for key in keys.iter() {
-        let name = key_to_string(vm, key)?;
-        names.push_element(vm, name.into())?;
-    }
-    Ok(names.into())
+    Ok(array::new(vm, names).into())
 }
 
 fn prototype_of(vm: &mut Vm, value: Value) -> Result<Value> {
@@ -240,10 +239,12 @@ fn has_own_property(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 helper! {
     /// The hole where the answer takes more than a look.
     static HAS_OWN: Effects::PURE.reading(Heap::ALL) => fn has_own(vm, holder: Object, name: Value) -> Value {
-        has_stored(vm, holder, name).map_or(Value::HOLE, Value::bool)
+        let hit = Str::from_value(name).and_then(|name| cached::hit(vm, holder, name));
+        hit.map(|it| matches!(it, Lookup::Own(_))).or_else(|| has_stored(vm, holder, name)).map_or(Value::HOLE, Value::bool)
     }
 }
 
+#[inline(never)]
 fn has_stored(vm: &Vm, holder: Object, name: Value) -> Option<bool> {
     let key = match Str::from_value(name) {
         Some(name) => name.as_index().map(Key::index).or_else(|| name.known_key())?,

@@ -1,11 +1,17 @@
 //! Short cuts through the runtime's megamorphic cache, for names that are plain data properties or absent.
 //! Each declines every other case.
 
-use patas_vm::{Attributes, Key, Lookup, Object, Result, Value, Vm};
+use patas_vm::{Attributes, Key, Lookup, Object, Result, Str, Value, Vm};
 
 use super::attribute::{ACCESSOR, READ_ONLY};
 use super::{is_extensible, is_ordinary, lazy};
 use crate::value::UNDEFINED;
+
+/// What the cache holds for a string. It holds no index, so a hit needs no test for one.
+#[inline(always)]
+pub(crate) fn hit(vm: &Vm, object: Object, name: Str) -> Option<Lookup> {
+    vm.cached_lookup(object, name.known_key()?)
+}
 
 /// Where a name is in the chain. It never collects.
 #[inline]

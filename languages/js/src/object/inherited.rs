@@ -1,8 +1,8 @@
 //! The internal methods that follow a chain of prototypes. None recurses, so a chain may be of any length.
 
-use patas_vm::{Attributes, Key, Object, Result, Str, Thrown, Value, Vm};
+use patas_vm::{Attributes, Key, Lookup, Object, Result, Str, Thrown, Value, Vm};
 
-use super::{OwnProperty, Refusal, Verdict, exotic, get_own_property, is_extensible, own};
+use super::{OwnProperty, Refusal, Verdict, cached, exotic, get_own_property, is_extensible, own};
 use crate::class::flag::IMMUTABLE_PROTOTYPE;
 use crate::error::type_error;
 use crate::globals;
@@ -21,13 +21,16 @@ fn find(vm: &mut Vm, object: Object, key: Key) -> Result<Option<(Object, OwnProp
 
 /// `[[HasProperty]]`.
 pub fn has_property(vm: &mut Vm, object: Object, key: Key) -> Result<bool> {
-    Ok(find(vm, object, key)?.is_some())
+    match cached::lookup(vm, object, key) {
+        Some(lookup) => Ok(lookup != Lookup::Absent),
+        None => Ok(find(vm, object, key)?.is_some()),
+    }
 }
 
 /// Get.
 #[inline]
 pub fn get(vm: &mut Vm, object: Object, key: Key) -> Result<Value> {
-    get_with_receiver(vm, object, key, object.into())
+    cached::get(vm, object, key).map_or_else(|| get_with_receiver(vm, object, key, object.into()), Ok)
 }
 
 /// `[[Get]]`.

@@ -15,6 +15,7 @@ mod create;
 mod exotic;
 mod inherited;
 pub(crate) mod instances;
+pub(crate) mod keys;
 pub(crate) mod lazy;
 mod own;
 mod property;

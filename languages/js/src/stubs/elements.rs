@@ -1,17 +1,15 @@
-//! Stubs for indices, and for `for`-`in`.
+//! Stubs for indices.
 //!
 //! A missing element is looked for in the prototypes. Nearly always none of them has any, and one watchpoint
 //! says so for the whole runtime.
 
-use patas_layout::Kinds;
 use patas_layout::cell::ElementsForm;
-use patas_mir::{Checks, Constant, Effects, Heap, IntOp, KindTest, Op, Type, fields};
-use patas_vm::{Draft, Environment, Object, Site, Value, Vm, WriteHeap, helper};
+use patas_mir::{Effects, Heap, KindTest, Op, Type, fields};
+use patas_vm::{Draft, Object, Site, Value, Vm, WriteHeap, helper};
 
 use super::{guard_handled, scalar, strings};
 use crate::object::{OwnProperty, arguments};
-use crate::sites::enumerate::Enumerator;
-use crate::value::{NULL, UNDEFINED};
+use crate::value::UNDEFINED;
 use crate::{class, convert};
 
 /// How often a site widens elements before it gets a stub for that. An array widens at most twice, and the
@@ -22,11 +20,6 @@ helper! {
     /// The hole unless it is an own data property.
     static GET_SPARSE: Effects::PURE.reading(Heap::ALL) => fn get_sparse(_vm, object: Object, index: i32) -> Value {
         index.try_into().ok().and_then(|index| sparse_element(object, index)).unwrap_or(Value::HOLE)
-    }
-
-    /// Null unless the next key is known without a lookup.
-    static PEEK_KEY: Effects::PURE.reading(Heap::ALL) => fn peek_key(_vm, state: Environment) -> Value {
-        Enumerator(state).peek().unwrap_or(NULL)
     }
 }
 
@@ -104,19 +97,4 @@ pub(super) fn has(base: Value, key: Value) -> Option<Draft> {
         guard_handled(w, element);
         scalar(w, Value::TRUE)
     }))
-}
-
-pub(super) fn next_key() -> Draft {
-    Draft::write(1, |w| {
-        let state = w.unbox(Type::Cell, w.input(0));
-        let key = w.call_helper(&PEEK_KEY, &[state]);
-        let key = w.emit(Op::GuardKinds(Kinds::STRING | Kinds::HOLE), &[key]);
-        let (variable, one) = (w.index(Enumerator::POSITION), w.constant(Constant::Int32(1)));
-        let position = w.load_at(fields::CAPTURED, state, variable);
-        let position = w.unbox(Type::Int32, position);
-        let next = w.emit(Op::Int(IntOp::Add, Checks::empty()), &[position, one]);
-        let next = w.boxed(next);
-        w.store_at(fields::CAPTURED, state, variable, next);
-        key
-    })
 }

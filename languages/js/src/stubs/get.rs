@@ -24,9 +24,7 @@ const READS_ALL: Effects = Effects::PURE.reading(Heap::ALL);
 helper! {
     /// The hole unless the cache can answer.
     static GET_CACHED: READS_ALL => fn get_cached(vm, object: Object, name: Str) -> Value {
-        // The cache holds no index, so a hit needs no test for one.
-        let hit = name.known_key().and_then(|key| vm.cached_lookup(object, key));
-        hit.map_or_else(|| get_uncached(vm, object, name), |lookup| cached::value_of(object, lookup)).unwrap_or(Value::HOLE)
+        cached::hit(vm, object, name).map_or_else(|| get_uncached(vm, object, name), |lookup| cached::value_of(object, lookup)).unwrap_or(Value::HOLE)
     }
 
     /// The hole unless the cache can answer.

@@ -6,6 +6,7 @@
 
 mod calls;
 mod elements;
+mod enumerate;
 mod get;
 mod globals;
 mod literals;
@@ -50,14 +51,14 @@ pub(crate) fn generate(vm: &mut Vm, site: &Site, inputs: Inputs) -> Option<Draft
         Js::ToObject => first.is_object().then(|| Draft::write(1, |w| guard_kinds(w, 0, Kinds::OBJECT))),
 
         Js::GetProperty => get::property(vm, site, first),
-        Js::SetProperty => set::property(vm, site, first),
+        Js::SetProperty => set::property(vm, site, first, second),
         Js::GetElement if second.is_string() => get::by_name(vm, site, first, second),
         Js::SetElement if second.is_string() => set::by_name(vm, site, first, second),
         Js::In if first.is_string() => get::has_name(vm, site, second, first),
         Js::GetElement => elements::get(vm, site, first, second),
         Js::SetElement => elements::set(vm, site, first, second, third),
         Js::In => elements::has(second, first),
-        Js::NextKey => Some(elements::next_key()),
+        Js::NextKey => enumerate::next_key(first),
         Js::GetGlobal | Js::GetGlobalForTypeOf => globals::get(vm, site),
         Js::SetGlobal => globals::set(vm, site),
 

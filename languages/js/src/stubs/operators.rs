@@ -37,7 +37,7 @@ fn has_kind(w: &mut Writer, input: usize, kinds: Kinds) -> Local {
 
 pub(super) fn compare(site: &Site, left: Value, right: Value) -> Option<Draft> {
     match Str::from_value(left).zip(Str::from_value(right)) {
-        Some((left, right)) => Some(strings::compare(comparison_of(site).into(), left, right)),
+        Some((left, right)) => strings::compare(comparison_of(site).into(), left, right),
         None => numbers::compare(site, left, right),
     }
 }

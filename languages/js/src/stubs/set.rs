@@ -1,8 +1,11 @@
 //! Stubs that assign to a property by name, which may add it.
 
 use patas_js_compiler::Mode;
-use patas_mir::{Effects, Reason, Type};
-use patas_vm::{Attributes, Draft, Key, Object, Property, Result, Site, Str, Value, Vm, WriteHeap, helper};
+use patas_layout::cell::ElementsForm;
+use patas_mir::{Effects, Heap, KindTest, Op, Reason, Type, fields};
+use patas_vm::{
+    Attributes, Draft, Key, Lookup, Object, Property, Result, Site, Str, Value, Vm, WriteHeap, helper,
+};
 
 use super::get::{Source, constant_key, inherited};
 use super::guard_same;
@@ -12,14 +15,28 @@ use crate::{convert, sites};
 helper! {
     static SET_CACHED: Effects::ANYTHING =>
         fn set_cached(vm, object: Object, name: Str, value: Value, mode: u32) -> Result<Value> {
-            let key = convert::string_to_key(vm, name)?;
-            if cached::set(vm, object, key, value)? {
-                return Ok(value);
+            match cached::hit(vm, object, name) {
+                Some(Lookup::Own(property)) if is_writable(property) => {
+                    object.set(vm, property, value);
+                    Ok(value)
+                }
+                _ => set_uncached(vm, object, name, value, Mode::from_data(mode)),
             }
-            crate::function::in_realm_of_caller(vm, |vm| {
-                sites::properties::set(vm, object.into(), key, value, Mode::from_data(mode))
-            })
         }
+
+    static TRUNCATE: Effects::PURE.writing(Heap::ELEMENT_VALUES.union(Heap::ELEMENTS_LENGTH)) =>
+        fn truncate(vm, array: Object, length: u32) -> () {
+            array.truncate_elements(vm, length);
+        }
+}
+
+#[inline(never)]
+fn set_uncached(vm: &mut Vm, object: Object, name: Str, value: Value, mode: Mode) -> Result<Value> {
+    let key = convert::string_to_key(vm, name)?;
+    if cached::set(vm, object, key, value)? {
+        return Ok(value);
+    }
+    crate::function::in_realm_of_caller(vm, |vm| sites::properties::set(vm, object.into(), key, value, mode))
 }
 
 pub(super) fn is_writable(property: Property) -> bool {
@@ -32,14 +49,34 @@ pub(super) fn give_up_constant(vm: &mut Vm, site: &Site, holder: Object, key: Ke
     (site.misses() > 0).then(|| holder.mark_mutable(vm, key))
 }
 
-pub(super) fn property(vm: &mut Vm, site: &Site, base: Value) -> Option<Draft> {
+pub(super) fn property(vm: &mut Vm, site: &Site, base: Value, value: Value) -> Option<Draft> {
     let (object, key) = (Object::from_value(base)?, sites::key(site));
+    if let Some(Exotic::ArrayLength) = Exotic::of(vm, object, key) {
+        return shorten(object, value);
+    }
     let shape = object.shape();
     if site.is_megamorphic() || (shape.is_dictionary() && !shape.is_watched() && object.lookup(key).is_none())
     {
         return Some(through_cache(site).after(2, |w| [w.input(0), w.value(key.value()), w.input(1)]));
     }
     by_shape(vm, site, object, key)
+}
+
+/// `(array, length)`, for a length that is no greater. Dense elements mean that it and they are writable.
+fn shorten(array: Object, length: Value) -> Option<Draft> {
+    let is_shorter = u32::try_from(length.as_int32()?).ok()? <= array.elements().len();
+    (is_shorter && !array.elements().is_sparse()).then(|| {
+        Draft::write(2, |w| {
+            let (array, length) =
+                (w.guard_shape(w.input(0), array.shape()), w.unbox(Type::Int32, w.input(1)));
+            let elements = w.guard_elements(array, KindTest::form_without(ElementsForm::SPARSE));
+            let old = w.load(fields::ELEMENTS_LENGTH, elements);
+            let limit = w.plus(old, 1);
+            let length = w.emit(Op::GuardBounds, &[length, limit]);
+            w.call_helper(&TRUNCATE, &[array, length]);
+            w.input(1)
+        })
+    })
 }
 
 /// `base[name] = value`, where `name` is a string.

@@ -2,9 +2,9 @@
 
 use patas_cache::{Local, Writer};
 use patas_layout::Kinds;
-use patas_mir::{Checks, Condition, Constant, Effects, IntOp, KindTest, Op, Type, fields};
+use patas_mir::{Checks, Condition, Constant, Effects, IntOp, KindTest, Op, Reason, Type, fields};
 use patas_vm::string::layout::{INTERNED, ROPE};
-use patas_vm::{Draft, Flat, Str, Value, Vm, WriteHeap, helper};
+use patas_vm::{Draft, Flat, Str, Value, Vm, WriteHeap, WriteStrings, helper};
 
 use super::{guard_kinds, scalar};
 use crate::convert;
@@ -14,6 +14,7 @@ use crate::value::UNDEFINED;
 const SCALARS: Kinds = Kinds::NUMBER.union(Kinds::BOOL).union(Kinds::IMMEDIATES);
 
 const IS_FLAT: KindTest = KindTest { mask: ROPE, expected: 0 };
+const IS_ROPE: KindTest = KindTest { mask: ROPE, expected: ROPE };
 const IS_INTERNED: KindTest = KindTest { mask: INTERNED, expected: INTERNED };
 
 helper! {
@@ -23,10 +24,6 @@ helper! {
 
     static SCALAR_TO_STRING: Effects::ALLOCATES => fn scalar_to_string(vm, value: Value) -> Str {
         convert::to_string(vm, value).expect("a short string always fits")
-    }
-
-    static CHARACTER_AT: Effects::ALLOCATES => fn character_at(vm, string: Str, index: u32) -> Str {
-        Str::from_unit(vm, flat(string).unit_at(index).expect("the stub has checked the index"))
     }
 
     static STRINGS_EQUAL: Effects::PURE => fn strings_equal(vm, left: Str, right: Str) -> bool {
@@ -75,30 +72,61 @@ pub(super) fn concatenate(left: Value, right: Value) -> Option<Draft> {
     })
 }
 
-pub(super) fn compare(condition: Condition, left: Str, right: Str) -> Draft {
-    Draft::write(2, |w| {
-        if condition == Condition::Equal && left.is_interned() && right.is_interned() {
+pub(super) fn compare(condition: Condition, left: Str, right: Str) -> Option<Draft> {
+    let is_equality = condition == Condition::Equal;
+    if let Some(rope) = [left, right].iter().position(|string| string.as_flat().is_none()) {
+        // Otherwise the generic function flattens it, and the next comparison finds it flat.
+        return (is_equality && left.len() != right.len()).then(|| unequal_rope(rope));
+    }
+    Some(Draft::write(2, |w| {
+        if is_equality && left.is_interned() && right.is_interned() {
             let strings = [guard_string(w, 0, IS_INTERNED), guard_string(w, 1, IS_INTERNED)];
             return w.emit(Op::Same, &strings);
         }
+        if left.len() == 1 && right.len() == 1 {
+            let units = [only_unit(w, 0, left), only_unit(w, 1, right)];
+            return w.emit(Op::CompareInt(condition), &units);
+        }
         let strings = [guard_string(w, 0, IS_FLAT), guard_string(w, 1, IS_FLAT)];
-        if condition == Condition::Equal {
+        if is_equality {
             return w.call_helper(&STRINGS_EQUAL, &strings);
         }
         let (order, zero) = (w.call_helper(&STRINGS_ORDER, &strings), w.constant(Constant::Int32(0)));
         w.emit(Op::CompareInt(condition), &[order, zero])
+    }))
+}
+
+/// Tells a rope from a string of another length, without flattening it.
+fn unequal_rope(rope: usize) -> Draft {
+    Draft::write(2, |w| {
+        let strings = [guard_string(w, rope, IS_ROPE), w.unbox(Type::String, w.input(1 - rope))];
+        let lengths = strings.map(|string| w.load(fields::STRING_LENGTH, string));
+        let is_as_long = w.emit(Op::CompareInt(Condition::Equal), &lengths);
+        let differs = w.emit(Op::Not, &[is_as_long]);
+        w.emit(Op::Guard(Reason::Bounds), &[strings[0], differs]);
+        scalar(w, Value::FALSE)
     })
 }
 
+/// Checks that an input is a string of one unit, and gives that.
+fn only_unit(w: &mut Writer, input: usize, example: Str) -> Local {
+    let string = w.unbox(Type::String, w.input(input));
+    let length = w.load(fields::STRING_LENGTH, string);
+    let [zero, one] = [0, 1].map(|int| w.constant(Constant::Int32(int)));
+    let is_single = w.emit(Op::CompareInt(Condition::Equal), &[length, one]);
+    let string = w.emit(Op::Guard(Reason::Bounds), &[string, is_single]);
+    w.load_unit(string, zero, example)
+}
+
 /// `string[key]`, where `key` is `index`.
-pub(super) fn character(vm: &Vm, string: Str, index: u32, key: Value) -> Draft {
-    let is_there = index < string.len();
+pub(super) fn character(vm: &Vm, example: Str, index: u32, key: Value) -> Draft {
+    let is_there = index < example.len();
     let draft = Draft::write(2, |w| {
-        let (string, index) = (guard_string(w, 0, IS_FLAT), w.guard_index(w.input(1), key));
+        let (string, index) = (w.unbox(Type::String, w.input(0)), w.guard_index(w.input(1), key));
         let length = w.load(fields::STRING_LENGTH, string);
         if is_there {
             let index = w.emit(Op::GuardBounds, &[index, length]);
-            return w.call_helper(&CHARACTER_AT, &[string, index]);
+            return w.load_character(vm, string, index, example);
         }
         w.guard_past_end(index, length);
         scalar(w, UNDEFINED)

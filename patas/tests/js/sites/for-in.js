@@ -39,3 +39,14 @@ warm("dictionary", function (i) { dictionary["k" + (i >> 3)] = 1; return keys(di
   warm("other", function () { return keys(o); });
 });
 warm("inherited element", function (i) { if (i == 10) parent[0] = 1; return keys(make()); });
+
+// A fresh loop learns from a plain object, and then meets something else.
+[null, "ab", [7, , 8], {}, { x: 1, y: 2, z: 3, w: 4 }, Object.create({ inherited: 1 })].forEach(function (other) {
+  var list = new Function("o", "var list = []; for (var key in o) list.push(key); return list");
+  warm("after a plain object", function (i) { return list(i < 25 ? { a: 1, b: 2 } : other); });
+});
+warm("deleting once warm", function (i) {
+  var o = { a: 1, b: 2, c: 3 }, list = [];
+  for (var key in o) { list.push(key); if (i > 25) delete o.b; }
+  return list;
+});

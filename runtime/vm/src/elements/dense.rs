@@ -150,8 +150,9 @@ impl Object {
         first
     }
 
+    /// Drops the elements from `length` on, if there are any. For dense ones it never collects.
     #[inline]
-    fn truncate_elements(self, vm: &mut Vm, length: u32) {
+    pub fn truncate_elements(self, vm: &mut Vm, length: u32) {
         let elements = self.elements();
         if length >= elements.len() {
             return;

@@ -91,11 +91,12 @@ impl Elements {
     /// A copy of some dense elements.
     pub fn slice(self, vm: &mut Vm, range: Range<u32>) -> Result<Self> {
         let count = self.checked_count(&range);
-        let copy = Self::with_capacity(vm, self.form(), count)?;
-        if count > 0 {
-            copy.0.set_tag(count);
-            copy.copy(vm, 0, self, range);
+        if count == 0 {
+            return Ok(vm.empty_elements());
         }
+        let copy = Self(vm.allocate(self.0.kind(), count, offset_of(count) / WORD)?);
+        copy.0.set_word(CAPACITY_OFFSET, count.into());
+        copy.0.copy_values(&vm.heap, VALUES_OFFSET, self.0, offset_of(range.start), count as usize);
         Ok(copy)
     }
 
@@ -228,6 +229,7 @@ impl Elements {
     }
 
     /// Rewrites numbers that were stored as in the form `from`.
+    #[inline]
     fn convert(self, range: Range<u32>, from: ElementsForm) {
         let form = self.form();
         if from.contains(ElementsForm::DOUBLE) == form.contains(ElementsForm::DOUBLE) {

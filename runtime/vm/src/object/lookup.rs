@@ -87,7 +87,7 @@ impl LookupCache {
 
 impl Vm {
     /// What [`Vm::cache_lookup`] found for this key and a receiver of the same shape, if that still holds.
-    #[inline]
+    #[inline(always)]
     pub fn cached_lookup(&self, receiver: Object, key: Key) -> Option<Lookup> {
         let (index, stamp) = self.objects.lookups.locate(receiver, key);
         let entry = &self.objects.lookups.entries[index];

@@ -299,6 +299,7 @@ impl Shape {
         .map(|(_, property)| property)
     }
 
+    #[inline]
     pub fn property_count(self) -> u32 {
         match &self.0.properties {
             Properties::Shared { count, .. } => *count,

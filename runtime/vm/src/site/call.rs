@@ -81,8 +81,10 @@ impl CallSite {
         known == Self::ANY_FUNCTION || known == function.address()
     }
 
-    /// Stubs that do the work of the one native function that this calls.
+    /// Stubs that do the work of the one native function that this calls. No tier that counts ever runs
+    /// them, so each is credited with the call's own count.
     pub fn intrinsics(&self) -> Vec<Stub> {
+        self.intrinsics.borrow().iter().for_each(|stub| stub.link.hits.set(self.hits.get()));
         let is_valid = |stub: &Stub| stub.watchpoints.iter().all(|watchpoint| watchpoint.is_valid());
         self.intrinsics.borrow().iter().copied().filter(is_valid).collect()
     }

@@ -26,7 +26,7 @@ use patas_layout::{Address, KindsSeen, Value};
 
 pub use call::{CallSite, CallTarget};
 pub use describe::describe_value;
-pub use draft::{Draft, Pattern, WriteHeap};
+pub use draft::{Draft, Pattern, WriteHeap, WriteStrings};
 pub use numbers::{NumbersSeen, arithmetic, compare};
 pub(crate) use stub::Programs;
 pub use stub::{Stub, StubData};

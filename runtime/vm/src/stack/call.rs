@@ -46,7 +46,7 @@ impl Vm {
     }
 
     /// Calls any value. The iterator must not collect.
-    #[inline]
+    #[inline(always)]
     pub fn call_with(
         &mut self,
         callee: Value,
@@ -70,7 +70,7 @@ impl Vm {
     }
 
     /// Writes an outgoing frame at the top of the register stack.
-    #[inline]
+    #[inline(always)]
     pub fn write_frame(
         &mut self,
         callee: Value,
@@ -95,22 +95,26 @@ impl Vm {
     }
 
     /// Makes the call whose frame is written at the top of the register stack.
-    #[inline]
+    #[inline(always)]
     pub fn call_top(&mut self) -> Result<Value> {
         self.check_stack()?;
-        let Some(closure) = Closure::from_value(self.top().get(Register::CALLEE)) else {
+        let function = Closure::from_value(self.top().get(Register::CALLEE)).map(Closure::function);
+        match function.filter(|function| !function.is_interpreted.get() && function.body().is_some()) {
+            // SAFETY: the frame is written, and a function's entry follows the guest convention.
+            Some(function) => from_status(unsafe { self.run_compiled(function.head.entry.get(), None) }),
+            None => self.call_uncompiled(function),
+        }
+    }
+
+    /// Apart from [`call_top`](Self::call_top), so that a built-in's loop holds only the call of compiled code.
+    #[inline(never)]
+    fn call_uncompiled(&mut self, function: Option<Function>) -> Result<Value> {
+        let Some(function) = function else {
             return self.with_arguments(|vm, arguments| vm.language().call_other(vm, arguments));
         };
-        let function = closure.function();
         match function.kind {
             FunctionKind::Native(native) => self.call_native(function, native.call),
-            FunctionKind::Guest(_) if function.is_interpreted.get() || function.body().is_none() => {
-                self.call_interpreted(function)
-            }
-            FunctionKind::Guest(_) => {
-                // SAFETY: the frame is written, and a function's entry follows the guest convention.
-                from_status(unsafe { self.run_compiled(function.head.entry.get(), None) })
-            }
+            FunctionKind::Guest(_) => self.call_interpreted(function),
         }
     }
 

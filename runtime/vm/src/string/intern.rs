@@ -4,15 +4,18 @@
 //! looking it up again takes two loads and no hashing.
 
 use hashbrown::HashTable;
-use patas_heap::{Heap, Survivors, Tracer};
+use patas_heap::{Cell, Heap, Survivors, Tracer};
+use patas_layout::WORD;
 
-use super::layout::{self, INTERNED};
-use crate::{Fault, Flat, Key, Result, Str, Units, Vm};
+use super::layout::{self, CHARACTERS, CHARACTERS_OFFSET, INTERNED};
+use super::{Flat, Str, Units};
+use crate::{Fault, Key, Result, Vm};
 
 pub(crate) struct Strings {
     interned: HashTable<Flat>,
     empty: Str,
-    characters: [Str; 256],
+    /// A cell, so that stubs can read it. The collector sees no pointers in it.
+    pub characters: Cell,
 }
 
 impl Strings {
@@ -23,13 +26,25 @@ impl Strings {
             let units = Units::Latin1(units);
             insert(&mut interned, heap, units, units.content_hash()).expect("a small cell always fits").0
         };
-        let (empty, characters) = (intern(&[]), std::array::from_fn(|unit| intern(&[unit as u8])));
+        let (empty, strings): (_, [_; 256]) =
+            (intern(&[]), std::array::from_fn(|unit| intern(&[unit as u8])));
+        let characters = heap.allocate_fixed_cell(CHARACTERS, 0, CHARACTERS_OFFSET / WORD + strings.len());
+        let characters = characters.expect("a small cell always fits");
+        for (string, offset) in strings.into_iter().zip((CHARACTERS_OFFSET..).step_by(WORD)) {
+            characters.set_word(offset, string.0.address());
+        }
         Self { interned, empty, characters }
     }
 
     pub fn trace(&mut self, tracer: &mut Tracer) {
         tracer.visit(&mut self.empty);
-        tracer.visit_all(&mut self.characters);
+        tracer.visit(&mut self.characters);
+        (0..=u8::MAX).for_each(|unit| tracer.visit_pinned(self.character(unit)));
+    }
+
+    #[inline]
+    pub fn character(&self, unit: u8) -> Str {
+        Str(self.characters.pointer(CHARACTERS_OFFSET + usize::from(unit) * WORD).expect("the table is full"))
     }
 
     pub fn sweep_weak(&mut self, survivors: &Survivors) {
@@ -68,12 +83,6 @@ impl Vm {
     #[inline]
     pub fn empty_string(&self) -> Str {
         self.strings.empty
-    }
-
-    /// The interned string of each Latin-1 character. Neither the table nor its strings ever move.
-    #[inline]
-    pub fn character_strings(&self) -> &[Str; 256] {
-        &self.strings.characters
     }
 
     /// The key for a name that the embedder or the language spells out.

@@ -36,6 +36,10 @@ pub(super) const HEAD_WORDS: usize = UNITS_OFFSET / WORD;
 pub(super) const BUFFER: CellKind = kind(1 << 3);
 pub(super) const BUFFER_UNITS_OFFSET: usize = WORD;
 
+/// Pointers to the interned string of each Latin-1 character.
+pub(super) const CHARACTERS: CellKind = kind(1 << 3 | 1);
+pub(crate) const CHARACTERS_OFFSET: usize = WORD;
+
 /// The kind of string that has exactly these of [`UTF16`], [`ROPE`] and [`INTERNED`].
 pub const fn kind(bits: u8) -> CellKind {
     CellKind(CellKind::FIRST_STRING.0 | bits)
@@ -49,4 +53,5 @@ pub(super) fn define_kinds(heap: &mut Heap) {
         heap.define_kind(kind(width | INTERNED), Layout::LEAF);
     }
     heap.define_kind(BUFFER, Layout::LEAF);
+    heap.define_kind(CHARACTERS, Layout::LEAF);
 }

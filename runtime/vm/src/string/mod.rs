@@ -63,7 +63,7 @@ impl Str {
     fn cached(vm: &Vm, units: Units<'_>) -> Option<Self> {
         match units.len() {
             0 => Some(vm.empty_string()),
-            1 => vm.character_strings().get(usize::from(units.get(0)?)).copied(),
+            1 => Some(vm.strings.character(units.get(0)?.try_into().ok()?)),
             _ => None,
         }
     }

@@ -101,8 +101,11 @@ impl PartialEq for Units<'_> {
 impl Eq for Units<'_> {}
 
 impl Ord for Units<'_> {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         match (*self, *other) {
+            // Most comparisons end at the first unit, which costs less than a call of `memcmp`.
+            (Self::Latin1([left, ..]), Self::Latin1([right, ..])) if left != right => left.cmp(right),
             (Self::Latin1(left), Self::Latin1(right)) => left.cmp(right),
             (left, right) => left.iter().cmp(right.iter()),
         }

@@ -5,7 +5,7 @@
 use patas_cache::{Local, Writer};
 use patas_heap::Cell;
 use patas_layout::Kinds;
-use patas_mir::{Checks, Condition, Constant, Effects, IntOp, KindTest, Op, Reason, Type, fields};
+use patas_mir::{Condition, Constant, Effects, KindTest, Op, Reason, Type, fields};
 use patas_vm::{
     Arguments, Draft, Elements, ElementsForm, Object, Pattern, Shape, Value, Vm, WriteHeap, helper,
 };
@@ -57,11 +57,6 @@ fn plain_receiver(vm: &Vm, arguments: Arguments) -> Option<(Shape, Elements)> {
     Some((object.shape(), list.plain(vm)?))
 }
 
-fn plus(w: &mut Writer, int: Local, amount: i32) -> Local {
-    let amount = w.constant(Constant::Int32(amount));
-    w.emit(Op::Int(IntOp::Add, Checks::empty()), &[int, amount])
-}
-
 fn guard_equal(w: &mut Writer, left: Local, right: Local) -> Local {
     let is_equal = w.emit(Op::CompareInt(Condition::Equal), &[left, right]);
     w.emit(Op::Guard(Reason::Bounds), &[left, is_equal])
@@ -85,7 +80,7 @@ pub fn push(vm: &mut Vm, arguments: Arguments) -> Option<Draft> {
             value = w.emit(Op::GuardKinds(held.complement()), &[value]);
         }
         w.store_dense(array, length, value);
-        plus(w, length, 1)
+        w.plus(length, 1)
     });
     Some(draft.watching([vm.prototypes_have_no_elements().clone()]))
 }
@@ -101,7 +96,7 @@ pub fn pop(vm: &mut Vm, arguments: Arguments) -> Option<Draft> {
             guard_equal(w, length, zero);
             return w.constant(Constant::Boxed(UNDEFINED));
         }
-        let last = plus(w, length, -1);
+        let last = w.plus(length, -1);
         let last = w.emit(Op::GuardBounds, &[last, length]);
         let value = w.load_at(fields::ELEMENT, elements, last);
         let value = w.emit(Op::GuardKinds(Kinds::HOLE.complement()), &[value]);

@@ -62,11 +62,13 @@ impl ArrayLike {
     }
 
     /// HasProperty, and then Get.
-    #[inline]
+    #[inline(always)]
     pub fn find(self, vm: &mut Vm, index: u64) -> Result<Option<Value>> {
-        if let Some(value) = self.dense(index) {
-            return Ok(Some(value));
-        }
+        self.dense(index).map_or_else(|| self.find_elsewhere(vm, index), |value| Ok(Some(value)))
+    }
+
+    #[cold]
+    fn find_elsewhere(self, vm: &mut Vm, index: u64) -> Result<Option<Value>> {
         let key = key(vm, index)?;
         object::has_property(vm, self.object, key)?.then(|| object::get(vm, self.object, key)).transpose()
     }
@@ -83,12 +85,12 @@ impl ArrayLike {
     /// CreateDataPropertyOrThrow.
     #[inline]
     pub fn define(self, vm: &mut Vm, index: u64, value: Value) -> Result<()> {
-        match key(vm, index)? {
-            key if key.as_index().is_some() && !self.object.elements().is_sparse() => {
-                self.object.set_element(vm, index as u32, value)
-            }
-            key => object::create_data_property(vm, self.object, key, value),
+        if index < u32::MAX.into() && !self.object.elements().is_sparse() {
+            vm.check_stack()?;
+            return self.object.set_element(vm, index as u32, value);
         }
+        let key = key(vm, index)?;
+        object::create_data_property(vm, self.object, key, value)
     }
 
     pub fn delete(self, vm: &mut Vm, index: u64) -> Result<()> {

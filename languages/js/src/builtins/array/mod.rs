@@ -118,8 +118,9 @@ impl Species {
         let builtin = globals.builtins.array.constructor.get().expect("it is installed");
         let constructor = object::get(vm, original, globals.names.constructor)?;
         // Only `Array` has a `Symbol.species`, which gives whichever object inherits it.
-        let is_other =
-            |&it: &Value| Object::from_value(it).is_none_or(|it| object::inherits_from(it, builtin));
+        let is_other = |&it: &Value| {
+            Object::from_value(it).is_none_or(|it| it != builtin && object::inherits_from(it, builtin))
+        };
         Ok(given(constructor).filter(is_other).map_or(Self::Array, Self::Other))
     }
 

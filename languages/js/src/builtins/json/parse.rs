@@ -3,10 +3,10 @@
 use patas_vm::{Arguments, Attributes, Key, Object, Result, Str, StrBuilder, Thrown, Units, Value, Vm};
 
 use super::ESCAPES;
-use crate::builtins::object::enumerable_keys;
 use crate::convert::{key_to_string, string_to_key, to_string};
 use crate::error::syntax_error;
 use crate::function::call;
+use crate::object::keys::{self, Reach};
 use crate::object::{self, Descriptor, array};
 use crate::value::{NULL, UNDEFINED, is_callable};
 use crate::{class, number};
@@ -42,7 +42,7 @@ fn revive(vm: &mut Vm, reviver: Value, holder: Object, key: Key) -> Result<Value
         if parent.class() == class::ARRAY {
             (0..parent.elements().len()).try_for_each(|index| revive_member(vm, Key::index(index)))?;
         } else {
-            enumerable_keys(vm, parent)?.iter().try_for_each(|key| revive_member(vm, key))?;
+            keys::enumerable(vm, parent, Reach::Own)?.iter().try_for_each(|key| revive_member(vm, key))?;
         }
     }
     let name = key_to_string(vm, key)?;

@@ -1,15 +1,17 @@
 //! `JSON.stringify`.
 
-use patas_vm::{Arguments, Fault, Key, Object, Result, RootedVec, Str, StrBuilder, Units, Value, Vm};
+use patas_vm::{
+    Arguments, Elements, Fault, Key, Object, Result, RootedVec, Str, StrBuilder, Units, Value, Vm,
+};
 use rustc_hash::FxHashSet;
 
 use super::ESCAPES;
 use crate::builtins::array::ArrayLike;
-use crate::builtins::object::enumerable_keys;
 use crate::class::{self, slot};
 use crate::convert::{key_to_string, to_integer, to_number, to_property_key, to_string};
 use crate::error::type_error;
 use crate::function::call;
+use crate::object::keys::{self, KeyList, Reach};
 use crate::value::{UNDEFINED, Unpacked, is_callable, unpack};
 use crate::{globals, number, object};
 
@@ -31,7 +33,7 @@ pub fn stringify(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     writer.output.finish(vm).map(Value::from)
 }
 
-fn allowed_keys(vm: &mut Vm, list: Object) -> Result<RootedVec<Key>> {
+fn allowed_keys(vm: &mut Vm, list: Object) -> Result<KeyList> {
     let (list, keys, mut seen) = (ArrayLike::of(vm, list)?, RootedVec::new(&vm.heap), FxHashSet::default());
     for index in 0..list.length {
         let item = list.get(vm, index)?;
@@ -40,11 +42,11 @@ fn allowed_keys(vm: &mut Vm, list: Object) -> Result<RootedVec<Key>> {
         if item.is_string() || item.is_number() || is_wrapper {
             let key = to_property_key(vm, item)?;
             if seen.insert(key) {
-                keys.push(key);
+                keys.push(key.value());
             }
         }
     }
-    Ok(keys)
+    Ok(KeyList { keys: Elements::from_values(vm, &keys.with(std::mem::take))?, vouched: 0 })
 }
 
 /// One level of indentation.
@@ -69,7 +71,7 @@ fn unwrap(vm: &mut Vm, value: Value) -> Result<Value> {
 
 struct Writer {
     replacer: Option<Value>,
-    allowed: Option<RootedVec<Key>>,
+    allowed: Option<KeyList>,
     gap: Str,
     /// The objects that are being written, outermost first.
     open: RootedVec<Object>,
@@ -121,7 +123,7 @@ impl Writer {
 
     fn object(&mut self, vm: &mut Vm, object: Object) -> Result<()> {
         let start = self.begin(vm, object, "{")?;
-        for key in self.allowed.clone().map_or_else(|| enumerable_keys(vm, object), Ok)?.iter() {
+        for key in self.allowed.map_or_else(|| keys::enumerable(vm, object, Reach::Own), Ok)?.iter() {
             let Some(value) = self.member(vm, object, key)? else { continue };
             self.separate(vm, start);
             self.quote(key_to_string(vm, key)?.units(vm)?);

@@ -6,7 +6,7 @@
 use patas_cache::{Local, Writer};
 use patas_layout::cell::ElementsForm;
 use patas_layout::{Kinds, Value};
-use patas_mir::{Checks, Condition, Constant, Effects, Heap, IntOp, KindTest, Op, Reason, Type, fields};
+use patas_mir::{Condition, Constant, Effects, Heap, KindTest, Op, Reason, Type, fields};
 
 use super::{Draft, Pattern, WriteHeap, element_field};
 use crate::{Elements, Fault, Object, Shape, Site};
@@ -126,10 +126,10 @@ impl Draft {
             let elements = w.guard_elements(object, DENSE);
             let (length, capacity) =
                 (w.load(fields::ELEMENTS_LENGTH, elements), w.load(fields::ELEMENTS_CAPACITY, elements));
-            let next = plus(w, length, 1);
+            let next = w.plus(length, 1);
             let first = choose(w, next, Condition::LessOrEqual, capacity, length);
             w.guard_past_end(index, first);
-            let (near, floor) = (plus(w, length, gap), w.constant(Constant::Int32(floor as i32)));
+            let (near, floor) = (w.plus(length, gap as i32), w.constant(Constant::Int32(floor as i32)));
             let end = choose(w, near, Condition::Greater, floor, floor);
             let index = w.emit(Op::GuardBounds, &[index, end]);
             w.call_helper(&STORE_DENSE, &[object, index, w.input(2)]);
@@ -145,7 +145,7 @@ impl Draft {
                 w.guard_elements(object, Pattern::StoreElement(form).form_test().expect("it has one"));
             let value = w.emit(Op::GuardKinds(Self::kinds_held_by(form).complement()), &[w.input(2)]);
             let length = w.load(fields::ELEMENTS_LENGTH, elements);
-            let end = plus(w, length, 1);
+            let end = w.plus(length, 1);
             let index = w.emit(Op::GuardBounds, &[index, end]);
             w.call_helper(&STORE_DENSE, &[object, index, value]);
             value
@@ -174,11 +174,6 @@ fn element_place(w: &mut Writer, pattern: Pattern, example: Value) -> (Local, Lo
     let elements = w.guard_elements(object, pattern.form_test().expect("it is an element pattern"));
     let length = w.load(fields::ELEMENTS_LENGTH, elements);
     (elements, w.emit(Op::GuardBounds, &[index, length]))
-}
-
-fn plus(w: &mut Writer, length: Local, more: u32) -> Local {
-    let more = w.constant(Constant::Int32(more as i32));
-    w.emit(Op::Int(IntOp::Add, Checks::empty()), &[length, more])
 }
 
 /// `value` if it meets the condition, and else `otherwise`.

@@ -4,11 +4,14 @@
 //! evaluating its ops. The comment on each pattern gives its inputs, and then its data.
 
 mod elements;
+mod strings;
 
 use patas_cache::{Local, Program, StubData, Writer};
 use patas_layout::cell::{CellKind, ElementsForm, object};
 use patas_layout::{Value, WORD};
-use patas_mir::{Condition, Constant, Effects, Field, Heap, IntOp, KindTest, Op, Reason, Type, fields};
+use patas_mir::{Condition, Constant, Effects, Field, Heap, KindTest, Op, Reason, Type, fields};
+
+pub use strings::WriteStrings;
 
 use crate::{Object, Shape, Slot, Vm, Watchpoint};
 
@@ -190,8 +193,7 @@ impl WriteHeap for Writer {
         let length = self.load(fields::ELEMENTS_LENGTH, elements);
         let capacity = self.load(fields::ELEMENTS_CAPACITY, elements);
         let index = self.emit(Op::GuardBounds, &[length, capacity]);
-        let one = self.constant(Constant::Int32(1));
-        let new_length = self.emit(Op::Int(IntOp::Add, patas_mir::Checks::empty()), &[index, one]);
+        let new_length = self.plus(index, 1);
         self.store_at(field, elements, index, value);
         self.store(fields::ELEMENTS_LENGTH, elements, new_length);
         new_length
