@@ -9,7 +9,7 @@ use patas_layout::cell::ElementsForm;
 use patas_mir::{
     Block, Builder, Constant, Edge, Frequency, Graph, InlineFrame, Node, Op, Origin, Terminator, Type,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 /// A call's operands are the callee, the receiver, the extra value and then the arguments.
 const FIRST_ARGUMENT: usize = 3;
@@ -25,13 +25,11 @@ struct Seam {
 pub(super) struct Splicer {
     padding: Value,
     seams: FxHashMap<Node, Seam>,
-    /// The allocations that stand for an inlined call's actual arguments.
-    argument_lists: FxHashSet<Node>,
 }
 
 impl Splicer {
     pub fn new(padding: Value) -> Self {
-        Self { padding, seams: FxHashMap::default(), argument_lists: FxHashSet::default() }
+        Self { padding, seams: FxHashMap::default() }
     }
 
     /// Copies `body` into the graph for `call`, and gives the new blocks.
@@ -44,12 +42,17 @@ impl Splicer {
                 *terminator = Terminator::Jump(Edge { target: after, arguments: vec![result] });
             }
         }
-        self.pass_arguments(graph, call, blocks[0]);
+        if let Some(list) = self.pass_arguments(graph, call, blocks[0]) {
+            let nodes: Vec<_> = blocks.iter().flat_map(|&block| graph.blocks[block].nodes.clone()).collect();
+            nodes.into_iter().for_each(|node| unspread(graph, node, list));
+        }
         self.seams.insert(call, Seam { entry: blocks[0], after });
         blocks
     }
 
-    fn pass_arguments(&mut self, graph: &mut Graph, call: Node, entry: Block) {
+    /// Gives the allocation that stands for the actual arguments, if the callee collects them.
+    fn pass_arguments(&self, graph: &mut Graph, call: Node, entry: Block) -> Option<Node> {
+        let mut list = None;
         let operands = graph.operands(call).to_vec();
         let parameters = std::mem::take(&mut graph.blocks[entry].parameters);
         let nodes = std::mem::take(&mut graph.blocks[entry].nodes);
@@ -67,12 +70,13 @@ impl Splicer {
                     let count = builder.constant(Constant::Int32(arguments.len() as i32));
                     let allocate = Op::Allocate(ElementsForm::TAGGED.kind(), Type::Cell);
                     builder.graph.rewrite(node, allocate, &[&[count; FIRST_ELEMENT], arguments].concat());
-                    self.argument_lists.insert(node);
+                    list = Some(node);
                 }
                 _ => {}
             }
             builder.graph.blocks[entry].nodes.push(node);
         }
+        list
     }
 
     /// Connects all the copies.
@@ -87,7 +91,6 @@ impl Splicer {
             let terminator = std::mem::take(&mut graph.blocks[block].terminator);
             for node in std::mem::take(&mut graph.blocks[block].nodes) {
                 let Some(seam) = self.seams.get(&node) else {
-                    self.unspread(graph, node);
                     graph.blocks[block].nodes.push(node);
                     continue;
                 };
@@ -100,26 +103,26 @@ impl Splicer {
             graph.blocks[block].terminator = terminator;
         }
     }
+}
 
-    /// Turns a call that forwards an inlined call's actual arguments into a plain call.
-    fn unspread(&self, graph: &mut Graph, node: Node) {
-        let Op::CallSpread(_, known) = graph.op(node) else { return };
-        let mut list = graph.unchecked(graph.operands(node)[FIRST_ARGUMENT]);
-        while let Op::Box(_) | Op::Unbox(_) = graph.op(list) {
-            list = graph.unchecked(graph.operands(list)[0]);
-        }
-        if self.argument_lists.contains(&list) {
-            let mut operands =
-                [&graph.operands(node)[..FIRST_ARGUMENT], &graph.operands(list)[FIRST_ELEMENT..]].concat();
-            let call = match known.filter(|_| graph.op(operands[0]) == Op::Box(Type::Object)) {
-                Some((function, frequency)) => {
-                    operands[0] = graph.operands(operands[0])[0];
-                    Op::CallKnown(function, frequency)
-                }
-                None => Op::Call,
-            };
-            graph.rewrite(node, call, &operands);
-        }
+/// Turns a call that forwards an inlined call's actual `arguments` into a plain call.
+fn unspread(graph: &mut Graph, node: Node, arguments: Node) {
+    let Op::CallSpread(_, known) = graph.op(node) else { return };
+    let mut list = graph.unchecked(graph.operands(node)[FIRST_ARGUMENT]);
+    while let Op::Box(_) | Op::Unbox(_) = graph.op(list) {
+        list = graph.unchecked(graph.operands(list)[0]);
+    }
+    if list == arguments {
+        let mut operands =
+            [&graph.operands(node)[..FIRST_ARGUMENT], &graph.operands(list)[FIRST_ELEMENT..]].concat();
+        let call = match known.filter(|_| graph.op(operands[0]) == Op::Box(Type::Object)) {
+            Some((function, frequency)) => {
+                operands[0] = graph.operands(operands[0])[0];
+                Op::CallKnown(function, frequency)
+            }
+            None => Op::Call,
+        };
+        graph.rewrite(node, call, &operands);
     }
 }
 
