@@ -1,6 +1,5 @@
 //! Shows a function at any stage between bytecode and machine code.
 
-use std::fmt::Write;
 use std::str::FromStr;
 use std::time::Instant;
 
@@ -51,14 +50,12 @@ impl FromStr for Stage {
 }
 
 impl Engine {
-    /// The one function that `NAME` or `NAME:LINE` picks out. A method needs only the last part of its name.
-    /// The error lists the candidates.
-    pub fn find_function(&self, wanted: &str) -> Result<Function, Error> {
+    fn find_function(&self, wanted: &str) -> Result<Function, Error> {
         let label = |function: &Function| {
             let location = function.location();
             format!("{}:{}", location.name(), location.source.line_and_column(location.position).0)
         };
-        let all = self.functions();
+        let all = self.vm.guest_functions();
         let matches = |function: &&Function| {
             let is_wanted = |name: &str| name == wanted || name.ends_with(&format!(".{wanted}"));
             is_wanted(function.location().name()) || is_wanted(&label(function))
@@ -71,19 +68,18 @@ impl Engine {
     }
 
     /// One stage of compiling a function with the feedback that it has now, for `target` or else this machine.
-    pub fn dump(
-        &mut self,
-        function: Function,
-        stage: &Stage,
-        target: Option<&Triple>,
-    ) -> Result<String, Error> {
+    ///
+    /// `function` is `NAME` or `NAME:LINE`, and a method needs only the last part of its name. If that does not
+    /// pick out one function, the error lists the candidates.
+    pub fn dump(&mut self, function: &str, stage: &Stage, target: Option<&Triple>) -> Result<String, Error> {
+        let function = self.find_function(function)?;
         let location = function.location();
         let fail = |why: String| Error::Dump { function: location.to_string(), why };
         self.vm.ensure_body(function).map_err(|Thrown| fail(self.take_report().message))?;
         let (passes, mut after_pass) = (self.builder.passes.clone(), None);
         match stage {
             Stage::Bytecode => return Ok(bytecode(&self.vm, function)),
-            Stage::Cache => return Ok(caches(&self.vm, function)),
+            Stage::Cache => return Ok(self.vm.describe_feedback(function)),
             Stage::Baseline => {
                 let jit = Jit::new(self.builder.backend_for(target.unwrap_or(&Triple::host()))?)?;
                 return Ok(Baseline::new(jit).listing(&self.vm, function)?);
@@ -122,19 +118,4 @@ impl Engine {
 fn bytecode(vm: &Vm, function: Function) -> String {
     let body = function.body().expect("the function has been compiled");
     body.bytecode.print(function.location().name(), vm.language())
-}
-
-fn caches(vm: &Vm, function: Function) -> String {
-    let body = function.body().expect("the function has been compiled");
-    let mut text = format!("function {}\n", function.location());
-    for (pc, instruction) in &body.bytecode.instructions {
-        let _ = writeln!(text, "{}", body.bytecode.print_instruction(pc, vm.language()));
-        let feedback = match (instruction.site(), instruction.call()) {
-            (Some(site), _) => body.sites[site].describe(),
-            (_, Some(call)) => body.calls[call].describe(),
-            _ => continue,
-        };
-        feedback.lines().for_each(|line| _ = writeln!(text, "          | {line}"));
-    }
-    text
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use patas_vm::{Event, Function, FunctionData, Report, Source, Thrown, Value, Vm};
+use patas_vm::{Event, Location, Report, Source, Standing, Thrown, Value, Vm};
 
 use crate::Builder;
 
@@ -11,6 +11,16 @@ use crate::Builder;
 pub struct Engine {
     pub(crate) vm: Box<Vm>,
     pub(crate) builder: Builder,
+}
+
+/// Where one function has got to.
+#[derive(Clone, Debug)]
+pub struct FunctionSummary {
+    pub location: Location,
+    /// The best tier that has code for it.
+    pub tier: &'static str,
+    /// How many calls and loop iterations it has run unoptimised.
+    pub ticks: u64,
 }
 
 impl Engine {
@@ -37,21 +47,30 @@ impl Engine {
         self.vm.listen(Box::new(listener));
     }
 
-    /// The runtime itself, for tools and plug-ins. Its values follow the collector's rules: see [`crate::heap`].
-    pub fn vm(&mut self) -> &mut Vm {
+    /// The runtime itself, for tools that need more than the methods here.
+    ///
+    /// # Safety
+    /// Its values are plain pointers into the heap. The caller must follow the rules of [`crate::heap`] for
+    /// them, and must not use one after the engine is dropped.
+    pub unsafe fn vm(&mut self) -> &mut Vm {
         &mut self.vm
     }
 
-    /// The guest functions that have not been collected, in the order of their sources. The list is good
-    /// until the next collection.
-    pub fn functions(&self) -> Vec<Function> {
-        let guests =
-            self.vm.heap.fixed_cells::<FunctionData>().filter(|function| function.script().is_some());
-        let mut functions: Vec<_> = guests.collect();
-        functions.sort_by_cached_key(|function| {
-            (function.location().source.name.clone(), function.location().position)
-        });
-        functions
+    /// The functions that have run and have not been collected, in the order of their sources.
+    pub fn functions(&mut self) -> Vec<FunctionSummary> {
+        let mut summaries = Vec::new();
+        for function in self.vm.guest_functions() {
+            let Some(body) = function.body() else { continue };
+            // A function's count is brought up to date only when its budget ends.
+            self.vm.expire_budget(function);
+            let Standing { best_tier, ticks, .. } = body.standing();
+            summaries.push(FunctionSummary {
+                location: function.location(),
+                tier: self.vm.tier(best_tier).name(),
+                ticks,
+            });
+        }
+        summaries
     }
 
     /// Catches the pending exception.

@@ -11,7 +11,7 @@ mod standard;
 
 pub use builder::{Builder, Target, TierMaker, Toolkit};
 pub use dump::Stage;
-pub use engine::Engine;
+pub use engine::{Engine, FunctionSummary};
 pub use error::Error;
 pub use patas_backend::{Backend, Triple};
 pub use patas_jit as jit;

@@ -5,7 +5,7 @@ mod support;
 use std::fmt::Write;
 
 use patas::baseline::Baseline;
-use patas::{Event, Stage};
+use patas::Event;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -13,14 +13,14 @@ use support::{Run, eager, hooked, up_to};
 
 /// Every function's bytecode with its feedback, and then what it knows of its own calls.
 fn feedback(run: &mut Run) -> Vec<String> {
-    let functions = run.engine.functions();
+    let vm = run.vm();
     let describe = |function: patas::vm::Function| {
         let body = function.body()?;
         let parameters: Vec<_> = body.parameters.iter().map(|seen| seen.get()).collect();
-        let caches = run.engine.dump(function, &Stage::Cache, None).unwrap();
+        let caches = vm.describe_feedback(function);
         Some(format!("{caches}{} entries with {parameters:?}", function.entries.get()))
     };
-    let mut all: Vec<_> = functions.into_iter().filter_map(describe).collect();
+    let mut all: Vec<_> = vm.guest_functions().into_iter().filter_map(describe).collect();
     all.sort();
     all
 }

@@ -67,9 +67,9 @@ fn a_warm_site_stops_missing() {
         let mut run = Run::of(&interpreter(), &text);
         assert_eq!(run.report, None, "{case}");
         let mut hits = 0;
-        for function in run.engine.functions().into_iter().filter(|it| !it.declaration.name.is_empty()) {
+        for function in run.vm().guest_functions().into_iter().filter(|it| !it.declaration.name.is_empty()) {
             for site in function.body().into_iter().flat_map(|body| body.sites.values()) {
-                let name = run.engine.vm().site_name(site);
+                let name = run.vm().site_name(site);
                 // Starting a `for`-`in` has its own cache, and no stub.
                 assert!(site.misses() <= MOST_MISSES || name == "NewEnumerator", "{name} in {case}");
                 hits += site.stubs().map(|stub| stub.link.hits.get()).sum::<u32>();
@@ -89,7 +89,7 @@ fn instances_keep_one_shape_while_their_size_is_learned() {
         print(shapeOf(first) === shapeOf(last));";
     let mut run = Run::of(&interpreter(), text);
     assert_eq!(run.output, "true\n");
-    let vm = run.engine.vm();
+    let vm = run.vm();
     let key = vm.key("last");
     let last = patas::js::object::get(vm, patas::js::globals(vm).object, key).unwrap();
     let last = patas::vm::Object::from_value(last).unwrap();

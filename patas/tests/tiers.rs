@@ -2,7 +2,10 @@
 
 mod support;
 
-use patas::{Builder, Event};
+use std::sync::Mutex;
+use std::sync::mpsc::{Receiver, channel};
+
+use patas::{Builder, Event, Pass, Pipeline};
 use support::{Run, TIERS, eager, hooked, up_to};
 
 #[test]
@@ -144,9 +147,58 @@ fn dead_functions_are_collected_with_their_code() {
         }
         print(tierOf(made));
         gc();";
-    let run = Run::of(&hooked(eager(Builder::standard())), script);
+    let mut run = Run::of(&hooked(eager(Builder::standard())), script);
     assert_eq!(run.output, "warp\n");
-    assert!(run.engine.functions().len() < 30, "{} functions are alive", run.engine.functions().len());
+    let alive = run.engine.functions().len();
+    assert!(alive < 30, "{alive} functions are alive");
+}
+
+#[test]
+fn a_slow_helper_thread_keeps_few_functions_alive() {
+    /// Holds the helper thread until the test ends.
+    struct Stall(Mutex<Receiver<()>>);
+
+    impl Pass for Stall {
+        fn name(&self) -> &'static str {
+            "stall"
+        }
+
+        fn description(&self) -> &'static str {
+            "Waits"
+        }
+
+        fn run(&self, _: &mut patas::mir::Module, _: &mut patas::passes::Context) {
+            _ = self.0.lock().unwrap().recv();
+        }
+    }
+
+    let (_release, held) = channel();
+    let script = "
+        for (var i = 0; i < 500; i++) new Function('for (var n = 0; n < 3000; n++);')();
+        gc();";
+    let mut run =
+        Run::of(&hooked(Builder::standard().passes(Pipeline::new().then(Stall(Mutex::new(held))))), script);
+    assert_eq!((run.compiled_by("baseline"), run.compiled_by("warp")), (501, 0));
+    let alive = run.engine.functions().len();
+    assert!(alive < 100, "{alive} functions are alive");
+}
+
+#[test]
+fn any_thrown_value_is_reported_with_where_it_was_thrown() {
+    let script = "function Custom() {}
+function fail(now) { if (now) throw new Custom(); }
+function guarded(now) { try { fail(now); } finally { now = 0; } }
+for (var i = 0; i < 50; i++) try { guarded.apply(null, [i % 2]); } catch (ignored) {}
+guarded(true);";
+    for top in TIERS {
+        let report = Run::of(&eager(up_to(top)), script).report.unwrap();
+        let stack: Vec<_> = report.stack.iter().map(ToString::to_string).collect();
+        assert_eq!(
+            stack,
+            ["fail (test.js:2:31)", "guarded (test.js:3:31)", "<anonymous> (test.js:5:1)"],
+            "from {top}"
+        );
+    }
 }
 
 /// The lines of the blocks that a MIR listing marks as being in a loop.

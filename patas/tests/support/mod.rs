@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::rc::Rc;
 
 use patas::js::JavaScript;
+use patas::vm::Vm;
 use patas::{Builder, Engine, Event, Report, Source};
 
 pub const TIERS: [&str; 3] = ["interpreter", "baseline", "warp"];
@@ -76,8 +77,12 @@ impl Run {
             .count()
     }
 
+    pub fn vm(&mut self) -> &mut Vm {
+        // SAFETY: the tests keep values in local variables, or use them before anything can collect.
+        unsafe { self.engine.vm() }
+    }
+
     pub fn dump(&mut self, function: &str, stage: &str) -> String {
-        let function = self.engine.find_function(function).unwrap();
         self.engine.dump(function, &stage.parse().unwrap(), None).unwrap()
     }
 }

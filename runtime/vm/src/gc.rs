@@ -10,6 +10,7 @@ use patas_layout::cell::CellKind;
 use patas_layout::{Address, Value};
 use rustc_hash::FxHashSet;
 
+use crate::exception::Exception;
 use crate::object::Objects;
 use crate::stack::RegisterStack;
 use crate::string::Strings;
@@ -133,7 +134,7 @@ struct VmRoots<'vm> {
     top: Address,
     register_limit: &'vm mut Address,
     registers: &'vm mut RegisterStack,
-    exception: &'vm mut Value,
+    exception: &'vm mut Exception,
     root_environment: &'vm mut Option<Environment>,
     strings: &'vm mut Strings,
     objects: &'vm mut Objects,
@@ -146,13 +147,14 @@ impl Roots for VmRoots<'_> {
         self.running.iter().for_each(|code| code.trace(tracer));
         self.realms.trace(tracer);
         self.registers.trace(self.top, self.register_limit, tracer);
-        tracer.visit(self.exception);
+        self.exception.trace(tracer);
         tracer.visit(self.root_environment);
         self.strings.trace(tracer);
         self.objects.trace(tracer);
     }
 
     fn sweep_weak(&mut self, survivors: &Survivors) {
+        self.exception.sweep_weak(survivors);
         // These tables hold only fixed cells, which outlive every minor collection.
         if survivors.is_major() {
             self.strings.sweep_weak(survivors);

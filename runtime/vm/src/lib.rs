@@ -8,6 +8,7 @@
 mod elements;
 mod environment;
 mod events;
+mod exception;
 mod function;
 mod gc;
 mod handle;

@@ -10,6 +10,7 @@ use patas_layout::context::Context;
 use patas_layout::{Address, Value, frame};
 
 use crate::events::Listener;
+use crate::exception::Exception;
 use crate::object::Objects;
 use crate::site::Programs;
 use crate::stack::{Detour, RegisterStack};
@@ -90,7 +91,7 @@ pub struct Vm {
     language: &'static dyn Language,
     pub(crate) realm: Realm,
     pub(crate) first_realm: Realm,
-    pub(crate) exception: Value,
+    pub(crate) exception: Exception,
     pub(crate) interrupt: Option<Fault>,
     pub(crate) root_environment: Option<Environment>,
     pub(crate) strings: Strings,
@@ -134,7 +135,7 @@ impl Vm {
             language,
             realm,
             first_realm: realm,
-            exception: Value::HOLE,
+            exception: Exception::default(),
             interrupt: None,
             root_environment: None,
             watchpoints: Watchpoints::default(),
@@ -168,24 +169,6 @@ impl Vm {
     pub fn write_output(&mut self, text: &str) -> io::Result<()> {
         let written = self.output.write_all(text.as_bytes());
         written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
-    }
-
-    /// Makes `exception` the pending one.
-    pub fn throw(&mut self, exception: Value) -> Thrown {
-        self.exception = exception;
-        Thrown
-    }
-
-    /// Throws the language's exception for `fault`. This may collect.
-    #[cold]
-    pub fn fault(&mut self, fault: Fault) -> Thrown {
-        let exception = self.language.exception_for(self, fault);
-        self.throw(exception)
-    }
-
-    /// Catches the pending exception.
-    pub fn take_exception(&mut self) -> Value {
-        std::mem::replace(&mut self.exception, Value::HOLE)
     }
 
     /// Whether a value counts as true in this runtime's language.

@@ -29,6 +29,9 @@ pub struct Settings {
     /// So does one whose instructions times registers come to more than this. Each exit records every live
     /// register, so the time and memory that a compile takes grow with that product.
     pub largest_area: usize,
+    /// The most compiles that may wait for the helper thread. Each keeps its function alive, and the hottest
+    /// functions are the first to ask again, so a short queue also serves them first.
+    pub longest_queue: usize,
     pub candidates: CandidateLimits,
 }
 
@@ -38,6 +41,7 @@ impl Default for Settings {
             threshold: 1000,
             largest: 20_000,
             largest_area: 2_000_000,
+            longest_queue: 4,
             candidates: CandidateLimits::default(),
         }
     }
@@ -90,6 +94,10 @@ impl Tier for Warp {
 
     fn threshold(&self) -> u32 {
         self.settings.threshold
+    }
+
+    fn is_busy(&self) -> bool {
+        self.pending.borrow().len() >= self.settings.longest_queue
     }
 
     fn compile(&self, vm: &mut Vm, request: Request) {

@@ -32,8 +32,7 @@ pub fn execute(builder: Builder, command: Command) -> Result<(), Failure> {
             }
             with_engine(builder, language, &options, io::sink(), |engine| {
                 run_all(engine, sources)?;
-                let function = engine.find_function(&function)?;
-                print(&format!("{}\n", engine.dump(function, &stage, target.as_ref())?.trim_end()))
+                print(&format!("{}\n", engine.dump(&function, &stage, target.as_ref())?.trim_end()))
             })
         }
     }

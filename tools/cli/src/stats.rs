@@ -81,12 +81,12 @@ impl Stats {
     /// Adds where each function stands at the end.
     pub fn finish(mut self, engine: &mut Engine) -> Self {
         for function in engine.functions() {
-            let Some(body) = function.body() else { continue };
-            // A function's count is brought up to date only when its budget ends.
-            engine.vm().expire_budget(function);
-            let (standing, row) = (body.standing(), self.function(&function.location()));
-            row.tier = Some(engine.vm().tier(standing.best_tier).name());
-            row.ticks += standing.ticks;
+            let row = self.function(&function.location);
+            // Twins of one function share a row, which shows the tier of the one that has run the most.
+            if row.tier.is_none() || function.ticks > row.ticks {
+                row.tier = Some(function.tier);
+            }
+            row.ticks += function.ticks;
         }
         self
     }

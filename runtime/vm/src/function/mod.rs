@@ -162,6 +162,15 @@ impl Vm {
         function
     }
 
+    /// The guest functions that have not been collected, in the order of their sources. The list is good until
+    /// the next collection.
+    pub fn guest_functions(&self) -> Vec<Function> {
+        let guests = self.heap.fixed_cells::<FunctionData>().filter(|function| function.script().is_some());
+        let mut functions: Vec<_> = guests.collect();
+        functions.sort_by_cached_key(|it| (it.location().source.name.clone(), it.declaration.source.start));
+        functions
+    }
+
     /// The function that `parent`, which has a body, declares as `child`.
     #[inline]
     pub fn child_function(&mut self, parent: Function, child: ChildId) -> Function {

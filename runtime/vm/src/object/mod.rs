@@ -140,7 +140,7 @@ impl Object {
 
     #[inline]
     fn reserved_slot(self, index: u8) -> Slot {
-        debug_assert!(index < self.shape().spec().reserved);
+        assert!(index < self.shape().spec().reserved, "the class has no such reserved slot");
         Slot::Inline(index.into())
     }
 

@@ -1,9 +1,11 @@
 //! Feedback as text. It shows no addresses, so it is the same on every run.
 
+use std::fmt::Write;
+
 use patas_layout::{Kinds, Value};
 use patas_mir::Type;
 
-use crate::{CallSite, CallTarget, Closure, Shape, Site, Str, StubData};
+use crate::{CallSite, CallTarget, Closure, Function, Shape, Site, Str, StubData, Vm};
 
 /// A value in a few words.
 pub fn describe_value(value: Value) -> String {
@@ -76,5 +78,23 @@ impl CallSite {
         };
         let head = format!("{target}, {} calls{}", self.hits.get(), results(self.results.get()));
         std::iter::once(head).chain(self.intrinsics().into_iter().map(|stub| stub.describe())).collect()
+    }
+}
+
+impl Vm {
+    /// A function's bytecode, which it must have, with the feedback of each instruction.
+    pub fn describe_feedback(&self, function: Function) -> String {
+        let body = function.body().expect("the function has been compiled");
+        let mut text = format!("function {}\n", function.location());
+        for (pc, instruction) in &body.bytecode.instructions {
+            let _ = writeln!(text, "{}", body.bytecode.print_instruction(pc, self.language()));
+            let feedback = match (instruction.site(), instruction.call()) {
+                (Some(site), _) => body.sites[site].describe(),
+                (_, Some(call)) => body.calls[call].describe(),
+                _ => continue,
+            };
+            feedback.lines().for_each(|line| _ = writeln!(text, "          | {line}"));
+        }
+        text
     }
 }

@@ -59,6 +59,11 @@ pub trait Tier {
         0
     }
 
+    /// Whether it has so much to do that it should not be asked for more. A function that stays hot asks later.
+    fn is_busy(&self) -> bool {
+        false
+    }
+
     /// Starts a compile. Now or in a later [`poll`](Self::poll), the tier must answer with
     /// [`Vm::install`], [`Vm::retry`] or [`Vm::give_up`].
     fn compile(&self, vm: &mut Vm, request: Request) {

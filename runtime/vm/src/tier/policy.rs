@@ -155,7 +155,7 @@ impl Vm {
             None => progress.tier(),
         };
         let (tier, threshold) = self.tier_above(&progress, current)?;
-        if progress.is_compiling || progress.heat < threshold {
+        if progress.is_compiling || progress.heat < threshold || self.tier(tier).is_busy() {
             return None;
         }
         let has_other_loop =

@@ -23,5 +23,5 @@ fn a_line_chooses_among_functions_of_one_name() {
 #[test]
 fn a_program_that_fails_gives_its_error_and_no_dump() {
     let outcome = script("function f() {}\nthrow 7").patas("dump main.js --function f --stage bytecode");
-    assert_eq!(outcome.stderr_at(1), "uncaught exception: 7\n");
+    assert_eq!(outcome.stderr_at(1), "uncaught exception: 7\n    at <anonymous> (main.js:2:1)\n");
 }
