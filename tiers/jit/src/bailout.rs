@@ -61,13 +61,19 @@ impl Bailout<'_> {
             return Err(Thrown);
         }
         // A loop header takes interrupts itself. At a function's entry, the call has not yet begun.
-        let resumed_at = self.body(points[0].function).bytecode.instructions[points[0].pc];
-        if reason == Reason::Interrupt && resumed_at != (Instruction::LoopHeader {}) {
+        let (instructions, pc) = (&self.body(points[0].function).bytecode.instructions, points[0].pc);
+        let is_at_header = instructions[pc] == (Instruction::LoopHeader {});
+        if reason == Reason::Interrupt && !is_at_header {
             vm.take_interrupt()?;
         }
 
         let base = vm.top();
         let innermost = self.rebuild(vm, &points, read_values()).inspect_err(|_| vm.set_top(base, 0))?;
+        // With no interrupt to take, the native stack is too full for this code. The header would only
+        // enter it again, so the frame goes on from after that.
+        if reason == Reason::Interrupt && is_at_header && !vm.is_interrupted() {
+            innermost.set_pc(&instructions[pc.next()]);
+        }
         let resumption = Resumption { innermost, action };
         if self.code.entries.entry.is_some() {
             vm.resume(resumption)
