@@ -8,7 +8,7 @@ use crate::convert::{Hint, to_number, to_primitive};
 use crate::value::is_nullish;
 
 /// IsStrictlyEqual. It fails only if there is no memory to flatten a string.
-#[inline]
+#[inline(always)]
 pub fn strictly_equal(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
     if let (Some(left), Some(right)) = (left.as_number(), right.as_number()) {
         return Ok(left == right);

@@ -1,7 +1,7 @@
 //! The standard's type conversions. ToBoolean is [`Vm::is_truthy`].
 
 use patas_layout::number::truncate_to_int32;
-use patas_vm::{Key, Object, Result, Str, Value, Vm};
+use patas_vm::{Key, Object, Result, Str, Units, Value, Vm};
 
 use crate::class::{self, slot};
 use crate::error::type_error;
@@ -88,7 +88,10 @@ pub fn to_uint32(vm: &mut Vm, value: Value) -> Result<u32> {
 
 #[inline]
 pub fn to_length(vm: &mut Vm, value: Value) -> Result<u64> {
-    Ok((to_integer(vm, value)? as u64).min(MAX_LENGTH))
+    match value.as_int32() {
+        Some(int) => Ok(int.max(0) as u64),
+        None => Ok((to_integer(vm, value)? as u64).min(MAX_LENGTH)),
+    }
 }
 
 #[inline]
@@ -112,10 +115,12 @@ fn other_to_string(vm: &mut Vm, value: Value) -> Result<Str> {
 }
 
 pub fn number_to_string(vm: &mut Vm, number: f64) -> Str {
-    number::with_text(number, |text| Str::from_text(vm, text)).expect("a short string always fits")
+    number::with_text(number, |text| Str::from_units(vm, Units::Latin1(text.as_bytes())))
+        .expect("a short string always fits")
 }
 
 /// A key as the string that programs see.
+#[inline]
 pub fn key_to_string(vm: &mut Vm, key: Key) -> Result<Str> {
     match key.as_index() {
         Some(index) => Ok(number_to_string(vm, index.into())),
@@ -123,7 +128,12 @@ pub fn key_to_string(vm: &mut Vm, key: Key) -> Result<Str> {
     }
 }
 
+#[inline]
 pub fn to_object(vm: &mut Vm, value: Value) -> Result<Object> {
+    Object::from_value(value).map_or_else(|| other_to_object(vm, value), Ok)
+}
+
+fn other_to_object(vm: &mut Vm, value: Value) -> Result<Object> {
     let shapes = &globals(vm).shapes;
     let shape = match unpack(value) {
         Unpacked::Object(object) => return Ok(object),

@@ -86,7 +86,12 @@ pub fn from_binary_digits(digits: impl Iterator<Item = u32>, radix: u32) -> f64 
 
 /// Number::exponentiate, which differs from IEEE 754 where the base is 1 or -1.
 pub fn exponentiate(base: f64, exponent: f64) -> f64 {
-    if base.abs() == 1.0 && !exponent.is_finite() { f64::NAN } else { base.powf(exponent) }
+    match exponent {
+        // One rounding, so at least as exact as the library.
+        2.0 => base * base,
+        _ if base.abs() == 1.0 && !exponent.is_finite() => f64::NAN,
+        _ => base.powf(exponent),
+    }
 }
 
 #[cfg(test)]

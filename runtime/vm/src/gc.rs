@@ -34,6 +34,24 @@ impl Vm {
         }
     }
 
+    /// A young cell of any size, of which only the header need be written.
+    ///
+    /// # Safety
+    /// `words` must be at least `MIN_WORDS`, and every traced word must be written before the next collection.
+    #[inline]
+    pub(crate) unsafe fn allocate_any_uninit(
+        &mut self,
+        kind: CellKind,
+        tag: u32,
+        words: usize,
+    ) -> Result<Cell> {
+        if words > patas_heap::MAX_SMALL_WORDS {
+            return self.allocate(kind, tag, words);
+        }
+        // SAFETY: the cell is small, and the rest is the caller's promise.
+        Ok(unsafe { self.allocate_uninit(kind, tag, words) })
+    }
+
     /// A zeroed young cell of any size.
     #[inline]
     pub fn allocate(&mut self, kind: CellKind, tag: u32, words: usize) -> Result<Cell> {

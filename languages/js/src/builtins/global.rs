@@ -53,7 +53,9 @@ fn integer_prefix(units: Units<'_>, radix: u32) -> Option<f64> {
     let digits = units.iter().skip(start).map_while(|unit| number::digit(unit, radix));
     let magnitude = match digits.clone().count() {
         0 => return None,
-        length if radix == 10 => number::parse(units.slice(start..start + length)),
+        length if radix == 10 && length > f64::DIGITS as usize => {
+            number::parse(units.slice(start..start + length))
+        }
         _ if radix.is_power_of_two() => number::from_binary_digits(digits, radix),
         _ => digits.fold(0.0, |sum, digit| sum * f64::from(radix) + f64::from(digit)),
     };

@@ -18,7 +18,7 @@ use crate::function::shape_from_constructor;
 use crate::object::keys::{self, KeyList, Reach, is_enumerable};
 use crate::object::{self, Descriptor, Exotic, OwnProperty, array, cached};
 use crate::value::{NULL, UNDEFINED, describe, is_nullish};
-use crate::{class, globals};
+use crate::{class, globals, stubs};
 
 const FUNCTIONS: Table = &[
     builtin("create", 2, create).with_intrinsic(create_stub),
@@ -32,7 +32,7 @@ const FUNCTIONS: Table = &[
     builtin("isExtensible", 1, is_extensible),
     builtin("isFrozen", 1, |vm, arguments| Integrity::Frozen.test(vm, arguments.get(0))),
     builtin("isSealed", 1, |vm, arguments| Integrity::Sealed.test(vm, arguments.get(0))),
-    builtin("keys", 1, keys),
+    builtin("keys", 1, keys).with_intrinsic(stubs::enumerate::own_keys),
     builtin("preventExtensions", 1, prevent_extensions),
     builtin("seal", 1, |vm, arguments| Integrity::Sealed.set(vm, arguments.get(0))),
     builtin("setPrototypeOf", 2, set_prototype_of),

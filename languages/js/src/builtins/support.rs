@@ -150,12 +150,17 @@ pub fn wrap_if_new(
 }
 
 /// An index from 0 to `length`, where a negative argument counts from the end.
+#[inline]
 pub fn relative_index(vm: &mut Vm, argument: Value, length: u64) -> Result<u64> {
-    let index = to_integer(vm, argument)?;
-    Ok(if index < 0.0 { length.saturating_sub(-index as u64) } else { length.min(index as u64) })
+    let index = match argument.as_int32() {
+        Some(int) => int.into(),
+        None => to_integer(vm, argument)? as i64,
+    };
+    Ok(if index < 0 { length.saturating_add_signed(index) } else { length.min(index as u64) })
 }
 
 /// The start and the end that `slice` takes. The end is never before the start.
+#[inline]
 pub fn relative_range(vm: &mut Vm, arguments: Arguments, length: u64) -> Result<Range<u64>> {
     let start = relative_index(vm, arguments.get(0), length)?;
     let end = given(arguments.get(1)).map_or(Ok(length), |end| relative_index(vm, end, length))?;

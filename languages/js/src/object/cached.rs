@@ -24,10 +24,22 @@ fn search(vm: &mut Vm, object: Object, key: Key) -> Option<Lookup> {
     key.as_index().is_none().then(|| vm.cache_lookup(object, key, is_ordinary(vm, key)))?
 }
 
-/// `[[Get]]`. It never collects.
+/// `[[Get]]`, which also takes a dense element. It never collects.
 #[inline]
 pub(crate) fn get(vm: &mut Vm, object: Object, key: Key) -> Option<Value> {
-    value_of(object, lookup(vm, object, key)?)
+    // Joining the two paths at a `Lookup` would send each hit through memory.
+    match vm.cached_lookup(object, key) {
+        Some(lookup) => value_of(object, lookup),
+        None => search_and_get(vm, object, key),
+    }
+}
+
+#[inline(never)]
+fn search_and_get(vm: &mut Vm, object: Object, key: Key) -> Option<Value> {
+    match key.as_index() {
+        Some(index) => object.elements().get(index),
+        None => value_of(object, search(vm, object, key)?),
+    }
 }
 
 /// What a lookup on `object` has found, unless that is an accessor.

@@ -21,6 +21,23 @@ impl Enumerator {
     pub const SHAPE: u32 = 4;
     const SIZE: u32 = 5;
 
+    pub fn new(vm: &mut Vm, object: Object, KeyList { keys, vouched }: KeyList) -> Self {
+        let enumerator = Self::empty(vm);
+        enumerator.0.set(vm, Self::KEYS, keys.into());
+        enumerator.0.set(vm, Self::VOUCHED, Value::int32(vouched as i32));
+        enumerator.0.set(vm, Self::OBJECT, object.into());
+        enumerator.0.set(vm, Self::SHAPE, object.shape().into());
+        enumerator
+    }
+
+    #[inline]
+    fn empty(vm: &mut Vm) -> Self {
+        let state =
+            Environment::new(vm, None, Self::SIZE, Value::int32(0)).expect("a small cell always fits");
+        state.set(vm, Self::KEYS, vm.empty_elements().into());
+        Self(state)
+    }
+
     fn count(self, variable: u32) -> u32 {
         self.0.get(variable).as_int32().expect("the variable is a count") as u32
     }
@@ -41,18 +58,12 @@ impl Enumerator {
 }
 
 pub(super) fn new_enumerator(vm: &mut Vm, _: &Site, [value, ..]: Inputs) -> Result<Value> {
-    let state = Environment::new(vm, None, Enumerator::SIZE, Value::int32(0))?;
     if is_nullish(value) {
-        state.set(vm, Enumerator::KEYS, vm.empty_elements().into());
-        return Ok(state.into());
+        return Ok(Enumerator::empty(vm).0.into());
     }
     let object = convert::to_object(vm, value)?;
-    let KeyList { keys, vouched } = keys::enumerable(vm, object, Reach::Chain)?;
-    state.set(vm, Enumerator::KEYS, keys.into());
-    state.set(vm, Enumerator::VOUCHED, Value::int32(vouched as i32));
-    state.set(vm, Enumerator::OBJECT, object.into());
-    state.set(vm, Enumerator::SHAPE, object.shape().into());
-    Ok(state.into())
+    let list = keys::enumerable(vm, object, Reach::Chain)?;
+    Ok(Enumerator::new(vm, object, list).0.into())
 }
 
 pub(super) fn next_key(vm: &mut Vm, _: &Site, [state, ..]: Inputs) -> Result<Value> {

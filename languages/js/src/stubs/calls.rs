@@ -14,7 +14,7 @@ use crate::{function, globals, sites};
 const MAX_COPIED_ARGUMENTS: i32 = 64;
 
 helper! {
-    static COPY_LIST: Effects::ALLOCATES => fn copy_list(vm, list: Elements) -> Elements {
+    pub(super) static COPY_LIST: Effects::ALLOCATES => fn copy_list(vm, list: Elements) -> Elements {
         list.slice(vm, 0..list.len()).expect("a small cell always fits")
     }
 }

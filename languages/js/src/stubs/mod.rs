@@ -6,7 +6,7 @@
 
 mod calls;
 mod elements;
-mod enumerate;
+pub(crate) mod enumerate;
 mod get;
 mod globals;
 mod literals;
@@ -58,6 +58,7 @@ pub(crate) fn generate(vm: &mut Vm, site: &Site, inputs: Inputs) -> Option<Draft
         Js::GetElement => elements::get(vm, site, first, second),
         Js::SetElement => elements::set(vm, site, first, second, third),
         Js::In => elements::has(second, first),
+        Js::NewEnumerator => enumerate::new_enumerator(vm, site, first),
         Js::NextKey => enumerate::next_key(first),
         Js::GetGlobal | Js::GetGlobalForTypeOf => globals::get(vm, site),
         Js::SetGlobal => globals::set(vm, site),

@@ -39,6 +39,10 @@ warm("keys of others", function (i) {
   if (i > 26) f.p = 1;
   return Object.keys(i < 20 ? {} : i < 22 ? [5, , 6] : i < 24 ? "ab" : f).length;
 });
+[{ a: 1, b: 2, c: 3, 0: 4 }, { c: 1, b: 2, a: 3 }, Object.defineProperty(make(), 1, { value: 1 }), "s", null].forEach(function (other) {
+  var keys = new Function("o", "return Object.keys(o)");
+  warm("keys once warm", function (i) { return keys(i < 27 ? make() : other); });
+});
 warm("stringify while keys change", function () {
   var o = { a: { toJSON: function () { delete o.b; o.z = Object.keys(o).length; return 1; } }, b: 2, c: 3 };
   return JSON.stringify(o);
@@ -94,3 +98,17 @@ warm("bound target bails out", function (i) { return add(i < 25 ? 3 : "x"); });
 function Point(x, y) { this.sum = x + y; }
 var Shifted = Point.bind({}, 10);
 warm("bound constructor", function () { var p = new Shifted(1); return p.sum + " " + (p instanceof Point); });
+
+var parts = [[], [1, 2], [0.5], ["s", {}], [, 3], Object.freeze([4]), 5, { length: 1, 0: 6 }];
+warm("concat", function (i) {
+  if (i == 28) Array.prototype[0] = "inherited";
+  var joined = parts[i % 5].concat(parts[i % 8], parts[i % 3]), own = Object.keys(joined).length;
+  if (i == 29) Array.prototype.length = 0;
+  joined[0] = "changed";
+  return joined.join("|") + "/" + own;
+});
+print(parts.join(" "), [].concat([]).length, [1].concat([0.5], ["s"]).indexOf(1));
+print([-Infinity, -9, -1, -0.5, 1, 1e300].map(function (start) { return [1, 2, 3].slice(start).join(""); }));
+print([-0, -3, 1e200, NaN, 0.1].map(function (base) { return 1 / Math.pow(base, 2); }));
+print(["007", "-0", "999999999999999", "9007199254740993", "123456789012345678901234"].map(function (text) { return 1 / parseInt(text); }));
+print("a,b,,".split(","), "abc".indexOf("c", 1), "abc".indexOf("a", 1), "\u612c,".indexOf(","));

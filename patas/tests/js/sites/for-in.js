@@ -19,6 +19,21 @@ function keys(o, during) {
 var parent = { p: 1, q: 2 };
 function make() { var o = Object.create(parent); o.a = 1; o.b = 2; o.c = 3; return o; }
 
+// Each change comes once a loop of its own is warm.
+[function (o) { o[0] = 1; },
+  function (o, p) { p.added = 1; },
+  function (o, p, g) { g.added = 1; },
+  function (o, p) { delete p.p; },
+  function (o, p) { Object.defineProperty(p, "p", { enumerable: false }); },
+  function (o, p) { Object.defineProperty(p, "g", { enumerable: false }); },
+  function (o, p) { Object.setPrototypeOf(p, { other: 1 }); },
+].forEach(function (change) {
+  var list = new Function("o", "var list = []; for (var key in o) list.push(key); return list");
+  var grandparent = { g: 1 }, parent = Object.create(grandparent), o = Object.create(parent);
+  parent.p = o.a = 1;
+  warm("changed once warm", function (i) { if (i == 25) change(o, parent, grandparent); return list(o); });
+});
+
 warm("between loops", function (i) {
   if (i == 5) parent.r = 3;
   if (i == 10) delete parent.p;

@@ -89,15 +89,30 @@ impl Elements {
     }
 
     /// A copy of some dense elements.
+    #[inline]
     pub fn slice(self, vm: &mut Vm, range: Range<u32>) -> Result<Self> {
         let count = self.checked_count(&range);
         if count == 0 {
             return Ok(vm.empty_elements());
         }
-        let copy = Self(vm.allocate(self.0.kind(), count, offset_of(count) / WORD)?);
+        // SAFETY: every word is written next.
+        let copy = Self(unsafe { vm.allocate_any_uninit(self.0.kind(), count, offset_of(count) / WORD) }?);
         copy.0.set_word(CAPACITY_OFFSET, count.into());
         copy.0.copy_values(&vm.heap, VALUES_OFFSET, self.0, offset_of(range.start), count as usize);
         Ok(copy)
+    }
+
+    /// A copy of several dense elements, one after another. The iterator must read them from somewhere rooted.
+    pub fn concat(vm: &mut Vm, parts: impl Iterator<Item = Self> + Clone) -> Result<Self> {
+        let form = parts.clone().map(Self::form).fold(ElementsForm::INT32, join);
+        let length = parts.clone().map(Self::len).fold(0, u32::saturating_add);
+        let joined = Self::with_capacity(vm, form, length)?;
+        for part in parts.filter(|part| !part.is_empty()) {
+            let start = joined.len();
+            joined.0.set_tag(start + part.len());
+            joined.copy(vm, start, part, 0..part.len());
+        }
+        Ok(joined)
     }
 
     #[inline]
@@ -221,8 +236,16 @@ impl Elements {
     /// Makes the form hold all that `form` does. Does nothing to the shared empty cell or a sparse one.
     #[inline]
     pub fn widen(self, form: ElementsForm) {
-        let (old, new) = (self.form(), join(self.form(), form - ElementsForm::SPARSE));
-        if new != old && self.capacity() > 0 {
+        let new = join(self.form(), form - ElementsForm::SPARSE);
+        if new != self.form() {
+            self.change_form(new);
+        }
+    }
+
+    #[cold]
+    fn change_form(self, new: ElementsForm) {
+        let old = self.form();
+        if self.capacity() > 0 {
             self.0.set_kind(new.kind());
             self.convert(0..self.len(), old);
         }

@@ -110,6 +110,8 @@ pub(super) struct ShapeData {
     /// The root of a shared shape that is not one itself.
     root: Option<Shape>,
     most_properties: cell::Cell<u32>,
+    /// The edge that was last taken, which usually spares the hashing. It is weak.
+    last_child: cell::Cell<Option<Shape>>,
     /// In a root that has slack, every shape of its tree.
     slack_tree: RefCell<Vec<Shape>>,
 }
@@ -203,13 +205,24 @@ impl Shape {
             properties,
             root,
             most_properties: 0.into(),
+            last_child: None.into(),
             slack_tree: RefCell::default(),
         }))
     }
 
     /// The shape that an object of this one gets by adding `key`, which it must lack. `None` if the object
     /// is a dictionary or would become one.
+    #[inline]
     pub fn with_property(self, vm: &mut Vm, key: Key, attributes: Attributes) -> Option<Self> {
+        let adds_it =
+            |child: &Self| child.last_added().is_some_and(|it| it.key == key && it.attributes == attributes);
+        if !self.0.last_child.get().as_ref().is_some_and(adds_it) {
+            self.0.last_child.set(self.find_or_make_child(vm, key, attributes));
+        }
+        self.0.last_child.get()
+    }
+
+    fn find_or_make_child(self, vm: &mut Vm, key: Key, attributes: Attributes) -> Option<Self> {
         let Properties::Shared { ref table, count, .. } = self.0.properties else { return None };
         if let Some(&child) = vm.objects.shapes.transitions.get(&(self, key, attributes)) {
             return Some(child);
@@ -423,6 +436,10 @@ impl ShapeTrees {
     /// A live shape keeps alive all that its entry's key mentions, so only the shapes need asking about.
     pub fn sweep_weak(&mut self, survivors: &Survivors) {
         self.roots.retain(|_, root| survivors.is_live(*root));
-        self.transitions.retain(|_, child| survivors.is_live(*child));
+        for ((parent, ..), _) in self.transitions.extract_if(|_, child| !survivors.is_live(*child)) {
+            if survivors.is_live(parent) {
+                parent.0.last_child.set(None);
+            }
+        }
     }
 }

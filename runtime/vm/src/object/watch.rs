@@ -1,7 +1,7 @@
 //! Objects whose changes fire watchpoints: every prototype, and any other that a language asks for.
 //!
-//! A watched object offers three facts: that a key stays as it is, absent or in its slot with its attributes;
-//! that a property keeps its value; and that the object keeps its prototype and flags. Each watchpoint is made
+//! A watched object offers four facts: that a key stays as it is, absent or in its slot with its attributes; that
+//! all do; that a property keeps its value; and that it keeps its prototype and flags. Each watchpoint is made
 //! when somebody first asks for it, so setting an object up costs nothing and counts as no change. Once a
 //! watched value has been overwritten its property is *mutable*, and is not offered as a constant again.
 //!
@@ -23,6 +23,7 @@ use crate::{Key, Object, Property, Vm, Watchpoint};
 pub(super) struct Watches {
     /// An absent key may die while it is in here. Any key that takes its address is just as absent.
     keys: FxHashMap<Key, KeyWatches>,
+    all_keys: Option<Watchpoint>,
     prototype: Option<Watchpoint>,
     /// Whether the megamorphic cache may hold a lookup that reached this object.
     in_lookup_cache: bool,
@@ -75,6 +76,11 @@ impl Object {
     /// "`key` stays absent", or "`key` stays in its slot, with its attributes".
     pub fn watch_key(self, vm: &mut Vm, key: Key) -> Watchpoint {
         self.with_watches(vm, |watches| watches.of(key).place.get_or_insert_default().clone())
+    }
+
+    /// "No key is added, removed or reconfigured".
+    pub fn watch_all_keys(self, vm: &mut Vm) -> Watchpoint {
+        self.with_watches(vm, |watches| watches.all_keys.get_or_insert_default().clone())
     }
 
     /// "`key` stays as it is, and so does its value". `None` if it is absent or mutable.
@@ -170,8 +176,9 @@ impl Object {
         if self.shape().is_watched() {
             let KeyWatches { place, value, .. } =
                 self.with_watches(vm, |watches| watches.keys.remove(&key)).unwrap_or_default();
+            let all_keys = self.with_watches(vm, |watches| watches.all_keys.take());
             self.leave_lookup_cache(vm);
-            vm.fire_all([place, value], format_args!("property {key:?} was {change}"));
+            vm.fire_all([place, value, all_keys], format_args!("property {key:?} was {change}"));
         }
     }
 

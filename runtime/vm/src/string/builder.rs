@@ -19,6 +19,7 @@ impl StrBuilder {
         Self::default()
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.units().len()
     }
@@ -31,6 +32,7 @@ impl StrBuilder {
         self.too_long
     }
 
+    #[inline]
     pub fn units(&self) -> Units<'_> {
         if self.wide.is_empty() { Units::Latin1(&self.narrow) } else { Units::Utf16(&self.wide) }
     }
@@ -44,6 +46,7 @@ impl StrBuilder {
         self.push_units(Units::Utf16(char.encode_utf16(&mut [0; 2])));
     }
 
+    #[inline]
     pub fn push_text(&mut self, text: &str) {
         Units::of_text(text, |units| self.push_units(units));
     }

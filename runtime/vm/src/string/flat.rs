@@ -53,7 +53,10 @@ impl Flat {
     /// A string with room for `length` units of its own, which the caller writes.
     #[inline]
     pub(super) fn with_room(vm: &mut Vm, length: usize, width: u8) -> Result<Self> {
-        let cell = vm.allocate(layout::kind(width), length as u32, Self::words_for(length, width))?;
+        // SAFETY: the base is the only traced word, and is written next.
+        let cell = unsafe {
+            vm.allocate_any_uninit(layout::kind(width), length as u32, Self::words_for(length, width))
+        }?;
         Ok(Self::own_base(&vm.heap, cell, width))
     }
 

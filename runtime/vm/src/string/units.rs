@@ -78,6 +78,7 @@ impl<'a> Units<'a> {
     }
 
     /// Calls `visit` with the units of Rust text, which are copied only if it is not ASCII.
+    #[inline]
     pub fn of_text<R>(text: &str, visit: impl FnOnce(Units<'_>) -> R) -> R {
         if text.is_ascii() {
             visit(Units::Latin1(text.as_bytes()))

@@ -192,3 +192,25 @@ fn dropping_slack_shrinks_new_objects_and_keeps_their_shapes() {
         assert_eq!(early.shape(), late.shape());
     });
 }
+
+#[test]
+fn a_shape_forgets_a_dead_child() {
+    in_both_modes(|vm| {
+        let keeper = object(vm);
+        for round in 0..20 {
+            let (name, heir) = (format!("key{}", round % 2), object(vm));
+            put(vm, heir, &name, round);
+            let key = vm.key(&name);
+            assert_eq!(heir.shape().last_added().unwrap().key, key);
+            heir.make_dictionary(vm);
+            collect_all(vm);
+            // A shape that takes the dead one's memory must not pass for a child of the root.
+            let other = heir_of(vm, heir);
+            put(vm, other, &name, round);
+            let fresh = object(vm);
+            put(vm, fresh, &name, round);
+            assert_eq!(fresh.prototype(), None);
+        }
+        assert_eq!(keeper.shape().property_count(), 0);
+    });
+}

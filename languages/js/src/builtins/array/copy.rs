@@ -3,7 +3,7 @@
 use std::iter;
 use std::ops::Range;
 
-use patas_vm::{Arguments, Object, Result, Value, Vm};
+use patas_vm::{Arguments, Elements, Object, Result, Value, Vm};
 
 use super::like::require_length;
 use super::{ArrayLike, Species};
@@ -33,7 +33,13 @@ pub fn part(vm: &mut Vm, list: ArrayLike, range: Range<u64>) -> Result<Value> {
 
 pub fn concat(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let first = to_object(vm, arguments.receiver())?;
-    let mut result = Species::of(vm, first)?.create(vm, 0)?;
+    let species = Species::of(vm, first)?;
+    if species == Species::Array
+        && let Some(joined) = join_plain(vm, iter::once(first.into()).chain(arguments.iter()))?
+    {
+        return Ok(array::new(vm, joined).into());
+    }
+    let mut result = species.create(vm, 0)?;
     for item in iter::once(first.into()).chain(arguments.iter()) {
         let end = result.length;
         let Some(spread) = Object::from_value(item).filter(|object| object.class() == class::ARRAY) else {
@@ -54,6 +60,13 @@ pub fn concat(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
         result.set_length(vm, result.length)?;
     }
     Ok(result.object.into())
+}
+
+/// What `concat` gives, in one allocation, if every item is a plain array.
+fn join_plain(vm: &mut Vm, items: impl Iterator<Item = Value> + Clone) -> Result<Option<Elements>> {
+    let parts = items.map(|item| Object::from_value(item).map(ArrayLike::of_elements));
+    let are_plain = parts.clone().all(|part| part.is_some_and(|part| part.plain(vm).is_some()));
+    are_plain.then(|| Elements::concat(vm, parts.flatten().map(|part| part.object.elements()))).transpose()
 }
 
 fn copy(vm: &mut Vm, source: ArrayLike, range: Range<u64>, target: ArrayLike, start: u64) -> Result<()> {

@@ -11,9 +11,9 @@ use patas_vm::{
 };
 
 use super::{ArrayLike, is_plain_construction, with_length};
+use crate::globals;
 use crate::object::array;
 use crate::value::UNDEFINED;
-use crate::{class, globals};
 
 const DENSE: KindTest = KindTest::form_without(ElementsForm::SPARSE);
 
@@ -52,9 +52,8 @@ pub fn construct(vm: &mut Vm, arguments: Arguments) -> Option<Draft> {
 
 /// The shape and the elements of a receiver that is a plain array.
 fn plain_receiver(vm: &Vm, arguments: Arguments) -> Option<(Shape, Elements)> {
-    let object = Object::from_value(arguments.receiver()).filter(|object| object.class() == class::ARRAY)?;
-    let list = ArrayLike { object, length: object.elements().len().into() };
-    Some((object.shape(), list.plain(vm)?))
+    let object = Object::from_value(arguments.receiver())?;
+    Some((object.shape(), ArrayLike::of_elements(object).plain(vm)?))
 }
 
 fn guard_equal(w: &mut Writer, left: Local, right: Local) -> Local {

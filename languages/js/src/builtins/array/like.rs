@@ -24,11 +24,16 @@ impl ArrayLike {
         Ok(Self { object, length: array::length_of(vm, object)? })
     }
 
+    /// An object with the length of its elements, which is right for an array.
+    #[inline]
+    pub fn of_elements(object: Object) -> Self {
+        Self { object, length: object.elements().len().into() }
+    }
+
     /// How nearly every method of arrays begins.
     #[inline]
     pub fn receiver(vm: &mut Vm, arguments: Arguments) -> Result<Self> {
-        let receiver = arguments.receiver();
-        let object = Object::from_value(receiver).map_or_else(|| to_object(vm, receiver), Ok)?;
+        let object = to_object(vm, arguments.receiver())?;
         Self::of(vm, object)
     }
 

@@ -65,7 +65,12 @@ impl<'a> Search<'a> {
     fn first(self) -> Option<usize> {
         let mut start = 0;
         loop {
-            let at = start + memmem::find(&self.haystack[start..], &self.needle)?;
+            let at = start
+                + match *self.needle {
+                    // This needs no searcher to be built.
+                    [byte] => memchr::memchr(byte, &self.haystack[start..])?,
+                    _ => memmem::find(&self.haystack[start..], &self.needle)?,
+                };
             if at % self.width == 0 {
                 return Some(at / self.width);
             }
