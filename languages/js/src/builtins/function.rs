@@ -126,7 +126,7 @@ fn bind(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let native =
         if as_constructor(target).is_some() { &state.bound_constructor } else { &state.bound_function };
     let target = require_object(vm, target)?;
-    let shape = object::root_shape(vm, class::FUNCTION, object::get_prototype_of(target));
+    let shape = object::eager_function_shape(vm, object::get_prototype_of(target));
     let bound = Closure::with_shape(vm, shape, native.get().expect("it is installed"), environment).object();
 
     let mut length = 0.0;
@@ -136,11 +136,11 @@ fn bind(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
             length = (to_integer(vm, declared)? - f64::from(bound_count)).max(0.0);
         }
     }
-    object::define(vm, bound, names.length, READ_ONLY.with(NON_ENUMERABLE), Value::number(length))?;
+    bound.add(vm, names.length, READ_ONLY.with(NON_ENUMERABLE), Value::number(length))?;
 
     let name = Str::from_value(object::get(vm, target, names.name)?).unwrap_or(vm.empty_string());
     let name = Str::from_text(vm, "bound ")?.concat(vm, name)?;
-    object::define(vm, bound, names.name, READ_ONLY.with(NON_ENUMERABLE), name.into())?;
+    bound.add(vm, names.name, READ_ONLY.with(NON_ENUMERABLE), name.into())?;
     Ok(bound.into())
 }
 

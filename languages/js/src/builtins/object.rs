@@ -6,8 +6,9 @@ use patas_heap::{Trace, Tracer};
 use patas_layout::Kinds;
 use patas_mir::{Effects, Heap, Op, Reason, Type};
 use patas_vm::{
-    Arguments, Draft, Elements, Key, Lookup, Object, Result, Root, Str, Value, Vm, WriteHeap, helper,
+    Arguments, Class, Draft, Elements, Key, Lookup, Object, Result, Root, Str, Value, Vm, WriteHeap, helper,
 };
+use rustc_hash::FxHashMap;
 
 use super::descriptor;
 use super::support::{Table, builtin, given, install_accessor, install_class, invoke, require_object, text};
@@ -277,36 +278,58 @@ fn property_is_enumerable(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 }
 
 pub fn to_string(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let tag = match arguments.receiver() {
-        UNDEFINED => "Undefined",
-        NULL => "Null",
-        value => {
-            let object = to_object(vm, value)?;
-            globals(vm).builtins.tags.of(object).unwrap_or(class::name(object.class()))
-        }
+    let receiver = arguments.receiver();
+    // The prototype of a primitive has the class that its wrapper would.
+    let Some(object) = Object::from_value(receiver).or_else(|| object::prototype_of_primitive(vm, receiver))
+    else {
+        return text(vm, if receiver == NULL { "[object Null]" } else { "[object Undefined]" });
     };
-    text(vm, &format!("[object {tag}]"))
+    let tags = &globals(vm).builtins.tags;
+    Ok(tags.of(object).unwrap_or_else(|| tags.of_class(vm, object.class())).into())
 }
 
-/// Stands in for `Symbol.toStringTag`: the objects that have a tag, which are pinned.
+/// The results of `toString`. They are interned, since programs mostly compare them with literals.
 #[derive(Default)]
-pub struct Tags(RefCell<Vec<(Object, &'static str)>>);
+pub struct Tags {
+    /// Stands in for `Symbol.toStringTag`. The objects are pinned.
+    tagged: RefCell<Vec<(Object, Key)>>,
+    classes: RefCell<FxHashMap<Class, Key>>,
+}
 
 impl Tags {
-    pub fn add(vm: &mut Vm, object: Object, tag: &'static str) {
+    pub fn add(vm: &mut Vm, object: Object, tag: &str) {
         vm.heap.pin(object.cell());
-        globals(vm).builtins.tags.0.borrow_mut().push((object, tag));
+        let text = Self::text(vm, tag);
+        globals(vm).builtins.tags.tagged.borrow_mut().push((object, text));
         vm.heap.write_barrier(globals(vm).cell());
     }
 
-    fn of(&self, object: Object) -> Option<&'static str> {
-        let tags = self.0.borrow();
+    fn text(vm: &mut Vm, tag: &str) -> Key {
+        vm.key(&format!("[object {tag}]"))
+    }
+
+    fn of(&self, object: Object) -> Option<Key> {
+        let tags = self.tagged.borrow();
         object.chain().find_map(|link| Some(tags.iter().find(|(tagged, _)| *tagged == link)?.1))
+    }
+
+    /// Keys are born old, so keeping one needs no barrier.
+    fn of_class(&self, vm: &mut Vm, class: Class) -> Key {
+        if let Some(&known) = self.classes.borrow().get(&class) {
+            return known;
+        }
+        let text = Self::text(vm, class::name(class));
+        self.classes.borrow_mut().insert(class, text);
+        text
     }
 }
 
 impl Trace for Tags {
     fn trace(&self, tracer: &mut Tracer) {
-        self.0.borrow().iter().for_each(|&(object, _)| tracer.visit_pinned(object));
+        for &(object, text) in self.tagged.borrow().iter() {
+            tracer.visit_pinned(object);
+            tracer.visit_pinned(text);
+        }
+        self.classes.borrow().values().for_each(|&text| tracer.visit_pinned(text));
     }
 }

@@ -21,6 +21,9 @@ fn find(vm: &mut Vm, object: Object, key: Key) -> Result<Option<(Object, OwnProp
 
 /// `[[HasProperty]]`.
 pub fn has_property(vm: &mut Vm, object: Object, key: Key) -> Result<bool> {
+    if key.as_index().is_some_and(|index| object.elements().get(index).is_some()) {
+        return Ok(true);
+    }
     match cached::lookup(vm, object, key) {
         Some(lookup) => Ok(lookup != Lookup::Absent),
         None => Ok(find(vm, object, key)?.is_some()),

@@ -20,6 +20,7 @@ pub(crate) mod lazy;
 mod own;
 mod property;
 
+pub(crate) use create::eager_function_shape;
 pub use create::{create, new, root_shape, wrap_string};
 pub(crate) use exotic::{Exotic, is_ordinary};
 pub(crate) use inherited::no_properties;

@@ -36,7 +36,7 @@ helper! {
 
 #[inline(never)]
 fn get_uncached(vm: &mut Vm, object: Object, name: Str) -> Option<Value> {
-    cached::get(vm, object, known_name(name)?)
+    cached::get(vm, object, name.as_index().map(Key::index).or_else(|| name.known_key())?)
 }
 
 /// The key of a string that has been one before, and is not an index.
@@ -161,7 +161,7 @@ pub(super) fn by_name(vm: &mut Vm, site: &Site, base: Value, name: Value) -> Opt
 
 /// `(object, name)`
 fn through_cache(vm: &mut Vm, object: Object, name: Str) -> Option<Draft> {
-    cached::get(vm, object, known_name(name)?)?;
+    get_uncached(vm, object, name)?;
     Some(ask_cache(&GET_CACHED))
 }
 

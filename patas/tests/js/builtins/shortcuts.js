@@ -112,3 +112,7 @@ print([-Infinity, -9, -1, -0.5, 1, 1e300].map(function (start) { return [1, 2, 3
 print([-0, -3, 1e200, NaN, 0.1].map(function (base) { return 1 / Math.pow(base, 2); }));
 print(["007", "-0", "999999999999999", "9007199254740993", "123456789012345678901234"].map(function (text) { return 1 / parseInt(text); }));
 print("a,b,,".split(","), "abc".indexOf("c", 1), "abc".indexOf("a", 1), "\u612c,".indexOf(","));
+
+var classified = [undefined, null, 1, "s", true, {}, [], join, /r/, new Date(0), Math, Object.create(JSON), Error()];
+warm("classes", function () { return classified.map(function (it) { return Object.prototype.toString.call(it); }).join(""); });
+print(Object.getOwnPropertyNames(bound), bound.name, bound.length, "prototype" in Shifted, Shifted.length);

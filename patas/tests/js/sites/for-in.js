@@ -55,6 +55,12 @@ warm("dictionary", function (i) { dictionary["k" + (i >> 3)] = 1; return keys(di
 });
 warm("inherited element", function (i) { if (i == 10) parent[0] = 1; return keys(make()); });
 
+// A key that spells an index reads an element.
+[[7, 8, 9], [7, , 9], [7], Object.freeze([7, 8]), Object.defineProperty([], 1, { get: function () { return "got"; } }), "xy"].forEach(function (other) {
+  var read = new Function("o", "key", "return o[key]");
+  warm("index as a string", function (i) { return read(i < 25 ? [1, 2] : other, i < 28 ? "1" : "01"); });
+});
+
 // A fresh loop learns from a plain object, and then meets something else.
 [null, "ab", [7, , 8], {}, { x: 1, y: 2, z: 3, w: 4 }, Object.create({ inherited: 1 })].forEach(function (other) {
   var list = new Function("o", "var list = []; for (var key in o) list.push(key); return list");

@@ -2,9 +2,10 @@
 
 use std::ops::{ControlFlow, Range};
 
+use patas_layout::cell::ElementsForm;
 use patas_layout::frame::MAX_ARGUMENTS;
 use patas_regex::{Flags, Stop};
-use patas_vm::{Arguments, Attributes, Fault, Flat, Object, Result, Root, Units, Value, Vm};
+use patas_vm::{Arguments, Attributes, Elements, Fault, Flat, Object, Result, Root, Units, Value, Vm};
 use smallvec::SmallVec;
 
 use super::pattern::{self, Pattern};
@@ -114,8 +115,10 @@ impl Found {
         if let Self::Custom(result) = &self {
             return Ok(result.get().into());
         }
-        let (result, names) = (array::new(vm, vm.empty_elements()), &globals(vm).names);
-        for group in 0..self.groups(vm)? {
+        let groups = self.groups(vm)?;
+        let elements = Elements::with_capacity(vm, ElementsForm::TAGGED, groups as u32)?;
+        let (result, names) = (array::new(vm, elements), &globals(vm).names);
+        for group in 0..groups {
             let text = self.group(vm, input, group)?;
             result.push_element(vm, text)?;
         }
