@@ -4,8 +4,8 @@ mod support;
 
 use std::fmt::Write;
 
-use patas::baseline::Baseline;
 use patas::Event;
+use patas::baseline::Baseline;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};

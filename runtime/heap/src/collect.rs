@@ -6,6 +6,7 @@ use patas_layout::Value;
 use patas_layout::context::Allocator;
 
 use crate::memory::BLOCK;
+use crate::scavenge::Scavenged;
 use crate::{Heap, HeapFault, Roots, os};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,8 +69,15 @@ impl Heap {
         let promotes_all =
             kind == CollectionKind::Major || self.stress.as_mut().is_some_and(|it| it.promotes_at_once());
         let may_keep_young = if promotes_all { 0 } else { self.policy.second_chance() };
-        let found = self.scavenge(roots, &stack.addresses, may_keep_young);
-        self.policy.after_scavenge(&found, self.young_footprint());
+        let found = if kind == CollectionKind::Minor && self.policy.expects_all_to_survive() {
+            let promoted = self.tenure_all();
+            self.policy.after_tenuring(promoted);
+            Scavenged { promoted, ..Scavenged::default() }
+        } else {
+            let found = self.scavenge(roots, &stack.addresses, may_keep_young);
+            self.policy.after_scavenge(&found, self.young_footprint());
+            found
+        };
         let mut pinned = found.pinned;
         if kind == CollectionKind::Major {
             pinned = self.mark_and_sweep(roots, &stack.addresses);

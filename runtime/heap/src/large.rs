@@ -39,6 +39,10 @@ impl LargeSpace {
         Some(cell)
     }
 
+    pub fn recent(&self) -> &[Cell] {
+        &self.recent
+    }
+
     pub fn cells(&self) -> impl Iterator<Item = Cell> {
         self.starts.iter().copied().map(Cell::at)
     }

@@ -41,6 +41,7 @@ mod rooted;
 mod scan;
 mod scavenge;
 mod stress;
+mod tenure;
 mod trace;
 mod verify;
 mod worklist;

@@ -89,12 +89,7 @@ impl Nursery {
     }
 
     pub fn cells(&self) -> impl Iterator<Item = Cell> {
-        self.filled
-            .runs
-            .iter()
-            .cloned()
-            .chain(iter::once(self.run_start..self.bump.cursor))
-            .flat_map(cells_in)
+        self.filled.cells().chain(cells_in(self.run_start..self.bump.cursor))
     }
 
     /// Sets the young cells aside to be collected. Survivors are then allocated like new cells.
@@ -144,6 +139,16 @@ impl Nursery {
 }
 
 impl Filled {
+    pub fn cells(&self) -> impl Iterator<Item = Cell> {
+        self.runs.iter().cloned().flat_map(cells_in)
+    }
+
+    /// Counts all the cells as old ones in their blocks, and gives their size.
+    pub fn occupy(&self, memory: &Memory) -> usize {
+        self.runs.iter().for_each(|run| memory.occupy(Cell::at(run.start), run.len()));
+        self.bytes
+    }
+
     /// Appends to `found` the cells that `addresses`, which are sorted, point into.
     pub fn find_cells(&self, addresses: &[usize], found: &mut Vec<Cell>) {
         for run in &self.runs {

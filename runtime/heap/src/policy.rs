@@ -22,6 +22,11 @@ const SECOND_CHANCE: usize = 4;
 /// When second chances prove useless, so many collections promote at once.
 const HASTY_COLLECTIONS: u32 = 8;
 
+/// When this many parts in eight of the largest nursery survive, cells are promoted unseen for a while.
+const NEARLY_ALL: usize = 7;
+/// For how many bytes. Each time that a look confirms it, twice as many.
+const UNSEEN: std::ops::Range<usize> = 2 * MAX_NURSERY..16 * MAX_NURSERY;
+
 /// The old generation may grow by twice what is alive, within these bounds, and always by once that.
 const HEADROOM: std::ops::Range<usize> = 8 * MB..128 * MB;
 
@@ -37,6 +42,9 @@ pub(crate) struct Policy {
     quiet_collections: u32,
     hasty_collections: u32,
     kept_young: usize,
+    /// How much was last to be promoted unseen, and how much of that is left.
+    unseen: usize,
+    unseen_left: usize,
 }
 
 impl Policy {
@@ -51,6 +59,8 @@ impl Policy {
             quiet_collections: 0,
             hasty_collections: 0,
             kept_young: 0,
+            unseen: 0,
+            unseen_left: 0,
         };
         policy.resize_nursery(MIN_NURSERY);
         policy.minor_at = policy.nursery;
@@ -71,8 +81,31 @@ impl Policy {
         if self.hasty_collections > 0 { 0 } else { self.nursery / SECOND_CHANCE }
     }
 
+    pub fn expects_all_to_survive(&self) -> bool {
+        self.unseen_left > 0
+    }
+
+    pub fn after_tenuring(&mut self, promoted: usize) {
+        self.unseen_left = self.unseen_left.saturating_sub(promoted.max(MIN_NURSERY));
+        self.schedule_minor(0);
+    }
+
+    /// Promoting unseen goes in small steps, which are still in the cache.
+    fn schedule_minor(&mut self, young_footprint: usize) {
+        self.minor_at =
+            young_footprint + if self.expects_all_to_survive() { MIN_NURSERY } else { self.nursery };
+    }
+
     pub fn after_scavenge(&mut self, found: &Scavenged, young_footprint: usize) {
+        if self.expects_all_to_survive() {
+            // A major collection has emptied a nursery too small to learn from.
+            return self.schedule_minor(young_footprint);
+        }
         let survived = found.kept_young + found.promoted;
+        let nearly_all = survived - found.survived_again >= MAX_NURSERY / 8 * NEARLY_ALL;
+        self.unseen = if nearly_all { (2 * self.unseen).clamp(UNSEEN.start, UNSEEN.end) } else { 0 };
+        self.unseen_left = self.unseen;
+
         let is_busy = survived > self.nursery / BUSY;
         let second_chance_failed = found.survived_again > self.kept_young / 3;
         self.hasty_collections = match self.hasty_collections {
@@ -91,7 +124,7 @@ impl Policy {
             self.quiet_collections = 0;
             self.resize_nursery(self.nursery / 2);
         }
-        self.minor_at = young_footprint + self.nursery;
+        self.schedule_minor(young_footprint);
     }
 
     fn resize_nursery(&mut self, bytes: usize) {

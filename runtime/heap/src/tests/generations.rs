@@ -163,3 +163,29 @@ fn a_list_of_ten_million_nodes_survives() {
     assert_eq!(world.collect(Major).bytes_after, 10_000_000 * 2 * WORD);
     assert!(nodes(&head).map(Cell::tag).eq((0..10_000_000).rev()));
 }
+
+#[test]
+fn once_nearly_all_survives_cells_become_old_where_they_are() {
+    let mut world = World::new(HeapOptions::default());
+    let _ballast = world.list(1_100_000, 6);
+    world.collect(Major);
+    assert!(world.heap.policy.expects_all_to_survive());
+
+    // A large young array, a cell that only it refers to, and garbage.
+    let array = world.elements(ElementsForm::TAGGED, 2 * MAX_SMALL_WORDS).unwrap();
+    let array = Root::new(&world.heap, array);
+    let kept = world.node(1, 0);
+    array.get().set_value(&world.heap, FIRST, boxed(kept));
+    let garbage = world.node(2, 0);
+    world.collect(Minor);
+    assert!(child(array.get(), 0) == kept && !kept.is_young() && !garbage.is_young());
+
+    // They have barriers and cards like any other old cells.
+    let young = world.node(3, 0);
+    array.get().set_value(&world.heap, FIRST + MAX_SMALL_WORDS * WORD, boxed(young));
+    world.verify().unwrap();
+    let collection = world.collect(Major);
+    assert_eq!(collection.bytes_before - collection.bytes_after, 2 * WORD);
+    assert_eq!([0, MAX_SMALL_WORDS].map(|index| child(array.get(), index).tag()), [1, 3]);
+    world.verify().unwrap();
+}
