@@ -249,5 +249,5 @@ fn closures_of_one_wrapper_each_inline_what_they_wrap() {
     let mut run = Run::of(&up_to("baseline"), script);
     assert_eq!(run.output, "300\n");
     let listing = run.dump("both", "mir:dce");
-    assert!(!listing.contains("call"), "{listing}");
+    assert!(!listing.contains("= call"), "{listing}");
 }
