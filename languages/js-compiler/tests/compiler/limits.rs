@@ -58,7 +58,7 @@ fn deep_code_compiles() {
 fn the_stated_depths_compile() {
     on_a_small_stack(|| {
         for (shape, depth) in
-            [(["", "a", "+a"], 24_999), (["if(a){}else ", "a", ""], 12_000), (["(", "a", ")"], 4_999)]
+            [(["", "a", "+a"], 24_999), (["if(a){}else ", "a", ""], 24_000), (["(", "a", ")"], 4_999)]
         {
             assert_eq!(functions(&script(&nested(shape, depth)).unwrap()).len(), 1);
         }
@@ -71,6 +71,16 @@ fn deeper_code_is_refused() {
         let depth = MAX_NESTING as usize + 1;
         SHAPES.iter().for_each(|&shape| assert_too_deep(&nested(shape, depth)));
         assert_too_deep(&"(".repeat(depth));
+        // The parser reads these before it refuses them.
+        for (start, level) in [
+            ("", "if(a) export\nvar x; else "),
+            ("", "if(a) import\nx from 'y'; else "),
+            ("", "@a\nclass extends "),
+            ("a as ", "abstract\nnew () => "),
+            ("a as [", "A<B, "),
+        ] {
+            assert_too_deep(&(start.to_owned() + &level.repeat(depth)));
+        }
         assert_too_deep(&format!("/{}/", nested(["(", "a", ")"], depth)));
         assert_too_deep(&nested(["(", "a", &("+a".repeat(1_000) + ")")], 100));
     });
@@ -84,6 +94,7 @@ fn a_slash_that_could_be_read_two_ways_hides_nothing() {
         assert_eq!(script(&format!("{before}(a){after}")).err(), None);
         assert_too_deep(&format!("{before}{deep}{after}"));
     }
+    assert_too_deep(&format!("a as void / {}a / 2", "!".repeat(MAX_NESTING as usize)));
     let ambiguous = nested(["(function(){{}/'/;", "a", "})"], 1_000);
     assert_eq!(script(&ambiguous).err().unwrap().kind, ErrorKind::Limit);
 }
@@ -91,9 +102,28 @@ fn a_slash_that_could_be_read_two_ways_hides_nothing() {
 #[test]
 fn length_is_not_depth() {
     let count = MAX_NESTING as usize;
-    let statements = ["a = 1;", "a = b\n", "if (a) { b() }", "{} /a/.b;", "a++ / 2 / b;"]
-        .map(|statement| statement.repeat(count));
-    let lists = [format!("[{}]", "-1,".repeat(count)), format!("({{{}}})", "case: 1,".repeat(count))];
+    let statements = [
+        "a = 1;",
+        "a = b\n",
+        "if (a) { b() }",
+        "{} /a/.b;",
+        "a++ / 2 / b;",
+        "while (a < 0) a++;\n",
+        "a++\n",
+        "++a\n",
+        "!a\n",
+        "{}",
+        "do ; while (a)\n",
+        "if (a) b; else c\n",
+        "if (a) debugger\n",
+    ]
+    .map(|statement| statement.repeat(count));
+    let lists = [
+        format!("[{}]", "-1,".repeat(count)),
+        format!("({{{}}})", "case: 1,".repeat(count)),
+        format!("[{}]", "a < 2,".repeat(count)),
+        format!("switch (a) {{{}}}", "case 1:".repeat(count)),
+    ];
     for source in statements.iter().chain(&lists) {
         assert_eq!(script(source).err(), None);
     }

@@ -7,6 +7,13 @@
 //! brackets in it. The scan must find the same strings, comments and brackets as the parser, and a `/` is the
 //! one thing that tokens alone cannot always settle: in `} /'/`, it depends on what the brace closed. There
 //! the scan follows both readings. Soon one hits an error, at which the parser would stop too, or they agree.
+//!
+//! A statement's end drops the height to nothing, and an `else` or the `while` of a `do` restores it. Where
+//! there is no semicolon, the scan trusts an end only in plain syntax. Modules, decorators, classes and types,
+//! which the parser reads before they are refused, run on over line ends in too many ways to list.
+
+#[cfg(test)]
+mod tests;
 
 use oxc_span::Span;
 use oxc_syntax::identifier::{is_identifier_part, is_irregular_whitespace};
@@ -15,7 +22,7 @@ use oxc_syntax::line_terminator::is_line_terminator;
 use crate::{Error, ErrorKind};
 
 /// How tall source may be. A token counts 1 and a pair of brackets 8 more. That allows a sum of 25,000 terms,
-/// a ladder of 12,000 `else if`s or 4,999 parentheses inside one another.
+/// a ladder of 24,000 `else if`s or 4,999 parentheses inside one another.
 pub const MAX_NESTING: u32 = 50_000;
 
 const BRACKET_HEIGHT: u32 = 8;
@@ -74,7 +81,12 @@ enum After {
     Dot,
     /// `if`, `while`, `for` or `with`, whose parentheses are not an operand.
     HeadKeyword,
-    Semicolon,
+    /// `return` or its like, whose statement ends with the line.
+    Jump,
+    /// The `while` that ends a `do`.
+    TailKeyword,
+    /// A semicolon, or the condition of a `do`.
+    Statement,
     CloseBrace,
     Unknown,
 }
@@ -95,13 +107,44 @@ struct Level {
     keeps: bool,
     /// Whether a colon may end a `case`, and so start a statement.
     has_cases: bool,
+    /// Whether an operand may end in a type, and so in what looks like an operator, as `a as void` does.
+    has_types: bool,
     tallest_bracket: u32,
+    /// `tokens` at the latest `if` and the latest `do`. None that is still open is taller.
+    if_height: u32,
+    do_height: u32,
+    /// How many `do`s await their `while`. Unless `is_plain`, it may be too many.
+    open_dos: u32,
+    /// Whether the syntax here and around here is, so far, such that the scan can tell where statements end.
+    is_plain: bool,
 }
 
 impl Level {
-    fn new(closer: u8, after_closer: After) -> Self {
-        let (keeps, has_cases) = (true, false);
-        Self { closer, after_closer, peak: 0, tokens: 0, kept: 0, keeps, has_cases, tallest_bracket: 0 }
+    fn new(closer: u8, after_closer: After, is_plain: bool) -> Self {
+        Self {
+            closer,
+            after_closer,
+            peak: 0,
+            tokens: 0,
+            kept: 0,
+            keeps: true,
+            has_cases: false,
+            has_types: false,
+            tallest_bracket: 0,
+            if_height: 0,
+            do_height: 0,
+            open_dos: 0,
+            is_plain,
+        }
+    }
+
+    /// Goes back into a statement that had seemed to end.
+    fn resume(&mut self, height: u32) {
+        (self.tokens, self.keeps) = (self.tokens.max(height), true);
+    }
+
+    fn leave_plain_syntax(&mut self) {
+        (self.is_plain, self.keeps) = (false, true);
     }
 
     fn height(&self) -> u32 {
@@ -125,7 +168,7 @@ struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     fn new(rest: &'a str) -> Self {
-        let level = Level::new(0, After::Unknown);
+        let level = Level::new(0, After::Unknown, true);
         Self { rest, after: After::Operator, on_new_line: true, level, outer: Vec::new() }
     }
 
@@ -156,7 +199,12 @@ impl<'a> Reading<'a> {
             ours.kept = ours.kept.max(theirs.kept);
             ours.keeps |= theirs.keeps;
             ours.has_cases |= theirs.has_cases;
+            ours.has_types |= theirs.has_types;
             ours.tallest_bracket = ours.tallest_bracket.max(theirs.tallest_bracket);
+            ours.if_height = ours.if_height.max(theirs.if_height);
+            ours.do_height = ours.do_height.max(theirs.do_height);
+            ours.is_plain &= theirs.is_plain && ours.open_dos == theirs.open_dos;
+            ours.open_dos = ours.open_dos.max(theirs.open_dos);
         }
     }
 
@@ -208,7 +256,14 @@ impl<'a> Reading<'a> {
         if is_identifier_part(first) || matches!(first, '\\' | '#') {
             return self.word(start);
         }
-        if self.after == After::Semicolon {
+        let cannot_continue = match first {
+            '"' | '\'' | '~' => true,
+            '!' => !self.rest.starts_with('='),
+            '+' | '-' => self.on_new_line && self.rest.starts_with(first),
+            '{' => self.after == After::CloseBrace,
+            _ => false,
+        };
+        if self.starts_statement(cannot_continue) {
             self.level.end_stretch(0, true);
         }
         self.level.tokens += 1;
@@ -217,6 +272,7 @@ impl<'a> Reading<'a> {
                 b')',
                 match self.after {
                     After::HeadKeyword => After::Operator,
+                    After::TailKeyword => After::Statement,
                     After::Unknown => After::Unknown,
                     _ => After::Operand,
                 },
@@ -228,17 +284,25 @@ impl<'a> Reading<'a> {
             '`' => self.template()?,
             '"' | '\'' => self.string(first)?,
             '/' => self.slash(start, forks)?,
-            ';' => After::Semicolon,
+            ';' => After::Statement,
             ',' => {
                 let kept = if self.level.keeps { self.level.tokens } else { self.level.kept };
                 self.level.end_stretch(kept, false);
                 After::Operator
             }
             '.' if !self.eat("..") => After::Dot,
-            '+' | '-' if self.eat(&start[..1]) => After::Unknown,
+            '+' | '-' if self.eat(&start[..1]) => match self.after {
+                After::Operand if !self.on_new_line => After::Operand,
+                _ => After::Unknown,
+            },
+            '@' => {
+                self.level.leave_plain_syntax();
+                After::Operator
+            }
             // The parser reads TypeScript's `A<B, C>` before it refuses it.
-            '<' if !self.eat("<") => {
-                self.level.keeps = true;
+            '<' => {
+                self.eat("<");
+                self.level.keeps |= !self.level.is_plain;
                 After::Operator
             }
             _ => {
@@ -262,35 +326,80 @@ impl<'a> Reading<'a> {
                 break;
             }
         }
-        // An escaped word may be any keyword.
-        let (continues_statement, after) = match &start[..start.len() - self.rest.len()] {
-            _ if self.after == After::Dot => (true, After::Operand),
-            _ if is_escaped => (true, After::Unknown),
-            "while" => (true, After::HeadKeyword),
-            "if" | "for" | "with" => (false, After::HeadKeyword),
-            "else" | "catch" | "finally" | "in" | "instanceof" | "extends" => (true, After::Operator),
-            "break" | "case" | "const" | "continue" | "debugger" | "default" | "delete" | "do" | "new"
-            | "return" | "throw" | "typeof" | "var" | "void" | "class" | "function" => {
-                (false, After::Operator)
-            }
-            "of" | "as" | "satisfies" | "implements" => (true, After::Unknown),
-            "await" | "yield" | "let" | "async" | "keyof" | "readonly" | "unique" => (false, After::Unknown),
-            _ => (false, After::Operand),
-        };
-        let may_end_statement = matches!(self.after, After::Semicolon | After::CloseBrace)
-            || self.after == After::Operand && self.on_new_line;
-        if may_end_statement && !continues_statement {
+        let word = &start[..start.len() - self.rest.len()];
+        let follows_dot = self.after == After::Dot;
+        let continues = is_escaped || matches!(word, "catch" | "finally" | "in" | "instanceof" | "of");
+        let starts_type = (is_escaped || matches!(word, "as" | "satisfies"))
+            && matches!(self.after, After::Operand | After::CloseBrace | After::Unknown)
+            && !self.on_new_line;
+        let starts_statement = self.starts_statement(!continues && !starts_type);
+        if starts_statement || word == "case" && !follows_dot && self.level.is_plain {
             self.level.end_stretch(0, true);
         }
-        self.level.keeps |= start.starts_with("else") || is_escaped;
-        self.level.has_cases |= is_escaped
-            || start.starts_with("case") && after == After::Operator && !self.rest.starts_with(':');
+        self.level.has_types |= starts_type;
+        if is_escaped || starts_type {
+            self.level.leave_plain_syntax();
+        }
         self.level.tokens += 1;
-        Some(after)
+        Some(if follows_dot {
+            After::Operand
+        } else if is_escaped {
+            // It may be any keyword.
+            for keyword in ["else", "while", "if", "do", "case"] {
+                self.keyword(keyword, starts_statement);
+            }
+            After::Unknown
+        } else {
+            self.keyword(word, starts_statement)
+        })
+    }
+
+    /// Whether a statement starts at the token that has just been read.
+    fn starts_statement(&self, cannot_continue: bool) -> bool {
+        let may_have_ended = match self.after {
+            After::Statement => return true,
+            After::CloseBrace => true,
+            After::Operand | After::Jump => self.on_new_line,
+            _ => false,
+        };
+        may_have_ended && cannot_continue && self.level.is_plain
+    }
+
+    /// Notes what a word does to its statement, if it is a keyword.
+    fn keyword(&mut self, word: &str, starts_statement: bool) -> After {
+        let (level, is_key) = (&mut self.level, self.rest.starts_with(':'));
+        match word {
+            "if" => level.if_height = level.tokens,
+            "else" if !is_key => level.resume(level.if_height + 1),
+            "do" => (level.do_height, level.open_dos) = (level.tokens, level.open_dos + 1),
+            "while" if level.open_dos > 0 => {
+                level.resume(level.do_height + 1);
+                // After a word such as `yield`, it may end the `do` or start a loop.
+                level.is_plain &= self.after != After::Unknown;
+                if starts_statement && level.is_plain {
+                    level.open_dos -= 1;
+                    return After::TailKeyword;
+                }
+            }
+            "case" => level.has_cases |= !is_key,
+            "class" | "export" | "import" if !is_key => level.leave_plain_syntax(),
+            _ => {}
+        }
+        match word {
+            "if" | "for" | "while" | "with" => After::HeadKeyword,
+            "break" | "continue" | "debugger" | "return" => After::Jump,
+            "case" | "catch" | "class" | "const" | "default" | "delete" | "do" | "else" | "extends"
+            | "finally" | "function" | "in" | "instanceof" | "new" | "throw" | "typeof" | "var" | "void" => {
+                After::Operator
+            }
+            "async" | "await" | "let" | "of" | "yield" => After::Unknown,
+            _ => After::Operand,
+        }
     }
 
     fn open(&mut self, closer: u8, after_closer: After) -> After {
-        self.outer.push(std::mem::replace(&mut self.level, Level::new(closer, after_closer)));
+        let inner = Level::new(closer, after_closer, self.level.is_plain);
+        self.outer.push(std::mem::replace(&mut self.level, inner));
         After::Operator
     }
 
@@ -325,7 +434,9 @@ impl<'a> Reading<'a> {
 
     fn slash(&mut self, start: &'a str, forks: &mut Vec<Self>) -> Option<After> {
         match self.after {
-            After::Operator | After::Semicolon => return self.regular_expression(),
+            After::Operator | After::Jump | After::Statement if !self.level.has_types => {
+                return self.regular_expression();
+            }
             // On a new line even a name may end its statement, as in `var name`.
             After::Operand if !self.on_new_line => {}
             _ => forks.push(Self { rest: start, after: After::Operator, ..self.clone() }),
