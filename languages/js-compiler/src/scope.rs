@@ -4,7 +4,10 @@
 //! its scope's environment, and only scopes with such variables have one. A block that declares nothing has
 //! no scope at all. `this`, `arguments` and the object of a `with` are variables like any other.
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+
+use cranelift_entity::{EntityRef, entity_impl};
 use indexmap::IndexMap;
 use patas_bytecode::Position;
 use rustc_hash::FxBuildHasher;
@@ -59,7 +62,7 @@ impl BindingKind {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Binding {
     pub kind: BindingKind,
     /// Its place in the scope's environment, if it is captured.
@@ -78,7 +81,7 @@ impl Binding {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Scope {
     pub kind: ScopeKind,
     pub parent: Option<ScopeId>,
@@ -104,6 +107,12 @@ impl Scope {
         self.starts_frame() && (self.kind != ScopeKind::Eval || self.mode.is_strict())
     }
 
+    /// Roughly how much memory it takes.
+    fn bytes(&self) -> usize {
+        const ENTRY: usize = size_of::<(Box<str>, Binding)>() + 3 * size_of::<usize>();
+        size_of::<Self>() + self.bindings.capacity() * ENTRY
+    }
+
     pub fn kind_of(&self, name: &str) -> Option<BindingKind> {
         self.bindings.get(name).map(|binding| binding.kind)
     }
@@ -126,14 +135,64 @@ pub struct Resolution {
     pub may_be_uninitialized: bool,
 }
 
-/// A tree of scopes. A parent has a lower id than its children.
+/// The tree of one unit's scopes. A parent has a lower id than its children.
 #[derive(Default)]
-pub struct Scopes(pub PrimaryMap<ScopeId, Scope>);
+pub struct Scopes {
+    /// For a direct eval, the scopes that it shares with its caller, and the innermost that it sees. Its own
+    /// are numbered on from that one.
+    outer: Option<(Rc<Scopes>, ScopeId)>,
+    own: Vec<Scope>,
+}
 
 impl Scopes {
+    /// The scopes that a direct eval in `innermost` starts with.
+    pub fn visible_from(self: &Rc<Self>, innermost: ScopeId) -> Self {
+        let scope = &self[innermost];
+        // An eval that declares nothing is left out, so that evals within evals make no look-up longer.
+        let is_transparent = scope.kind == ScopeKind::Eval && scope.bindings.is_empty();
+        let outer = self.outer.clone().filter(|_| is_transparent).or_else(|| Some((self.clone(), innermost)));
+        Self { outer, own: Vec::new() }
+    }
+
+    /// The innermost scope around a direct eval.
+    pub fn caller(&self) -> Option<ScopeId> {
+        self.outer.as_ref().map(|&(_, innermost)| innermost)
+    }
+
+    fn first_own(&self) -> usize {
+        self.caller().map_or(0, |caller| caller.index() + 1)
+    }
+
+    /// Whether a scope is this unit's. The others were settled when the caller was analysed, and cannot change.
+    pub fn owns(&self, id: ScopeId) -> bool {
+        id.index() >= self.first_own()
+    }
+
+    fn owner_of(&self, id: ScopeId) -> &Self {
+        let mut units = std::iter::successors(Some(self), |unit| Some(&*unit.outer.as_ref()?.0));
+        units.find(|unit| unit.owns(id)).expect("the outermost unit starts at the first id")
+    }
+
+    pub fn next_id(&self) -> ScopeId {
+        ScopeId::new(self.first_own() + self.own.len())
+    }
+
+    pub fn push(&mut self, scope: Scope) -> ScopeId {
+        let id = self.next_id();
+        self.own.push(scope);
+        id
+    }
+
+    /// Roughly how much memory its own scopes take.
+    pub fn bytes(&self) -> usize {
+        self.own.iter().map(Scope::bytes).sum()
+    }
+
     /// A scope and those around it, from the innermost.
     pub fn chain(&self, innermost: ScopeId) -> impl Iterator<Item = (ScopeId, &Scope)> {
-        std::iter::successors(Some(innermost), |&id| self.0[id].parent).map(|id| (id, &self.0[id]))
+        let first = (self.owner_of(innermost), innermost);
+        std::iter::successors(Some(first), |&(unit, id)| unit[id].parent.map(|id| (unit.owner_of(id), id)))
+            .map(|(unit, id)| (id, &unit[id]))
     }
 
     /// Where a `var` that is written in `scope` belongs.
@@ -142,46 +201,62 @@ impl Scopes {
     }
 
     pub fn variable(&self, scope: ScopeId, name: &str) -> Option<Variable> {
-        self.0[scope].bindings.get_index_of(name).map(|index| Variable { scope, index })
+        self[scope].bindings.get_index_of(name).map(|index| Variable { scope, index })
     }
 
     pub fn binding(&self, variable: Variable) -> &Binding {
-        &self.0[variable.scope].bindings[variable.index]
+        &self[variable.scope].bindings[variable.index]
     }
 
     pub fn binding_mut(&mut self, variable: Variable) -> &mut Binding {
-        &mut self.0[variable.scope].bindings[variable.index]
+        &mut self[variable.scope].bindings[variable.index]
     }
 
     /// Looks up a name that is used at `position` in `scope`.
     pub fn resolve(&self, scope: ScopeId, name: &str, mut position: Position) -> Resolution {
         let mut resolution = Resolution::default();
         for (id, scope) in self.chain(scope) {
-            resolution.variable = self.variable(id, name);
-            let binding = resolution.variable.map(|variable| self.binding(variable));
+            let find = |name| scope.bindings.get_index_of(name).map(|index| Variable { scope: id, index });
+            resolution.variable = find(name);
+            let binding = resolution.variable.map(|variable| &scope.bindings[variable.index]);
             // An eval's `var` can shadow the function's own name, but none of its other variables.
             if name != THIS && binding.is_none_or(|binding| binding.kind == BindingKind::OwnName) {
-                resolution.objects.extend(self.variable(id, SCOPE_OBJECT));
+                resolution.objects.extend(find(SCOPE_OBJECT));
             }
             if let Some(binding) = binding {
                 resolution.may_be_uninitialized = position < binding.initialized_at;
                 break;
             }
-            if scope.starts_frame() {
+            // Positions in another text say nothing, so an eval counts as running before all that it sees.
+            if scope.starts_frame() && self.owns(id) {
                 position = scope.created_at;
             }
         }
         resolution
     }
+}
 
-    /// Copies what a direct eval in `innermost` can see. The copy of that scope is the last.
-    pub fn visible_from(&self, innermost: ScopeId) -> Self {
-        let chain: Vec<_> = self.chain(innermost).collect();
-        let mut copy = Self::default();
-        for (_, scope) in chain.into_iter().rev() {
-            let parent = copy.0.keys().next_back();
-            copy.0.push(Scope { parent, created_at: Position(0), ..scope.clone() });
+impl Index<ScopeId> for Scopes {
+    type Output = Scope;
+
+    fn index(&self, id: ScopeId) -> &Scope {
+        let owner = self.owner_of(id);
+        &owner.own[id.index() - owner.first_own()]
+    }
+}
+
+impl IndexMut<ScopeId> for Scopes {
+    fn index_mut(&mut self, id: ScopeId) -> &mut Scope {
+        let index = id.index().checked_sub(self.first_own()).expect("only a unit's own scopes change");
+        &mut self.own[index]
+    }
+}
+
+impl Drop for Scopes {
+    /// A loop, because evals may nest more deeply than the stack would let this recurse.
+    fn drop(&mut self) {
+        while let Some(mut outer) = self.outer.take().and_then(|(outer, _)| Rc::into_inner(outer)) {
+            self.outer = outer.outer.take();
         }
-        copy
     }
 }

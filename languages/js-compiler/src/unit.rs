@@ -1,5 +1,6 @@
 //! The public face of the compiler: one source text, analysed and ready to give each function's bytecode.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use oxc_ast::ast::{Expression, Program, Statement};
 use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span};
 use patas_bytecode::{Bytecode, Declaration, Position, RecordId};
+use rustc_hash::FxHashMap;
 
 use crate::analysis::{self, Analysis, Goal};
 use crate::excerpt::Excerpt;
@@ -21,7 +23,12 @@ use crate::{Error, ErrorKind, Mode, ScopeId, emit, parse};
 pub struct Unit {
     source: Source,
     analysis: Analysis,
+    /// For each function that has had a call fail, so that failing again costs no parse.
+    callees: RefCell<FxHashMap<RecordId, Callees>>,
 }
+
+/// The text of each callee in a function, by the position of its call.
+type Callees = FxHashMap<Position, Range<Position>>;
 
 impl Unit {
     pub fn script(source: Arc<str>) -> Result<Self, Error> {
@@ -35,12 +42,12 @@ impl Unit {
     /// Analyses the code of an eval that is called directly from `scope` of this unit.
     pub fn direct_eval(&self, scope: ScopeId, source: &[u16]) -> Result<Self, Error> {
         let scopes = &self.analysis.scopes;
-        Self::new(Source::from_utf16(source), Goal::Eval, scopes.visible_from(scope), scopes.0[scope].mode)
+        Self::new(Source::from_utf16(source), Goal::Eval, scopes.visible_from(scope), scopes[scope].mode)
     }
 
     fn new(source: Source, goal: Goal, outer: Scopes, mode: Mode) -> Result<Self, Error> {
         let analysis = parse::checked(&source.text, mode, |program| analysis::analyze(program, goal, outer))?;
-        Ok(Self { source, analysis })
+        Ok(Self { source, analysis, callees: RefCell::default() })
     }
 
     /// Analyses the source of `new Function`, whose parameters have been joined with commas. Running the
@@ -57,7 +64,7 @@ impl Unit {
             }
             analysis::analyze(program, Goal::DynamicFunction, Scopes::default())
         })?;
-        Ok(Self { source, analysis })
+        Ok(Self { source, analysis, callees: RefCell::default() })
     }
 
     /// The text that positions refer to.
@@ -68,6 +75,11 @@ impl Unit {
     /// Part of the source as the program gave it, lone surrogates included.
     pub fn text(&self, span: Range<Position>) -> Vec<u16> {
         self.source.utf16(span)
+    }
+
+    /// Roughly how much memory it holds besides its text. Many small functions make this the larger part.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.analysis.bytes()
     }
 
     pub fn top_level(&self) -> Declaration {
@@ -84,16 +96,19 @@ impl Unit {
 
     /// The text of the callee of the call or `new` at `position` in a function, for an error's message.
     pub fn callee_text(&self, record: RecordId, position: Position) -> Option<&str> {
+        let mut callees = self.callees.borrow_mut();
+        let span = callees.entry(record).or_insert_with(|| self.find_callees(record)).get(&position)?;
+        Some(&self.source.text[span.start.0 as usize..span.end.0 as usize])
+    }
+
+    fn find_callees(&self, record: RecordId) -> Callees {
         let excerpt = self.excerpt(record);
-        let mut search = CalleeSearch { excerpt: &excerpt, position, found: None };
         let found = parse::again(&excerpt.text, |program| {
+            let mut search = CalleeSearch { excerpt: &excerpt, found: Callees::default() };
             search.visit_program(program);
             Ok(search.found)
         });
-        let span = found.ok()??;
-        Some(
-            &self.source.text[excerpt.position(span.start).0 as usize..excerpt.position(span.end).0 as usize],
-        )
+        found.unwrap_or_default()
     }
 
     fn excerpt(&self, record: RecordId) -> Excerpt {
@@ -111,8 +126,7 @@ fn sole_function_body(program: &Program) -> Option<Span> {
 
 struct CalleeSearch<'e> {
     excerpt: &'e Excerpt,
-    position: Position,
-    found: Option<Span>,
+    found: Callees,
 }
 
 impl<'a> Visit<'a> for CalleeSearch<'_> {
@@ -122,8 +136,61 @@ impl<'a> Visit<'a> for CalleeSearch<'_> {
             AstKind::NewExpression(new) => (new.span.start, &new.callee),
             _ => return,
         };
-        if self.excerpt.position(offset) == self.position {
-            self.found = Some(callee.span());
-        }
+        let [call, start, end] =
+            [offset, callee.span().start, callee.span().end].map(|at| self.excerpt.position(at));
+        self.found.insert(call, start..end);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn utf16(text: &str) -> Vec<u16> {
+        text.encode_utf16().collect()
+    }
+
+    /// Analyses an eval that is called from the top level of `caller`.
+    fn eval_in(caller: &Unit, text: &str) -> Unit {
+        caller.direct_eval(caller.analysis.records[analysis::top_level()].scope, &utf16(text)).unwrap()
+    }
+
+    #[test]
+    fn a_function_is_searched_for_callees_once() {
+        let mut unit = Unit::script("a(); b.c()".into()).unwrap();
+        assert_eq!(unit.callee_text(analysis::top_level(), Position(0)), Some("a"));
+        // Another search would find no call in this.
+        unit.source = Source::new("a  ; B.C  ".into());
+        assert_eq!(unit.callee_text(analysis::top_level(), Position(7)), Some("B.C"));
+    }
+
+    #[test]
+    fn an_eval_takes_no_memory_for_the_scopes_around_it() {
+        let [small, large] = [1, 1_000].map(|count| {
+            let variables: String = (0..count).map(|n| format!("let a{n};")).collect();
+            Unit::indirect_eval(&utf16(&(variables + "eval(s)"))).unwrap()
+        });
+        assert!(large.bytes() > 1_000 * size_of::<crate::scope::Binding>());
+        assert_eq!(eval_in(&large, "a0 = 1").bytes(), eval_in(&small, "a0 = 1").bytes());
+    }
+
+    #[test]
+    fn evals_that_declare_nothing_do_not_lengthen_the_chain() {
+        let unit =
+            (0..100).fold(Unit::script("eval(s)".into()).unwrap(), |unit, _| eval_in(&unit, "eval(s)"));
+        assert_eq!(unit.analysis.scopes.chain(unit.analysis.records[analysis::top_level()].scope).count(), 2);
+    }
+
+    #[test]
+    fn a_long_chain_of_evals_is_freed_on_a_small_stack() {
+        let test = || {
+            let script = Unit::script("eval(s)".into()).unwrap();
+            let first = std::rc::Rc::downgrade(&script.analysis.scopes);
+            let last = (0..1_000).fold(script, |unit, _| eval_in(&unit, "let eval, arguments; eval()"));
+            assert_eq!(first.strong_count(), 1);
+            drop(last);
+            assert_eq!(first.strong_count(), 0);
+        };
+        std::thread::Builder::new().stack_size(32 << 10).spawn(test).unwrap().join().unwrap();
     }
 }

@@ -89,7 +89,8 @@ fn load_dynamic(vm: &mut Vm, unit: Result<Unit, compiler::Error>, environment: E
 
 fn top_level(vm: &mut Vm, source: Arc<Source>, unit: Unit, environment: Environment) -> Value {
     let declaration = unit.top_level();
-    let function = vm.new_function(Rc::new(Script { source, records: Box::new(unit) }), declaration);
+    let script = Script { source, records_bytes: unit.bytes(), records: Box::new(unit) };
+    let function = vm.new_function(Rc::new(script), declaration);
     vm.collect_if_due();
     Closure::new(vm, function, environment).into()
 }

@@ -46,6 +46,8 @@ pub struct Script {
     pub source: Arc<Source>,
     /// Whatever the language needs in order to compile those functions. It holds no cells.
     pub records: Box<dyn Any>,
+    /// Roughly how much memory `records` holds, which counts towards the heap's limit.
+    pub records_bytes: usize,
 }
 
 /// A place in a named function. It keeps nothing in the heap alive.

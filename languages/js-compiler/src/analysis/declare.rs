@@ -24,7 +24,7 @@ pub struct Header<'h, 'a> {
 impl<'a> Analyzer<'a> {
     fn within(&mut self, scope: Scope, start: Position, walk: impl FnOnce(&mut Self)) {
         let outer = (self.scope, self.scope_start);
-        (self.scope, self.scope_start) = (self.analysis.scopes.0.push(scope), start);
+        (self.scope, self.scope_start) = (self.scopes.push(scope), start);
         walk(self);
         (self.scope, self.scope_start) = outer;
     }
@@ -32,7 +32,7 @@ impl<'a> Analyzer<'a> {
     /// Walks the inside of the statement or clause at `span`, in a scope of its own.
     pub(super) fn in_scope(&mut self, kind: ScopeKind, span: Span, walk: impl FnOnce(&mut Self)) {
         let scope = Scope::new(kind, Some(self.scope), self.current_scope().mode);
-        self.analysis.scope_at.insert(Position(span.start), self.analysis.scopes.0.next_key());
+        self.analysis.scope_at.insert(Position(span.start), self.scopes.next_id());
         self.within(scope, Position(span.start), walk);
     }
 
@@ -49,7 +49,7 @@ impl<'a> Analyzer<'a> {
             name: header.name.into(),
             parameters_start: Position(header.parameters_start),
             between_braces: header.braces.map(|braces| Position(braces.start + 1)..Position(braces.end - 1)),
-            ..Record::new(flags, self.analysis.scopes.0.next_key(), source)
+            ..Record::new(flags, self.scopes.next_id(), source)
         });
         let outer = std::mem::replace(&mut self.function, OpenFunction::new(record));
         self.within(scope, Position(header.parameters_start), |this| {
@@ -125,7 +125,7 @@ impl<'a> Analyzer<'a> {
         } else {
             let scope = self.current_record().scope;
             let new = if kind == BindingKind::BlockFunction { BindingKind::Var } else { kind };
-            &mut self.analysis.scopes.0[scope].bindings.entry(name.into()).or_insert(Binding::new(new)).kind
+            &mut self.scopes[scope].bindings.entry(name.into()).or_insert(Binding::new(new)).kind
         };
         if (*declared, kind) == (BindingKind::Var, BindingKind::Function) {
             *declared = kind;
@@ -134,13 +134,13 @@ impl<'a> Analyzer<'a> {
 
     /// Whether the `var`s of the current function belong to a scope that this unit does not make.
     fn is_exported_var(&self) -> bool {
-        let scope = &self.analysis.scopes.0[self.analysis.records[self.function.record].scope];
+        let scope = &self.scopes[self.analysis.records[self.function.record].scope];
         self.function.record == top_level() && (scope.kind == ScopeKind::Global || !scope.mode.is_strict())
     }
 
     /// Whether a `var` that is written in `scope` would be hoisted past a lexical variable of its name.
     fn lexical_blocks_var(&self, name: &str, scope: ScopeId) -> bool {
-        let scopes = &self.analysis.scopes;
+        let scopes = &self.scopes;
         let var_scope = scopes.var_scope(scope);
         let mut passed = scopes.chain(scope).take_while(|&(id, _)| id >= var_scope);
         passed.any(|(_, scope)| scope.kind_of(name).is_some_and(BindingKind::is_lexical))
@@ -162,7 +162,7 @@ impl<'a> Analyzer<'a> {
 
     /// Annex B: a sloppy function in a block is a `var` too, wherever that `var` would be allowed.
     fn hoist_block_function(&mut self, name: &str, record: RecordId, block: ScopeId) {
-        let around = self.analysis.scopes.0[block].parent.expect("a block is inside something");
+        let around = self.scopes[block].parent.expect("a block is inside something");
         let scope = self.current_scope();
         let is_parameter = matches!(scope.kind_of(name), Some(BindingKind::Parameter(_)))
             || scope.kind == ScopeKind::Function && name == ARGUMENTS;

@@ -9,6 +9,8 @@ mod resolve;
 mod supported;
 mod walk;
 
+use std::rc::Rc;
+
 use oxc_ast::ast::Program;
 use oxc_ast_visit::Visit;
 use oxc_span::Span;
@@ -31,13 +33,23 @@ pub enum Goal {
 /// All that is kept of a source text's tree.
 #[derive(Default)]
 pub struct Analysis {
-    pub scopes: Scopes,
+    pub scopes: Rc<Scopes>,
     pub records: Records,
     /// The scope of each block, loop, `switch`, `catch` and `with` that has one, by where it starts.
     pub scope_at: FxHashMap<Position, ScopeId>,
     /// What the top level declares in the global scope or, for a sloppy eval, in the function that called it.
     /// Here a `BlockFunction` is the `var` that a function in a block copies itself to.
     pub exported: ByName<BindingKind>,
+}
+
+impl Analysis {
+    /// Roughly how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        self.scopes.bytes()
+            + self.records.len() * size_of::<Record>()
+            + self.scope_at.capacity() * size_of::<(Position, ScopeId)>()
+            + self.exported.capacity() * size_of::<(Box<str>, BindingKind, [usize; 3])>()
+    }
 }
 
 pub fn top_level() -> RecordId {
@@ -79,6 +91,8 @@ impl OpenFunction<'_> {
 
 struct Analyzer<'a> {
     analysis: Analysis,
+    /// They join the analysis once they are complete.
+    scopes: Scopes,
     goal: Goal,
     function: OpenFunction<'a>,
     scope: ScopeId,
@@ -90,27 +104,36 @@ struct Analyzer<'a> {
     error: Option<Error>,
 }
 
-/// Analyses a program that has no early errors. `outer` is what a direct eval can see, and otherwise empty.
+/// Analyses a program that has no early errors. `scopes` is what a direct eval can see, and otherwise empty.
 pub fn analyze(program: &Program, goal: Goal, mut scopes: Scopes) -> Result<Analysis, Error> {
     let (mode, flags) = match program.has_use_strict_directive() {
         true => (Mode::Strict, FunctionFlags::TOP_LEVEL | FunctionFlags::STRICT),
         false => (Mode::Sloppy, FunctionFlags::TOP_LEVEL),
     };
-    let caller = scopes.0.keys().next_back();
-    let mut scope = caller.unwrap_or_else(|| scopes.0.push(Scope::new(ScopeKind::Global, None, mode)));
+    let caller = scopes.caller();
+    let mut scope = caller.unwrap_or_else(|| scopes.push(Scope::new(ScopeKind::Global, None, mode)));
     if goal == Goal::Eval {
-        scope = scopes.0.push(Scope::new(ScopeKind::Eval, Some(scope), mode));
+        scope = scopes.push(Scope::new(ScopeKind::Eval, Some(scope), mode));
     }
-    let mut analysis = Analysis { scopes, ..Analysis::default() };
+    let mut analysis = Analysis::default();
     let record = Record::new(flags, scope, Position(0)..Position(program.source_text.len() as u32));
     let function = OpenFunction::new(analysis.records.push(record));
     let (uses, evals) = (Vec::new(), Vec::new());
-    let mut analyzer =
-        Analyzer { analysis, goal, function, scope, scope_start: Position(0), uses, evals, error: None };
+    let mut analyzer = Analyzer {
+        analysis,
+        scopes,
+        goal,
+        function,
+        scope,
+        scope_start: Position(0),
+        uses,
+        evals,
+        error: None,
+    };
     analyzer.visit_statements(&program.body);
     analyzer.close_function();
     analyzer.resolve_uses();
-    analyzer.error.map_or(Ok(analyzer.analysis), Err)
+    analyzer.error.map_or(Ok(Analysis { scopes: Rc::new(analyzer.scopes), ..analyzer.analysis }), Err)
 }
 
 impl<'a> Analyzer<'a> {
@@ -129,7 +152,7 @@ impl<'a> Analyzer<'a> {
     }
 
     fn current_scope(&mut self) -> &mut Scope {
-        &mut self.analysis.scopes.0[self.scope]
+        &mut self.scopes[self.scope]
     }
 
     fn current_record(&mut self) -> &mut Record {

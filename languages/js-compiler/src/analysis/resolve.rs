@@ -1,13 +1,13 @@
 //! Matches uses with declarations, and so decides where each variable lives.
 
-use cranelift_entity::EntitySet;
 use oxc_span::Span;
 use patas_bytecode::{Position, RecordId};
+use rustc_hash::FxHashSet;
 
 use super::{Analyzer, Usage, Use, top_level};
+use crate::ErrorKind;
 use crate::record::Arguments;
 use crate::scope::{ARGUMENTS, Binding, BindingKind, ScopeKind, THIS, Variable};
-use crate::{ErrorKind, ScopeId};
 
 impl Analyzer<'_> {
     pub(super) fn resolve_uses(&mut self) {
@@ -26,26 +26,31 @@ impl Analyzer<'_> {
             ARGUMENTS => BindingKind::Arguments,
             _ => return,
         };
-        let scopes = &mut self.analysis.scopes;
-        let function = scopes.chain(name_use.scope).find(|(_, scope)| scope.kind == ScopeKind::Function);
+        let scopes = &mut self.scopes;
+        let function = scopes
+            .chain(name_use.scope)
+            .take_while(|&(id, _)| scopes.owns(id))
+            .find(|(_, scope)| scope.kind == ScopeKind::Function);
         let Some((function, _)) = function else { return };
-        let binding = scopes.0[function].bindings.entry(name_use.name.into()).or_insert(Binding::new(kind));
+        let binding = scopes[function].bindings.entry(name_use.name.into()).or_insert(Binding::new(kind));
         if binding.kind == BindingKind::Var {
             binding.kind = kind;
         }
     }
 
     fn resolve(&mut self, name_use: &Use) {
-        let resolution = self.analysis.scopes.resolve(name_use.scope, name_use.name, name_use.position);
+        let resolution = self.scopes.resolve(name_use.scope, name_use.name, name_use.position);
         let frame = self.analysis.records[name_use.function].scope;
         for &variable in resolution.objects.iter().chain(&resolution.variable) {
             if variable.scope < frame {
                 self.analysis.records[name_use.function].uses_environment = true;
-                self.capture(variable);
+                if self.scopes.owns(variable.scope) {
+                    self.capture(variable);
+                }
             }
         }
-        let Some(variable) = resolution.variable else { return };
-        let binding = self.analysis.scopes.binding_mut(variable);
+        let Some(variable) = resolution.variable.filter(|it| self.scopes.owns(it.scope)) else { return };
+        let binding = self.scopes.binding_mut(variable);
         binding.starts_as_hole |= resolution.may_be_uninitialized;
         if name_use.usage == Usage::Write {
             binding.assignments.push(name_use.position);
@@ -63,7 +68,7 @@ impl Analyzer<'_> {
 
     /// Gives a variable a slot in its scope's environment.
     fn capture(&mut self, variable: Variable) {
-        let scope = &mut self.analysis.scopes.0[variable.scope];
+        let scope = &mut self.scopes[variable.scope];
         let binding = &mut scope.bindings[variable.index];
         if binding.slot.is_some() {
             return;
@@ -84,16 +89,15 @@ impl Analyzer<'_> {
     fn expose_to_evals(&mut self) {
         // The caller's scopes were exposed when the caller was analysed.
         let first_own = self.analysis.records[top_level()].scope;
-        self.analysis.records[top_level()].uses_environment |=
-            self.analysis.scopes.0[first_own].kind == ScopeKind::Eval;
-        let mut exposed = EntitySet::<ScopeId>::new();
+        self.analysis.records[top_level()].uses_environment |= self.scopes[first_own].kind == ScopeKind::Eval;
+        let mut exposed = FxHashSet::default();
         for innermost in std::mem::take(&mut self.evals) {
-            let chain = self.analysis.scopes.chain(innermost).map(|(id, _)| id);
+            let chain = self.scopes.chain(innermost).map(|(id, _)| id);
             let scopes: Vec<_> = chain.take_while(|&id| id >= first_own && exposed.insert(id)).collect();
             for scope in scopes {
-                for index in 0..self.analysis.scopes.0[scope].bindings.len() {
+                for index in 0..self.scopes[scope].bindings.len() {
                     self.capture(Variable { scope, index });
-                    let binding = self.analysis.scopes.binding_mut(Variable { scope, index });
+                    let binding = self.scopes.binding_mut(Variable { scope, index });
                     binding.starts_as_hole = binding.initialized_at > Position(0);
                 }
             }
@@ -102,7 +106,7 @@ impl Analyzer<'_> {
 
     fn settle_arguments(&mut self, id: RecordId) {
         let record = &mut self.analysis.records[id];
-        let scope = &mut self.analysis.scopes.0[record.scope];
+        let scope = &mut self.scopes[record.scope];
         let Some(arguments) = scope.bindings.get(ARGUMENTS).filter(|it| it.kind == BindingKind::Arguments)
         else {
             return;

@@ -25,7 +25,7 @@ impl<'a> Emitter<'a> {
             self.store_mapped_parameters();
         }
         let mut vars = Vec::new();
-        for (index, binding) in self.scopes.0[scope].bindings.values().enumerate() {
+        for (index, binding) in self.scopes[scope].bindings.values().enumerate() {
             let variable = Variable { scope, index };
             match binding.kind {
                 BindingKind::Parameter(_) if self.record.maps_arguments => continue,
@@ -101,7 +101,7 @@ impl<'a> Emitter<'a> {
     /// GlobalDeclarationInstantiation and EvalDeclarationInstantiation.
     pub(super) fn declare_top_level(&mut self, statements: &'a [Statement<'a>]) {
         let var_scope = self.scopes.var_scope(self.scope());
-        match self.scopes.0[var_scope].kind {
+        match self.scopes[var_scope].kind {
             ScopeKind::Global => self.declare_globals(statements),
             ScopeKind::Eval => self.hoist_functions(statements),
             _ => {
@@ -126,7 +126,7 @@ impl<'a> Emitter<'a> {
 
     fn declare_globals(&mut self, statements: &'a [Statement<'a>]) {
         let exported = &self.analysis.exported;
-        let configurable = u32::from(self.scopes.0[self.scope()].kind == ScopeKind::Eval);
+        let configurable = u32::from(self.scopes[self.scope()].kind == ScopeKind::Eval);
         for (name, kind) in exported {
             let check = match kind {
                 BindingKind::Let | BindingKind::Const => Site::CheckGlobalLexical,
@@ -184,7 +184,7 @@ impl<'a> Emitter<'a> {
     fn store_var(&mut self, name: &str, value: Operand) {
         if let Some(variable) = self.declared_var(name) {
             self.write(variable, value);
-        } else if self.scopes.0[self.scopes.var_scope(self.scope())].kind == ScopeKind::Global {
+        } else if self.scopes[self.scopes.var_scope(self.scope())].kind == ScopeKind::Global {
             self.code.perform(Site::SetGlobalBlockFunction.named(name), &[value]);
         } else {
             let object = self.variables_object();

@@ -88,7 +88,7 @@ pub fn function(
         source,
         excerpt,
         record,
-        mode: analysis.scopes.0[record.scope].mode,
+        mode: analysis.scopes[record.scope].mode,
         code: Assembler::new(record.parameter_count, record.arguments != Arguments::Unused)
             .map_err(too_large)?,
         open_scopes: Vec::new(),

@@ -65,7 +65,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn open_scope(&mut self, id: ScopeId) {
-        let scope = &self.scopes.0[id];
+        let scope = &self.scopes[id];
         let mark = self.code.mark();
         let environment = (scope.environment_size > 0).then(|| self.code.temporary());
         let mut registers = Vec::with_capacity(scope.bindings.len());
@@ -93,7 +93,7 @@ impl Emitter<'_> {
         let (scope, outer) = self.open_scopes.split_last().expect("the function's own scope is open");
         let is_own = self.analysis.scope_at.get(&self.position(offset)) == Some(&scope.id);
         let Some(old) = scope.environment.filter(|_| is_own) else { return };
-        let (parent, size) = (self.environment_of(outer), self.scopes.0[scope.id].environment_size);
+        let (parent, size) = (self.environment_of(outer), self.scopes[scope.id].environment_size);
         let mark = self.code.mark();
         let (new, value) = (self.code.temporary(), self.code.temporary());
         self.code.emit(Instruction::NewEnvironment { dst: new, parent, fill: self.code.undefined(), size });

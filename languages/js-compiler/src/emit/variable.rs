@@ -35,7 +35,7 @@ impl<'a> Emitter<'a> {
         let (holder, receiver, found) = (self.code.temporary(), self.code.temporary(), self.code.label());
         for &variable in &name.resolution.objects {
             let object = self.read(variable, Destination::Prefer(holder));
-            let is_with = self.scopes.0[variable.scope].kind == ScopeKind::With;
+            let is_with = self.scopes[variable.scope].kind == ScopeKind::With;
             self.code.copy(holder, object);
             self.code.copy(receiver, if is_with { object } else { undefined });
             self.code.jump_if_site(true, Site::HasBinding.named(text), object, found);

@@ -112,9 +112,9 @@ impl Trace for FunctionData {
     }
 
     fn external_bytes(&self) -> usize {
-        // A script is shared, so each function answers for its own stretch of the text.
-        let source = &self.declaration.source;
-        self.body.external_bytes() + (source.end.0 - source.start.0) as usize
+        // The outermost function answers for the script, since each of the others keeps it alive.
+        let script = self.script().filter(|_| self.parent.is_none());
+        self.body.external_bytes() + script.map_or(0, |it| it.source.text.len() + it.records_bytes)
     }
 }
 

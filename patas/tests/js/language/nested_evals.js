@@ -1,0 +1,22 @@
+// An eval shares the scopes of the evals and functions around it, whether or not each declares anything.
+function outer(a) {
+  let b = 2;
+  return eval("let c = 3; eval(`eval('{ let d = 4; (function (e) { return eval(\\\\'b++, [a, b, c, d, e, this.f]\\\\') }) }')`)");
+}
+print(outer(1).call({ f: 6 }, 5));
+
+function declares() {
+  eval("eval('eval(`var late = arguments[0] + this.x`)')");
+  return late;
+}
+print(declares.call({ x: 1 }, 2), typeof late);
+
+function strict() {
+  eval("'use strict'; eval('var kept = 1'); print(typeof kept)");
+  try { eval("let taken; eval('eval(`var taken`)')"); } catch (error) { print(error.name); }
+  try { eval("eval('early'); let early"); } catch (error) { print(error.name); }
+}
+strict();
+
+var depth = 0, again = "++depth < 40 ? eval(again) : depth";
+print(eval(again));
