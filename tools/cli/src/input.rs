@@ -4,7 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use patas::{Builder, Language, Source};
+use encoding_rs::{DecoderResult, UTF_8};
+use patas::bytecode::Position;
+use patas::{Builder, Error, Language, Source};
 
 use crate::failure::Failure;
 
@@ -19,7 +21,7 @@ impl Programs {
         let sources = paths.iter().map(|path| read(path)).collect::<Result<_, _>>()?;
         let mut chosen: Option<&'static dyn Language> = None;
         for extension in paths.iter().filter_map(|path| path.extension()) {
-            let language = builder.language_for(&extension.to_string_lossy().to_ascii_lowercase())?;
+            let language = language_for(builder, &extension.to_string_lossy().to_ascii_lowercase())?;
             if let Some(other) = chosen.replace(language).filter(|other| other.name() != language.name()) {
                 return Err(Failure::Call(format!("cannot mix {} with {}", other.name(), language.name())));
             }
@@ -33,8 +35,29 @@ pub fn default_language(builder: &Builder) -> Result<&'static dyn Language, Fail
     builder.languages.first().copied().ok_or_else(|| Failure::Call("this engine has no language".to_owned()))
 }
 
+fn language_for(builder: &Builder, extension: &str) -> Result<&'static dyn Language, Failure> {
+    builder.language_for(extension).map_err(|error| match error {
+        Error::Unknown { known, .. } => Failure::Call(format!(
+            "no language handles `.{extension}` files; the extensions that work are: .{}",
+            known.join(", .")
+        )),
+        error => error.into(),
+    })
+}
+
+/// A byte order mark chooses the encoding, and is dropped. Without one it is UTF-8.
 fn read(path: &Path) -> Result<Arc<Source>, Failure> {
     let name = path.display().to_string();
-    let text = fs::read_to_string(path).map_err(|why| Failure::Call(format!("cannot read {name}: {why}")))?;
-    Ok(Source::new(name, text))
+    let refuse = |why: String| Failure::Call(format!("cannot read {name}: {why}"));
+    let bytes = fs::read(path).map_err(|why| refuse(why.to_string()))?;
+    let mut decoder = UTF_8.new_decoder();
+    let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
+    let mut text = String::with_capacity(room.ok_or_else(|| refuse("it is too large".to_owned()))?);
+    let (outcome, _) = decoder.decode_to_string_without_replacement(&bytes, &mut text, true);
+    let source = Source::new(&*name, text);
+    if outcome == DecoderResult::InputEmpty {
+        return Ok(source);
+    }
+    let (line, column) = source.line_and_column(Position(source.text.len() as u32));
+    Err(refuse(format!("the bytes at line {line}, column {column} are not {}", decoder.encoding().name())))
 }

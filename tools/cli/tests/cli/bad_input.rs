@@ -72,7 +72,7 @@ fn a_file_that_cannot_be_read_is_one_line_and_nothing_runs() {
 fn an_unknown_name_lists_the_known_ones() {
     let folder = script("function known() {}\nknown()").file("notes.txt", "");
     for (arguments, unknown, known) in [
-        ("run notes.txt", "txt", "js"),
+        ("run notes.txt", "no language handles `.txt`", ": .js"),
         ("run main.js --tiers interpreter,turbo", "turbo", "interpreter"),
         ("list things", "things", "passes, tiers, targets"),
         ("dump main.js --function other --stage bytecode", "other", "known:1"),
@@ -89,5 +89,25 @@ fn an_unknown_name_lists_the_known_ones() {
 fn a_wrong_call_shows_the_usage() {
     for arguments in ["", "run", "fly", "run main.js --fast", "dump main.js"] {
         assert_contains(&Folder::new().patas(arguments).stderr_at(2), "Usage: patas");
+    }
+}
+
+#[test]
+fn bytes_that_are_not_text_are_refused_with_their_place() {
+    for (bytes, why) in [
+        (&b"1;\r\n'\xc3\xa9\xe9'"[..], "line 2, column 3 are not UTF-8"),
+        (b"\xff\xfe1\0\0\xd8;\0", "line 1, column 2 are not UTF-16LE"),
+    ] {
+        let error = script(bytes).patas("run main.js").stderr_at(2);
+        assert_eq!(error, format!("error: cannot read main.js: the bytes at {why}\n"));
+    }
+}
+
+#[test]
+fn a_byte_order_mark_chooses_the_encoding_even_before_a_hashbang() {
+    let text = "\u{feff}#!/usr/bin/env patas\r\nprint('é😀')\r\n";
+    let utf16 = |order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<_>>();
+    for bytes in [text.into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+        assert_eq!(script(bytes).patas("run main.js").result(), "é😀\n");
     }
 }
