@@ -26,10 +26,6 @@ pub fn same_value(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
     }
 }
 
-pub fn same_value_zero(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
-    Ok(strictly_equal(vm, left, right)? || same_value(vm, left, right)?)
-}
-
 /// IsLooselyEqual.
 pub fn loosely_equal(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
     if is_nullish(left) || is_nullish(right) {

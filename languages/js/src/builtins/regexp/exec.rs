@@ -67,8 +67,13 @@ fn builtin_exec(vm: &mut Vm, regexp: Object, input: Flat) -> Result<Option<Match
     Ok(found)
 }
 
-/// The first match at or after `start`.
+/// The first match at or after `start`, which becomes the realm's last match.
 pub fn run(vm: &mut Vm, pattern: Pattern, input: Flat, start: u32) -> Result<Option<Match>> {
+    Ok(find(vm, pattern, input, start)?
+        .inspect(|found| super::legacy::note_match(vm, pattern, input, found.range.start)))
+}
+
+pub fn find(vm: &mut Vm, pattern: Pattern, input: Flat, start: u32) -> Result<Option<Match>> {
     loop {
         match try_run(vm, pattern, input, start as usize) {
             Ok(found) => return Ok(found),

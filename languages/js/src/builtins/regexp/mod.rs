@@ -4,6 +4,7 @@
 //! them each time. Watchpoints say that nobody has, and then those methods go straight to the matcher.
 
 mod exec;
+mod legacy;
 mod methods;
 mod pattern;
 
@@ -45,6 +46,7 @@ const FLAGS: [(char, &str, NativeFn); 5] = [
 pub struct State {
     patterns: pattern::Cache,
     matcher: RefCell<Matcher>,
+    last_match: legacy::LastMatch,
     /// The original `RegExp.prototype.exec`.
     exec: Cell<Option<Object>>,
     /// That the prototype still has its original `exec` and getters.
@@ -54,6 +56,7 @@ pub struct State {
 impl Trace for State {
     fn trace(&self, tracer: &mut Tracer) {
         self.exec.trace(tracer);
+        self.last_match.trace(tracer);
     }
 
     fn sweep_weak(&self, survivors: &Survivors) {
@@ -64,7 +67,8 @@ impl Trace for State {
 pub fn install(vm: &mut Vm) -> Result<()> {
     let globals = globals(vm);
     let (prototype, state) = (globals.prototypes.regexp, &globals.builtins.regexp);
-    install_class(vm, builtin("RegExp", 2, construct), &[], prototype, METHODS)?;
+    let constructor = install_class(vm, builtin("RegExp", 2, construct), &[], prototype, METHODS)?;
+    legacy::install(vm, constructor)?;
     let getters = FLAGS.map(|(_, name, getter)| (name, getter));
     for (name, getter) in [("source", source as NativeFn), ("flags", flags)].into_iter().chain(getters) {
         install_accessor(vm, prototype, name, getter, None)?;
