@@ -183,3 +183,15 @@ fn only_a_closed_pipe_is_quiet() {
         assert_eq!(engine.run(Source::new("test.js", "print(1)")).is_ok(), is_quiet);
     }
 }
+
+#[test]
+fn the_heap_counts_the_records_of_functions_that_never_ran() {
+    const FUNCTIONS: usize = 10_000;
+    let [comment, code] = ["//", ""].map(|start| {
+        let text = format!("function kept() {{\n{start}{}\n}}\ngc();", "a=>a;".repeat(FUNCTIONS));
+        let mut run = Run::of(&interpreter(), &text);
+        let vm = run.vm();
+        vm.heap.bytes_in_use(&vm.context.allocator)
+    });
+    assert!(code > comment + 100 * FUNCTIONS, "{code} bytes, and {comment} for the text alone");
+}

@@ -15,7 +15,7 @@ show();
 "ab\u03a9b".match(/(?<=\u03a9)b/);
 show();
 
-// Only the last match holds these.
+// Only the last match holds these, which the collector moves when it is stressed.
 new RegExp("(\\d" + "+)").test("n" + 6 * 7);
-gc();
+for (var i = 0, garbage; i < 200; i++) garbage = [i];
 show();
