@@ -3,7 +3,8 @@ function outer(a) {
   let b = 2;
   return eval("let c = 3; eval(`eval('{ let d = 4; (function (e) { return eval(\\\\'b++, [a, b, c, d, e, this.f]\\\\') }) }')`)");
 }
-print(outer(1).call({ f: 6 }, 5));
+for (var i = 0, inner = outer(1), seen; i < 100; i++) seen = inner.call({ f: 6 }, i);
+print(seen);
 
 function declares() {
   eval("eval('eval(`var late = arguments[0] + this.x`)')");
