@@ -22,7 +22,7 @@ use std::collections::BinaryHeap;
 
 use cranelift_entity::SecondaryMap;
 use patas_layout::cell::MAX_INLINE_WORDS;
-use patas_mir::{Block, Cfg, Frequency, FunctionId, Graph, Module, Node, Op};
+use patas_mir::{Block, Cfg, Frequency, FunctionId, Graph, Loops, Module, Node, Op};
 
 use crate::{Context, Pass};
 use splice::Splicer;
@@ -34,6 +34,8 @@ pub struct Inline {
     pub small_size: usize,
     /// The largest function to inline.
     pub max_size: usize,
+    /// The largest to inline if it has a loop, beside which the call costs little.
+    pub max_size_with_loop: usize,
     /// How much may be inlined into one graph. Small functions may go on to twice this.
     pub budget: usize,
     /// A function that is not small must be called this often from the graph's own function.
@@ -49,9 +51,10 @@ impl Default for Inline {
         Self {
             small_size: 40,
             max_size: 600,
+            max_size_with_loop: 80,
             budget: 2400,
             min_frequency: Frequency(10),
-            max_depth: 8,
+            max_depth: 12,
             max_recursion: 1,
         }
     }
@@ -73,7 +76,7 @@ impl Pass for Inline {
         let Module { graph, functions, padding, .. } = module;
         let mut queue = Queue::new();
         enqueue_calls(graph, Cfg::new(graph).order(), &mut queue, context);
-        let mut sizes: SecondaryMap<FunctionId, Option<usize>> = SecondaryMap::new();
+        let mut sizes: SecondaryMap<FunctionId, Option<Size>> = SecondaryMap::new();
         let mut splicer = Splicer::new(*padding);
         let mut spent = 0;
         while let Some((frequency, Reverse(call), id)) = queue.pop() {
@@ -82,13 +85,16 @@ impl Pass for Inline {
                 context.remark(origin, format_args!("{name} not inlined: its body was not offered"));
                 continue;
             };
-            let size = *sizes[id].get_or_insert_with(|| size(body));
+            let size = *sizes[id].get_or_insert_with(|| Size::of(body));
             if let Some(objection) = self.objection(graph, call, id, frequency, size, spent) {
                 context.remark(origin, format_args!("{name} not inlined: {objection}"));
                 continue;
             }
-            context.remark(origin, format_args!("{name} inlined: size {size}, frequency {}%", frequency.0));
-            spent += size;
+            context.remark(
+                origin,
+                format_args!("{name} inlined: size {}, frequency {}%", size.nodes, frequency.0),
+            );
+            spent += size.nodes;
             let blocks = splicer.copy(graph, call, body, frequency);
             enqueue_calls(graph, &blocks, &mut queue, context);
         }
@@ -103,7 +109,7 @@ impl Inline {
         call: Node,
         callee: FunctionId,
         frequency: Frequency,
-        size: usize,
+        Size { nodes: size, has_loop }: Size,
         spent: usize,
     ) -> Option<&'static str> {
         let stack =
@@ -112,6 +118,7 @@ impl Inline {
         let budget = if is_small { 2 * self.budget } else { self.budget };
         let objections = [
             (size > self.max_size, "too large"),
+            (has_loop && size > self.max_size_with_loop, "too large for a function with a loop"),
             (!is_small && frequency < self.min_frequency, "too seldom called"),
             (stack().count() > self.max_depth, "too deep"),
             (stack().filter(|&function| function == callee).count() > self.max_recursion, "recursive"),
@@ -138,8 +145,20 @@ fn enqueue_calls(graph: &Graph, blocks: &[Block], queue: &mut Queue, context: &m
     }
 }
 
+#[derive(Clone, Copy)]
+struct Size {
+    nodes: usize,
+    has_loop: bool,
+}
+
+impl Size {
+    fn of(body: &Graph) -> Self {
+        Self { nodes: working_nodes(body), has_loop: !Loops::new(&Cfg::new(body)).all.is_empty() }
+    }
+}
+
 /// At least 1, so that the budget bounds the number of copies too.
-fn size(body: &Graph) -> usize {
+fn working_nodes(body: &Graph) -> usize {
     let nodes = body.blocks.values().flat_map(|block| &block.nodes);
     let is_free =
         |op| matches!(op, Op::Const(_) | Op::Box(_) | Op::Observed(_) | Op::Assume(_) | Op::Checkpoint);

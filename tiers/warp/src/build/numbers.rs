@@ -10,7 +10,7 @@ use super::{Built, FunctionBuilder};
 
 patas_vm::helper! {
     static REMAINDER: Effects::PURE => fn remainder(_vm, dividend: f64, divisor: f64) -> f64 {
-        dividend % divisor
+        patas_layout::number::remainder(dividend, divisor)
     }
 }
 
