@@ -1,6 +1,6 @@
 //! Cells that have blocks to themselves.
 //!
-//! They never move, but may be born young: one that dies early is freed by the next minor collection. The
+//! The collector never moves them, but they may be born young: one that dies early is freed by the next minor collection. The
 //! header's size field is too narrow for them, so it is zero and the word before the header has the size.
 
 use std::collections::BTreeSet;
@@ -9,9 +9,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use patas_layout::WORD;
 
-use crate::Cell;
+use crate::cell::Flags;
 use crate::memory::{BLOCK, Block, Memory};
 use crate::pool::Pool;
+use crate::{Cell, Heap};
 
 #[derive(Default)]
 pub(crate) struct LargeSpace {
@@ -24,7 +25,7 @@ pub(crate) struct LargeSpace {
 }
 
 fn blocks_under(cell: Cell) -> Range<usize> {
-    cell.start() - WORD..(cell.start() + cell.bytes()).next_multiple_of(BLOCK)
+    (cell.start() - WORD) / BLOCK * BLOCK..(cell.start() + cell.bytes()).next_multiple_of(BLOCK)
 }
 
 impl LargeSpace {
@@ -77,5 +78,44 @@ impl LargeSpace {
         self.bytes -= blocks.len();
         memory.poison(cell.start()..cell.start() + cell.bytes());
         pool.give_back(blocks);
+    }
+}
+
+impl Heap {
+    /// Makes a large cell one word shorter at the front, in constant time: its header takes the place of its
+    /// second word. Gives the cell at its new address, or `None` and no change if it is not large.
+    ///
+    /// # Safety
+    /// Every reference to `cell` must be replaced with the result, and the words after the new header made to
+    /// suit its layout, before the next collection. The cell must have a word to spare.
+    pub unsafe fn trim_front(&mut self, cell: Cell) -> Option<Cell> {
+        if !cell.flags().contains(Flags::OUTSIDE_LINES) || !self.large.starts.remove(&cell.start()) {
+            return None;
+        }
+        let (trimmed, words, old_blocks) = (Cell::at(cell.start() + WORD), cell.words(), blocks_under(cell));
+        trimmed.store(0, cell.load(0));
+        trimmed.prefix().store(words as u64 - 1, Relaxed);
+        self.large.starts.insert(trimmed.start());
+
+        // A cell that is trimmed again and again stays near the end of its list.
+        let rename = |list: &mut Vec<Cell>| {
+            let index = list.iter().rposition(|&other| other == cell).expect("the cell is listed");
+            list.swap_remove(index);
+            list.push(trimmed);
+        };
+        let freed = old_blocks.start..blocks_under(trimmed).start;
+        if trimmed.is_young() {
+            rename(&mut self.large.recent);
+            self.large.recent_bytes -= freed.len();
+        } else {
+            self.memory.unmark(cell);
+            self.memory.mark(trimmed);
+            if !trimmed.flags().contains(Flags::UNLOGGED) {
+                rename(self.remembered.get_mut());
+            }
+        }
+        self.large.bytes -= freed.len();
+        self.pool.give_back(freed);
+        Some(trimmed)
     }
 }

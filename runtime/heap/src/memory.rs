@@ -156,6 +156,10 @@ impl Memory {
         self.marks.at(cell.start()).update(|bits| bits | Self::mark_bit(cell.start()));
     }
 
+    pub fn unmark(&self, cell: Cell) {
+        self.marks.at(cell.start()).update(|bits| bits & !Self::mark_bit(cell.start()));
+    }
+
     pub fn clear_marks(&self, block: Block) {
         self.marks.fill(block.range(), 0);
     }

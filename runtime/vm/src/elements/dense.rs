@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use patas_layout::Value;
 use patas_layout::cell::ElementsForm;
+use patas_layout::cell::elements::CAPACITY_OFFSET;
 
 use super::{form_for, join, offset_of};
 use crate::{Attributes, Elements, Fault, Key, Object, Result, Vm};
@@ -145,8 +146,20 @@ impl Object {
     pub fn shift_element(self, vm: &mut Vm) -> Option<Value> {
         let elements = self.elements();
         let (length, first) = (elements.len().checked_sub(1)?, elements.get(0));
-        elements.copy(vm, 0, elements, 1..length + 1);
-        self.truncate_elements(vm, length);
+        let capacity = elements.capacity() - 1;
+        // SAFETY: elements belong to one object, which gets the new cell at once, along with its capacity.
+        match (length > 0).then(|| unsafe { vm.heap.trim_front(elements.cell()) }).flatten() {
+            Some(trimmed) => {
+                trimmed.set_tag(length);
+                trimmed.set_word(CAPACITY_OFFSET, capacity.into());
+                self.set_elements(vm, Elements::from_cell(trimmed));
+            }
+            // A small cell has only so many elements to move.
+            None => {
+                elements.copy(vm, 0, elements, 1..length + 1);
+                self.truncate_elements(vm, length);
+            }
+        }
         first
     }
 
