@@ -2,8 +2,10 @@
 
 mod support;
 
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::Mutex;
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::{Receiver, Sender, channel};
 
 use patas::{Builder, Event, Pass, Pipeline};
 use support::{Run, TIERS, eager, hooked, up_to};
@@ -153,31 +155,72 @@ fn dead_functions_are_collected_with_their_code() {
     assert!(alive < 30, "{alive} functions are alive");
 }
 
-#[test]
-fn a_slow_helper_thread_keeps_few_functions_alive() {
-    /// Holds the helper thread until the test ends.
-    struct Stall(Mutex<Receiver<()>>);
+/// Holds the helper thread until its sender is dropped.
+struct Stall(Mutex<Receiver<()>>);
 
-    impl Pass for Stall {
-        fn name(&self) -> &'static str {
-            "stall"
-        }
-
-        fn description(&self) -> &'static str {
-            "Waits"
-        }
-
-        fn run(&self, _: &mut patas::mir::Module, _: &mut patas::passes::Context) {
-            _ = self.0.lock().unwrap().recv();
-        }
+impl Pass for Stall {
+    fn name(&self) -> &'static str {
+        "stall"
     }
 
-    let (_release, held) = channel();
+    fn description(&self) -> &'static str {
+        "Waits"
+    }
+
+    fn run(&self, _: &mut patas::mir::Module, _: &mut patas::passes::Context) {
+        _ = self.0.lock().unwrap().recv();
+    }
+}
+
+fn stalled() -> (Sender<()>, Builder) {
+    let (release, held) = channel();
+    (release, hooked(Builder::standard().passes(Pipeline::new().then(Stall(Mutex::new(held))))))
+}
+
+#[test]
+fn code_whose_assumptions_died_while_it_was_compiled_is_not_installed() {
+    let (release, builder) = stalled();
+    let (mut release, reasons) = (Some(release), Rc::new(RefCell::new(Vec::new())));
+    let (mut engine, sink) = (builder.build(&patas::js::JavaScript).unwrap(), reasons.clone());
+    engine.listen(move |event| match event {
+        Event::Site { why: Some(_), site, .. } if site == "GetGlobal factor" => drop(release.take()),
+        Event::Discarded { function, why, .. } if function.name() == "read" => {
+            sink.borrow_mut().push(why.clone())
+        }
+        _ => {}
+    });
+    let script = "
+        var factor = 1;
+        function read() { return factor; }
+        for (var i = 0; i < 5000; i++) read.apply(null, []);
+        factor = 2;
+        while (tierOf(read) !== 'warp') read.apply(null, []);
+        read()";
+    assert_eq!(engine.evaluate(patas::Source::new("test.js", script)).unwrap(), "2");
+    assert_eq!(*reasons.borrow(), ["property `factor` was overwritten while it was being compiled"]);
+}
+
+#[test]
+fn a_large_function_with_a_loop_is_inlined_only_for_a_constant() {
+    let script = format!(
+        "function work(n) {{ var sum = 0; for (var i = 0; i < 2; i++) {{ {} }} return sum; }}
+        function constant() {{ return work(3); }}
+        function variable(n) {{ return work(n); }}
+        for (var i = 0; i < 5; i++) constant(), variable(i);",
+        "sum = (sum ^ n) + i;".repeat(40)
+    );
+    let mut run = Run::of(&up_to("interpreter"), &script);
+    assert!(!run.dump("constant", "mir:inline").contains("call_known"));
+    assert!(run.dump("variable", "mir:inline").contains("call_known"));
+}
+
+#[test]
+fn a_slow_helper_thread_keeps_few_functions_alive() {
+    let (_release, builder) = stalled();
     let script = "
         for (var i = 0; i < 500; i++) new Function('for (var n = 0; n < 3000; n++);')();
         gc();";
-    let mut run =
-        Run::of(&hooked(Builder::standard().passes(Pipeline::new().then(Stall(Mutex::new(held))))), script);
+    let mut run = Run::of(&builder, script);
     assert_eq!((run.compiled_by("baseline"), run.compiled_by("warp")), (501, 0));
     let alive = run.engine.functions().len();
     assert!(alive < 100, "{alive} functions are alive");

@@ -22,7 +22,7 @@ use std::collections::BinaryHeap;
 
 use cranelift_entity::SecondaryMap;
 use patas_layout::cell::MAX_INLINE_WORDS;
-use patas_mir::{Block, Cfg, Frequency, FunctionId, Graph, Loops, Module, Node, Op};
+use patas_mir::{Block, Cfg, Constant, Frequency, FunctionId, Graph, Loops, Module, Node, Op};
 
 use crate::{Context, Pass};
 use splice::Splicer;
@@ -34,7 +34,8 @@ pub struct Inline {
     pub small_size: usize,
     /// The largest function to inline.
     pub max_size: usize,
-    /// The largest to inline if it has a loop, beside which the call costs little.
+    /// The largest to inline if it has a loop, beside which the call costs little. A constant number among
+    /// the arguments lifts this limit, since it may fold into the loop.
     pub max_size_with_loop: usize,
     /// How much may be inlined into one graph. Small functions may go on to twice this.
     pub budget: usize,
@@ -116,9 +117,14 @@ impl Inline {
             || graph.inlining_stack(graph.nodes[call].origin).map(|it| graph.frames[it.frame].function);
         let is_small = size <= self.small_size;
         let budget = if is_small { 2 * self.budget } else { self.budget };
+        let is_number =
+            |&node: &Node| matches!(graph.constant(node), Some(Constant::Boxed(value)) if value.is_number());
         let objections = [
             (size > self.max_size, "too large"),
-            (has_loop && size > self.max_size_with_loop, "too large for a function with a loop"),
+            (
+                has_loop && size > self.max_size_with_loop && !graph.operands(call).iter().any(is_number),
+                "too large for a function with a loop",
+            ),
             (!is_small && frequency < self.min_frequency, "too seldom called"),
             (stack().count() > self.max_depth, "too deep"),
             (stack().filter(|&function| function == callee).count() > self.max_recursion, "recursive"),
