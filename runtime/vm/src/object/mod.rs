@@ -9,6 +9,7 @@
 //! or looks for a cycle of prototypes. Every change does fire the watchpoints that it breaks.
 
 mod dictionary;
+mod flags;
 mod lookup;
 mod property;
 mod shape;

@@ -6,6 +6,7 @@ use patas_heap::{Cell, Reference};
 use patas_layout::cell::{object, slots};
 use patas_layout::{Value, WORD};
 
+use super::flags::flag_operations;
 use crate::Str;
 
 /// The name of a property: an interned string, an index, or any other cell that was allocated fixed, such as a
@@ -84,21 +85,9 @@ pub struct Attributes(pub u8);
 impl Attributes {
     /// What every dense element has, and keeps when its object turns sparse.
     pub const PLAIN: Self = Self(0);
-
-    #[must_use]
-    pub const fn with(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    #[must_use]
-    pub const fn without(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
-    }
-
-    pub const fn intersects(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
 }
+
+flag_operations!(Attributes);
 
 /// Where a property's value lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -17,6 +17,7 @@ use patas_layout::{Tag, Value, WORD};
 use rustc_hash::FxHashMap;
 
 use super::dictionary::Dictionary;
+use super::flags::flag_operations;
 use super::table::PropertyTable;
 use crate::{Attributes, Key, Object, Property, Slot, Vm};
 
@@ -32,21 +33,9 @@ pub struct ShapeFlags(pub u16);
 
 impl ShapeFlags {
     pub const NONE: Self = Self(0);
-
-    #[must_use]
-    pub const fn with(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    #[must_use]
-    pub const fn without(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
-    }
-
-    pub const fn intersects(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
 }
+
+flag_operations!(ShapeFlags);
 
 /// What a shape says besides its properties.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
