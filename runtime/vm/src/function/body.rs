@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
 use cranelift_entity::{BoxedSlice, PrimaryMap};
-use patas_bytecode::{Bytecode, CallId, ChildId, Constant, ConstantId, Pc, SiteId};
+use patas_bytecode::{Bytecode, CallId, ChildId, Constant, ConstantId, Liveness, Pc, SiteId};
 use patas_heap::{RootedVec, Survivors, Trace, Tracer};
 use patas_layout::{KindsSeen, Value, frame};
 use patas_mir::Cause;
@@ -27,6 +27,8 @@ pub struct Body {
     pub parameters: Box<[KindsSeen]>,
     /// Whether compiled code may be running its sites, so that their stubs need machine code.
     pub(crate) is_linked: Cell<bool>,
+    /// Worked out if a major collection finds the function in the interpreter.
+    pub(crate) liveness: OnceCell<Liveness>,
     pub(crate) progress: RefCell<Progress>,
     failures: RefCell<FxHashMap<Pc, Vec<Cause>>>,
 }
@@ -69,6 +71,7 @@ impl Body {
             constants: constants.into_boxed_slice(),
             bytecode,
             is_linked: Cell::new(false),
+            liveness: OnceCell::new(),
             progress: RefCell::default(),
             failures: RefCell::default(),
         })

@@ -8,7 +8,7 @@ use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::ptr;
 
-use patas_bytecode::{Instruction, Pc, Position};
+use patas_bytecode::{Instruction, Liveness, Pc, Position, Register};
 use patas_layout::{Address, Value};
 
 use crate::{Code, Frame, Function, Location, TierId, Vm};
@@ -84,6 +84,15 @@ enum Step {
     Native(NativeFrame),
 }
 
+/// The function and the instruction of an interpreted frame that the walker has found.
+fn place_of(frame: Frame) -> (Function, Pc) {
+    // SAFETY: the promise of `Activation::set_innermost`.
+    let function = unsafe { frame.function() };
+    let instructions = &function.body().expect("the function is running").bytecode.instructions;
+    let offset = frame.pc().addr() - instructions.as_values_slice().as_ptr().addr();
+    (function, Pc::from_u32((offset / size_of::<Instruction>()) as u32))
+}
+
 impl Vm {
     /// Makes `activation` the innermost while `action` runs.
     #[inline]
@@ -155,16 +164,31 @@ impl Vm {
         });
     }
 
+    /// Wipes the registers of interpreted frames that will not be read again. Those are the frames that last,
+    /// and one forgotten node of a queue would keep every later node alive for as long.
+    pub(crate) fn wipe_dead_registers(&self) {
+        let _ = self.walk(|step| {
+            if let Step::Interpreted(frame) = step {
+                let (function, pc) = place_of(frame);
+                let body = function.body().expect("the function is running");
+                let live =
+                    body.liveness.get_or_init(|| Liveness::new(&body.bytecode)).before(&body.bytecode, pc);
+                let dead = (0..body.bytecode.register_count)
+                    .filter_map(Register::new)
+                    .filter(|&it| !live.contains(it));
+                dead.for_each(|register| frame.set(register, Value::HOLE));
+            }
+            ControlFlow::Continue(())
+        });
+    }
+
     /// Visits the active guest calls, innermost first, until `visit` breaks.
     pub fn for_each_frame(&self, mut visit: impl FnMut(GuestFrame) -> ControlFlow<()>) {
         let _ = self.walk(|step| match step {
             Step::Interpreted(frame) => {
-                // SAFETY: the promise of `Activation::set_innermost`.
-                let function = unsafe { frame.function() };
-                let bytecode = &function.body().expect("the function is running").bytecode;
-                let first = bytecode.instructions.as_values_slice().as_ptr();
-                let pc = Pc::from_u32(((frame.pc().addr() - first.addr()) / size_of::<Instruction>()) as u32);
-                visit(GuestFrame { function, position: bytecode.positions[pc], tier: TierId::INTERPRETER })
+                let (function, pc) = place_of(frame);
+                let position = function.body().expect("the function is running").bytecode.positions[pc];
+                visit(GuestFrame { function, position, tier: TierId::INTERPRETER })
             }
             Step::Native(NativeFrame { code, return_address, .. }) => {
                 code.calls_at(return_address).try_for_each(|(function, position)| {
