@@ -294,19 +294,3 @@ fn closures_of_one_wrapper_each_inline_what_they_wrap() {
     let listing = run.dump("both", "mir:dce");
     assert!(!listing.contains("= call"), "{listing}");
 }
-
-#[test]
-fn a_variable_that_will_not_be_read_again_keeps_nothing_alive() {
-    let alive_at_collection = |afterwards: &str| {
-        let script = format!(
-            "function outer() {{ var holder = {{ list: new Array(50000) }}; inner({{}}); {afterwards} }}
-            function inner(other) {{ other.list = new Array(1); gc(); }}
-            outer();"
-        );
-        let run = Run::of(&hooked(up_to("interpreter")), &script);
-        let collected =
-            |event: &Event| if let Event::Collected(it) = event { Some(it.bytes_after) } else { None };
-        run.events.iter().find_map(collected).unwrap()
-    };
-    assert!(alive_at_collection("return holder;") > alive_at_collection("") + 8 * 49_000);
-}

@@ -39,3 +39,39 @@ pub const MAX_ARGUMENTS: usize = u16::MAX as usize - FIRST_ARGUMENT;
 pub const fn register_offset(register: usize) -> usize {
     (HEADER_SLOTS + register) * WORD
 }
+
+/// Some of the spill slots of an optimised frame on the native stack. Slot `n` is the word that starts
+/// `n + 1` words below the frame pointer. Only the first [`SlotSet::CAPACITY`] can be named.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SlotSet(u128);
+
+impl SlotSet {
+    pub const EMPTY: Self = Self(0);
+    pub const CAPACITY: usize = u128::BITS as usize;
+
+    #[inline]
+    pub const fn only(slot: usize) -> Self {
+        Self(if slot < Self::CAPACITY { 1 << slot } else { 0 })
+    }
+
+    #[inline]
+    pub const fn first(count: usize) -> Self {
+        Self(Self::only(count).0.wrapping_sub(1))
+    }
+
+    #[inline]
+    pub const fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    #[inline]
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// How many bytes below the frame pointer each slot starts.
+    pub fn depths(self) -> impl Iterator<Item = usize> {
+        let end = Self::CAPACITY - self.0.leading_zeros() as usize;
+        (0..end).filter(move |&slot| self.0 >> slot & 1 != 0).map(|slot| (slot + 1) * WORD)
+    }
+}

@@ -4,6 +4,7 @@
 //! every register is physical, and moves have taken the place of parameters.
 
 use cranelift_entity::PrimaryMap;
+use patas_layout::frame::SlotSet;
 use patas_mir::{Exit, Origin, Reason, Type};
 
 use crate::{Inst, Label, Register, RegisterSet, Width};
@@ -49,6 +50,8 @@ pub struct Instruction {
     pub clobbers: RegisterSet,
     /// A call takes its guard if it gives `Value::THROWN`. Anything else names the guard's label.
     pub guard: Option<Box<Guard>>,
+    /// After allocation, the spill slots that hold nothing of use while it runs.
+    pub idle_slots: SlotSet,
 }
 
 impl Instruction {
@@ -60,6 +63,7 @@ impl Instruction {
             receives: Vec::new(),
             clobbers: RegisterSet::EMPTY,
             guard: None,
+            idle_slots: SlotSet::EMPTY,
         }
     }
 

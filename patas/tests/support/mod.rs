@@ -59,12 +59,11 @@ impl Run {
         let mut engine = builder.build(&JavaScript).unwrap();
         engine.set_output(output.clone());
         let sink = events.clone();
-        // Stress collects millions of times, and one of those is enough to show that it did.
-        let mut has_collected = false;
         engine.listen(move |event| {
-            if !(matches!(event, Event::Collected(_)) && std::mem::replace(&mut has_collected, true)) {
-                sink.borrow_mut().push(event.clone());
-            }
+            let mut events = sink.borrow_mut();
+            // Stress collects millions of times, so of collections in a row only the last is kept.
+            events.pop_if(|last| matches!((last, event), (Event::Collected(_), Event::Collected(_))));
+            events.push(event.clone());
         });
         let report = engine.run(Source::new("test.js", text)).err();
         Self { output: String::from_utf8(output.0.take()).unwrap(), events: events.take(), report, engine }
@@ -75,6 +74,13 @@ impl Run {
             .iter()
             .filter(|event| matches!(event, Event::Compiled { tier, .. } if *tier == name))
             .count()
+    }
+
+    /// How many bytes the last collection left alive.
+    pub fn bytes_alive(&self) -> usize {
+        let alive =
+            |event: &Event| if let Event::Collected(it) = event { Some(it.bytes_after) } else { None };
+        self.events.iter().rev().find_map(alive).expect("something was collected")
     }
 
     pub fn vm(&mut self) -> &mut Vm {

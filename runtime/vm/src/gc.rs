@@ -122,7 +122,7 @@ impl Vm {
         // Code is always old, so only a major collection needs to know which is running.
         let mut running = FxHashSet::default();
         if kind == CollectionKind::Major {
-            self.wipe_dead_registers();
+            self.wipe_dead_values();
             self.for_each_native_frame(|frame| _ = running.insert(frame.code));
         }
         let mut roots = VmRoots {

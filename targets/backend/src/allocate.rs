@@ -17,6 +17,7 @@ use regalloc2::{
     Allocation, Edit, InstOrEdit, InstRange, MachineEnv, PReg, PRegSet, RegClass, RegallocOptions, VReg,
 };
 
+use crate::idle::idle_slots;
 use crate::{Backend, Conventions, Error};
 
 /// The most that a frame may take. Code checks the stack only once its frame is made, and leaves never do.
@@ -39,15 +40,17 @@ pub(crate) fn allocate(function: &mut Function, backend: &dyn Backend, check: bo
         return Err(Error::FrameTooLarge(frame_bytes));
     }
 
+    let idle = idle_slots(&problem, &output);
     for (label, block) in function.blocks.iter_mut() {
         let mut originals = std::mem::take(&mut block.instructions).into_iter().peekable();
         let mut origin = Default::default();
         for step in output.block_insts_and_edits(&problem, block_of(label)) {
             origin = originals.peek().map_or(origin, |next| next.origin);
             block.instructions.extend(match step {
-                InstOrEdit::Inst(index) => {
-                    originals.next().map(|next| rewrite(next, output.inst_allocs(index), conventions))
-                }
+                InstOrEdit::Inst(index) => originals.next().map(|next| Instruction {
+                    idle_slots: idle[index.index()],
+                    ..rewrite(next, output.inst_allocs(index), conventions)
+                }),
                 InstOrEdit::Edit(&Edit::Move { from, to }) => {
                     Some(Instruction::new(shift(from, to, conventions), origin))
                 }

@@ -1,6 +1,7 @@
 //! From a MIR module to machine code, and the tables that say what the code is doing at each return address.
 
 use cranelift_entity::{PrimaryMap, entity_impl};
+use patas_layout::frame::SlotSet;
 use patas_layout::{Address, Value};
 use patas_lir::{Function, Location, SavedRegisters, Type, Width};
 use patas_mir::{Exit, Helper, Module, Origin, Reason};
@@ -33,6 +34,8 @@ pub struct Listings {
 pub struct CallRecord {
     pub return_offset: u32,
     pub origin: Origin,
+    /// The spill slots that the collector may wipe during the call.
+    pub idle_slots: SlotSet,
     /// The exit that it takes if it throws. Its values are all constants or in the frame, and nothing moves
     /// them or the result between the call's return and the exit, so the call may as well return straight to it.
     pub exit: Option<ExitId>,

@@ -4,6 +4,7 @@
 
 use cranelift_entity::SecondaryMap;
 use patas_layout::context::{Context, Routine};
+use patas_layout::frame::SlotSet;
 use patas_layout::{Value, frame};
 use patas_lir::Width::{I64, Pointer};
 use patas_lir::{Emit, Function, Inst, Instruction, Label, Location, Test, Type};
@@ -20,8 +21,8 @@ struct Emitter<'a> {
     layout: Layout,
     has_frame: bool,
     annotates: bool,
-    /// By mark: the origin of each instruction that may call, and the label of its guard if it is a call.
-    marks: Vec<(Origin, Option<Label>)>,
+    /// By mark: the origin of each instruction that may call, its idle slots, and its guard's label if it is a call.
+    marks: Vec<(Origin, SlotSet, Option<Label>)>,
     annotated: Option<Origin>,
 }
 
@@ -63,8 +64,8 @@ pub(crate) fn emit(
         exit_ids[stub] = Some(compiled.exits.push(ExitRecord { stub_offset, return_offset, ..record }));
     }
     compiled.calls.extend(assembly.calls.iter().map(|&(return_offset, Mark(mark))| {
-        let (origin, guard) = emitter.marks[mark as usize];
-        CallRecord { return_offset, origin, exit: guard.and_then(|label| exit_ids[label]) }
+        let (origin, idle_slots, guard) = emitter.marks[mark as usize];
+        CallRecord { return_offset, origin, idle_slots, exit: guard.and_then(|label| exit_ids[label]) }
     }));
     let listing = annotates.then(|| assembly.listing(backend));
     Ok((Compiled { bytes: assembly.bytes, ..compiled }, listing))
@@ -142,7 +143,7 @@ impl Emitter<'_> {
         let if_thrown = instruction.guard.as_ref().filter(|_| instruction.is_call()).map(|guard| guard.label);
         if instruction.is_call() || matches!(inst, Inst::Allocate { .. } | Inst::WriteBarrier { .. }) {
             self.asm.set_mark(Some(Mark(self.marks.len() as u32)));
-            self.marks.push((instruction.origin, if_thrown));
+            self.marks.push((instruction.origin, instruction.idle_slots, if_thrown));
         }
         self.asm.emit(inst);
         if let Some(exit) = if_thrown {

@@ -17,6 +17,7 @@ mod compile;
 mod conventions;
 mod emit;
 mod error;
+mod idle;
 mod layout;
 mod lower;
 mod memory;

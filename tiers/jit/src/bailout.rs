@@ -25,7 +25,7 @@ pub(crate) struct Exits {
 ///
 /// # Safety
 /// Only [`Routine::Bailout`](patas_layout::context::Routine::Bailout) may call this.
-pub(crate) unsafe extern "C" fn bail_out(vm: &mut Vm, saved: &SavedRegisters) -> Value {
+pub(crate) unsafe extern "C" fn bail_out(vm: &mut Vm, saved: &mut SavedRegisters) -> Value {
     // SAFETY: the routine has a standard frame: the optimised frame's pointer, and the exit's return address.
     let [frame_pointer, return_address] =
         unsafe { *(vm.context.exit_frame as *const [usize; 2]) }.map(|it| it as u64);
@@ -33,8 +33,17 @@ pub(crate) unsafe extern "C" fn bail_out(vm: &mut Vm, saved: &SavedRegisters) ->
     let exits: &Exits = code.extra.downcast_ref().expect("only optimised code has exits");
     let record = exits.memory.offset_of(return_address).and_then(|offset| exits.code.exit_at(offset));
     let bailout = Bailout { code, exits, record: record.expect("every exit has a record") };
-    // SAFETY: the optimised frame has taken this exit, and stays on the stack until this returns.
-    entry::status(bailout.run(vm, || unsafe { bailout.record.read_values(saved, frame_pointer) }))
+    let spills = vm.context.exit_frame as usize + size_of::<[usize; 2]>()..frame_pointer as usize;
+    // The interpreter may run for long above this frame, so what it holds is taken out, not just read.
+    let take_values = || {
+        // SAFETY: the optimised frame has taken this exit, and stays on the stack until this returns.
+        let values = unsafe { bailout.record.read_values(saved, frame_pointer) };
+        saved.0.fill(0);
+        // SAFETY: these bytes lie between the two standard frames, and the optimised code never runs again.
+        unsafe { (spills.start as *mut u8).write_bytes(0, spills.len()) };
+        values
+    };
+    entry::status(bailout.run(vm, take_values))
 }
 
 struct Bailout<'a> {
@@ -44,7 +53,7 @@ struct Bailout<'a> {
 }
 
 impl Bailout<'_> {
-    fn run(&self, vm: &mut Vm, read_values: impl FnOnce() -> Vec<Value>) -> Result<Value> {
+    fn run(&self, vm: &mut Vm, take_values: impl FnOnce() -> Vec<Value>) -> Result<Value> {
         let points =
             std::iter::successors(Some(self.record.exit.resume), |&id| self.exits.resume_points[id].parent);
         let points: Vec<_> = points.map(|id| &self.exits.resume_points[id]).collect();
@@ -68,7 +77,7 @@ impl Bailout<'_> {
         }
 
         let base = vm.top();
-        let innermost = self.rebuild(vm, &points, read_values()).inspect_err(|_| vm.set_top(base, 0))?;
+        let innermost = self.rebuild(vm, &points, take_values()).inspect_err(|_| vm.set_top(base, 0))?;
         // With no interrupt to take, the native stack is too full for this code. The header would only
         // enter it again, so the frame goes on from after that.
         if reason == Reason::Interrupt && is_at_header && !vm.is_interrupted() {

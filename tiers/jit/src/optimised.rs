@@ -107,6 +107,7 @@ impl Jit {
         };
         let mut calls = CallTable::default();
         for call in std::mem::take(&mut code.calls) {
+            calls.add_idle_slots(call.return_offset, call.idle_slots);
             for origin in std::iter::successors(Some(call.origin), |origin| frames[origin.frame].caller) {
                 calls.add(call.return_offset, function_of(origin), origin.position);
             }

@@ -9,7 +9,7 @@ use patas_layout::context::{Context, Routine};
 use patas_layout::function::FunctionHead;
 use patas_layout::{Value, WORD, frame};
 use patas_lir::Width::{I64, Pointer};
-use patas_lir::{Address, Emit, Label, Register, RegisterSet, SavedRegisters, Type, Width};
+use patas_lir::{Address, Class, Emit, Label, Register, RegisterSet, SavedRegisters, Type, Width};
 use patas_vm::{Routines, Vm, entry};
 
 use crate::bailout::bail_out;
@@ -86,8 +86,20 @@ pub fn forward_to_rust(asm: &mut Assembler, function: u64, arguments: &[(Width, 
     for (index, (&(width, _), &to)) in moves.enumerate() {
         asm.mov(width, to, area.plus(index * WORD));
     }
+    clear_preserved_registers(asm);
     asm.call_leaf(function);
     leave(asm);
+}
+
+/// Compiled code keeps nothing in them across a call, but Rust would save whatever is there in its frame.
+/// If it then runs guest code for long, the collector would take that for a reference all the while.
+fn clear_preserved_registers(asm: &mut Assembler) {
+    let conventions = asm.conventions();
+    for register in
+        conventions.allocatable.of_class(Class::Int).filter(|&it| conventions.c.preserved.contains(it))
+    {
+        asm.mov(Pointer, register, 0usize);
+    }
 }
 
 /// Turns a call of a register entry into one by the guest convention. The callee's raw address stays in
@@ -147,6 +159,7 @@ fn detour(asm: &mut Assembler) {
 
 fn call_rust(asm: &mut Assembler) {
     enter_exit_frame(asm, 0);
+    clear_preserved_registers(asm);
     asm.call(asm.conventions().routine);
     leave(asm);
 }
@@ -177,6 +190,7 @@ fn bailout(asm: &mut Assembler) {
     let area = enter_exit_frame(asm, size_of::<SavedRegisters>());
     asm.save_registers(conventions.allocatable, area);
     asm.address_of(conventions.c.arguments[1], area);
+    clear_preserved_registers(asm);
     asm.call_leaf(address_of_fn!(bail_out));
     // First this routine's frame goes, and then the optimised one.
     asm.leave_frame();

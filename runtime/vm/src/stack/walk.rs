@@ -67,6 +67,7 @@ pub struct GuestFrame {
 #[derive(Clone, Copy)]
 pub(crate) struct NativeFrame {
     pub code: Code,
+    frame_pointer: usize,
     /// Where the call really returns to.
     pub return_address: Address,
     /// Where that address is kept, unless a detour has taken its place.
@@ -91,6 +92,14 @@ fn place_of(frame: Frame) -> (Function, Pc) {
     let instructions = &function.body().expect("the function is running").bytecode.instructions;
     let offset = frame.pc().addr() - instructions.as_values_slice().as_ptr().addr();
     (function, Pc::from_u32((offset / size_of::<Instruction>()) as u32))
+}
+
+fn wipe_dead_registers(frame: Frame) {
+    let (function, pc) = place_of(frame);
+    let body = function.body().expect("the function is running");
+    let live = body.liveness.get_or_init(|| Liveness::new(&body.bytecode)).before(&body.bytecode, pc);
+    let registers = (0..body.bytecode.register_count).filter_map(Register::new);
+    registers.filter(|&register| !live.contains(register)).for_each(|dead| frame.set(dead, Value::HOLE));
 }
 
 impl Vm {
@@ -149,7 +158,12 @@ impl Vm {
             let return_address = detour.map_or(stored, |index| self.detours[index].original);
             if let Some(code) = self.code_at(return_address) {
                 let return_slot = detour.is_none().then_some(slot);
-                visit(Step::Native(NativeFrame { code, return_address, return_slot }))?;
+                visit(Step::Native(NativeFrame {
+                    code,
+                    frame_pointer: caller,
+                    return_address,
+                    return_slot,
+                }))?;
             }
             frame_pointer = ptr::with_exposed_provenance_mut(caller);
         }
@@ -164,19 +178,20 @@ impl Vm {
         });
     }
 
-    /// Wipes the registers of interpreted frames that will not be read again. Those are the frames that last,
-    /// and one forgotten node of a queue would keep every later node alive for as long.
-    pub(crate) fn wipe_dead_registers(&self) {
+    /// Wipes what interpreted and optimised frames will not read again. A frame can last as long as the
+    /// program, and one forgotten node of a queue would keep every later node alive for as long.
+    pub(crate) fn wipe_dead_values(&self) {
         let _ = self.walk(|step| {
-            if let Step::Interpreted(frame) = step {
-                let (function, pc) = place_of(frame);
-                let body = function.body().expect("the function is running");
-                let live =
-                    body.liveness.get_or_init(|| Liveness::new(&body.bytecode)).before(&body.bytecode, pc);
-                let dead = (0..body.bytecode.register_count)
-                    .filter_map(Register::new)
-                    .filter(|&it| !live.contains(it));
-                dead.for_each(|register| frame.set(register, Value::HOLE));
+            match step {
+                Step::Interpreted(frame) => wipe_dead_registers(frame),
+                Step::Native(NativeFrame { code, frame_pointer, return_address, .. }) => {
+                    for depth in code.idle_slots_at(return_address).depths() {
+                        // SAFETY: the promise of `Vm::new_code`.
+                        unsafe {
+                            ptr::with_exposed_provenance_mut::<u64>(frame_pointer - depth).write_unaligned(0)
+                        };
+                    }
+                }
             }
             ControlFlow::Continue(())
         });

@@ -7,6 +7,7 @@ use std::ops::Range;
 use patas_bytecode::{Pc, Position};
 use patas_heap::{Fixed, Trace, Tracer};
 use patas_layout::Address;
+use patas_layout::frame::SlotSet;
 
 use crate::{Function, TierId, Vm};
 
@@ -37,12 +38,18 @@ pub struct CallTable {
     /// Each return address as an offset, with a function and a position. An inlined call has one row for
     /// each level, innermost first.
     rows: Vec<(u32, Function, Position)>,
+    idle_slots: Vec<(u32, SlotSet)>,
 }
 
 impl CallTable {
     /// Adds one level of a call. Calls may come in any order, and their levels innermost first.
     pub fn add(&mut self, return_offset: u32, function: Function, position: Position) {
         self.rows.push((return_offset, function, position));
+    }
+
+    /// Says which words of the frame hold nothing of use during a call, so that the collector may wipe them.
+    pub fn add_idle_slots(&mut self, return_offset: u32, slots: SlotSet) {
+        self.idle_slots.extend((slots != SlotSet::EMPTY).then_some((return_offset, slots)));
     }
 }
 
@@ -67,6 +74,11 @@ impl CodeData {
         rows.iter()
             .take_while(move |row| row.0 == offset)
             .map(|&(_, function, position)| (function, position))
+    }
+
+    pub(crate) fn idle_slots_at(&self, return_address: Address) -> SlotSet {
+        let (offset, rows) = ((return_address - self.range.start) as u32, &self.calls.idle_slots);
+        rows.binary_search_by_key(&offset, |row| row.0).map_or(SlotSet::EMPTY, |index| rows[index].1)
     }
 
     pub(super) fn loop_entry(&self, header: Pc) -> Option<LoopEntry> {
@@ -98,6 +110,7 @@ impl Vm {
     /// # Safety
     /// `range` must hold code that follows the conventions of [`patas_layout`] at each of `entries`, for as
     /// long as `extra` lives. `references` must be pinned, and hold every cell that it names.
+    /// The idle slots of `calls` must lie in its frames, and be idle.
     pub unsafe fn new_code(
         &mut self,
         request: crate::Request,
@@ -108,6 +121,7 @@ impl Vm {
         extra: Box<dyn Any>,
     ) -> Code {
         calls.rows.sort_by_key(|row| row.0);
+        calls.idle_slots.sort_by_key(|row| row.0);
         let crate::Request { function, tier, .. } = request;
         let is_discarded = Cell::new(false);
         let data = CodeData { function, tier, range, entries, calls, references, extra, is_discarded };
