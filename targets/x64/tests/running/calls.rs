@@ -72,7 +72,7 @@ fn guest_calls_pad_and_drop_arguments() {
 #[test]
 fn a_throw_exits_with_its_values_in_the_frame() {
     let mut rig = Rig::host();
-    for op in [Op::CallHelper(&world::MIX_OR_THROW), Op::CallSpread(&world::SPREAD)] {
+    for op in [Op::CallHelper(&world::MIX_OR_THROW), Op::CallSpread(&world::SPREAD, None)] {
         let (mut program, parameters) = Program::function(1);
         let (int, cell) =
             (program.emit(Op::Unbox(Type::Int32), &parameters), program.constant(Type::Cell, 64));
