@@ -31,8 +31,7 @@ pub extern "C" fn write_spread(
     list: Value,
 ) -> Value {
     let list = Elements::from_value(list).expect("the arguments of a spread call are elements");
-    let arguments = (0..list.len()).filter_map(|index| list.get(index));
-    status(vm.write_frame(callee, receiver, extra, arguments).map(|()| Value::HOLE))
+    status(vm.write_spread(callee, receiver, extra, list).map(|()| Value::HOLE))
 }
 
 pub extern "C" fn throw(vm: &mut Vm, exception: Value) -> Value {

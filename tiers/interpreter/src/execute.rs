@@ -185,7 +185,7 @@ fn write_spread(vm: &mut Vm, saved: Saved, operands: [Operand; 4]) -> Result<()>
     let at = saved.load();
     let [callee, receiver, extra, list] = operands.map(|operand| at.read(operand));
     let list = Elements::from_value(list).expect("the arguments of a spread call are elements");
-    vm.write_frame(callee, receiver, extra, (0..list.len()).filter_map(|index| list.get(index)))
+    vm.write_spread(callee, receiver, extra, list)
 }
 
 enum Next {

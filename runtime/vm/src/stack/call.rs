@@ -66,7 +66,20 @@ impl Vm {
         extra: Value,
         list: Elements,
     ) -> Result<Value> {
-        self.call_with(callee, receiver, extra, (0..list.len()).filter_map(|index| list.get(index)))
+        self.write_spread(callee, receiver, extra, list)?;
+        self.call_top()
+    }
+
+    /// Writes the outgoing frame of such a call.
+    #[inline]
+    pub fn write_spread(
+        &mut self,
+        callee: Value,
+        receiver: Value,
+        extra: Value,
+        list: Elements,
+    ) -> Result<()> {
+        self.write_frame(callee, receiver, extra, (0..list.len()).filter_map(|index| list.get(index)))
     }
 
     /// Writes an outgoing frame at the top of the register stack.
