@@ -63,7 +63,7 @@ impl Engine {
             let Some(body) = function.body() else { continue };
             // A function's count is brought up to date only when its budget ends.
             self.vm.expire_budget(function);
-            let Standing { best_tier, ticks, .. } = body.standing();
+            let Standing { best_tier, ticks } = body.standing();
             summaries.push(FunctionSummary {
                 location: function.location(),
                 tier: self.vm.tier(best_tier).name(),

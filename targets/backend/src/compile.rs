@@ -36,8 +36,7 @@ pub struct CallRecord {
     pub origin: Origin,
     /// The spill slots that the collector may wipe during the call.
     pub idle_slots: SlotSet,
-    /// The exit that it takes if it throws. Its values are all constants or in the frame, and nothing moves
-    /// them or the result between the call's return and the exit, so the call may as well return straight to it.
+    /// The exit that it takes if it throws. Its values are all constants or in the frame.
     pub exit: Option<ExitId>,
 }
 
@@ -48,8 +47,6 @@ entity_impl!(ExitId, "exit");
 /// A call to `Routine::Bailout`.
 #[derive(Clone, Debug)]
 pub struct ExitRecord {
-    /// Where the exit's code starts.
-    pub stub_offset: u32,
     pub return_offset: u32,
     pub exit: Exit,
     pub origin: Origin,

@@ -60,8 +60,8 @@ pub(crate) fn emit(
         ..Compiled::default()
     };
     for ([stub, after], record) in exits {
-        let (stub_offset, return_offset) = (assembly.offset(stub), assembly.offset(after));
-        exit_ids[stub] = Some(compiled.exits.push(ExitRecord { stub_offset, return_offset, ..record }));
+        let return_offset = assembly.offset(after);
+        exit_ids[stub] = Some(compiled.exits.push(ExitRecord { return_offset, ..record }));
     }
     compiled.calls.extend(assembly.calls.iter().map(|&(return_offset, Mark(mark))| {
         let (origin, idle_slots, guard) = emitter.marks[mark as usize];
@@ -191,7 +191,6 @@ impl Emitter<'_> {
             self.asm.call_routine(Routine::Bailout);
             let exit = guard.exit.expect("only a stub's guards have no exit");
             let record = ExitRecord {
-                stub_offset: 0,
                 return_offset: 0,
                 exit,
                 origin,

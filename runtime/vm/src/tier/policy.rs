@@ -45,11 +45,8 @@ pub(crate) struct Progress {
 /// A summary of a function's [`Progress`].
 #[derive(Clone, Copy, Debug)]
 pub struct Standing {
-    /// The tier that calls enter.
-    pub tier: TierId,
     /// The best tier that has code for it, at its entry or at a loop.
     pub best_tier: TierId,
-    pub discards: u32,
     /// How many calls and loop iterations it has run in tiers that count them.
     pub ticks: u64,
 }
@@ -283,6 +280,6 @@ impl Body {
     pub fn standing(&self) -> Standing {
         let progress = self.progress.borrow();
         let best_tier = progress.code.iter().map(|code| code.tier).max().unwrap_or_default();
-        Standing { tier: progress.tier(), best_tier, discards: progress.discards, ticks: progress.ticks }
+        Standing { best_tier, ticks: progress.ticks }
     }
 }
