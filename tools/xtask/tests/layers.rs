@@ -7,13 +7,14 @@ use serde_json::Value;
 
 /// What the crates in a folder may depend on, besides each other.
 const LAYERS: &[(&str, &[&str])] = &[
+    ("settings", &[]),
     ("ir", &[]),
-    ("passes", &["ir"]),
-    ("targets", &["ir"]),
-    ("runtime", &["ir"]),
-    ("tiers", &["ir", "passes", "targets/backend", "runtime"]),
-    ("languages", &["ir", "runtime"]),
-    ("patas", &["ir", "passes", "targets", "runtime", "tiers", "languages"]),
+    ("passes", &["settings", "ir"]),
+    ("targets", &["settings", "ir"]),
+    ("runtime", &["settings", "ir"]),
+    ("tiers", &["settings", "ir", "passes", "targets/backend", "runtime"]),
+    ("languages", &["settings", "ir", "runtime"]),
+    ("patas", &["settings", "ir", "passes", "targets", "runtime", "tiers", "languages"]),
     ("tools", &["patas"]),
     ("examples", &["patas", "tools"]),
     ("bench", &["patas", "tools"]),

@@ -1,0 +1,104 @@
+//! Named numbers and switches that can be listed, and set from text.
+//!
+//! [`settings!`] declares a struct as a table: each row is a field, its default and what it means. That one
+//! table serves Rust, `--set` and `patas list settings`.
+//!
+//! ```
+//! use patas_settings::{Tunable, settings};
+//!
+//! settings! {
+//!     pub struct Unroll {
+//!         /// How many copies of a loop's body are made.
+//!         copies: u32 = 4,
+//!     }
+//! }
+//!
+//! let mut unroll = Unroll::default();
+//! unroll.settings()[0].set("8")?;
+//! assert_eq!(unroll.copies, 8);
+//! # Ok::<(), patas_settings::BadValue>(())
+//! ```
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+/// Something whose behaviour can be changed by name.
+pub trait Tunable {
+    fn settings(&mut self) -> Vec<Setting<'_>>;
+}
+
+/// One field of a [`Tunable`].
+pub struct Setting<'a> {
+    pub name: &'static str,
+    pub description: &'static str,
+    value: &'a mut dyn Text,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{name}` cannot be `{text}`: {why}")]
+pub struct BadValue {
+    pub name: &'static str,
+    pub text: String,
+    pub why: String,
+}
+
+/// A value that reads back what it prints.
+trait Text: Display {
+    fn read(&mut self, text: &str) -> Result<(), String>;
+}
+
+impl<T: Display + FromStr<Err: Display>> Text for T {
+    fn read(&mut self, text: &str) -> Result<(), String> {
+        *self = text.parse().map_err(|why: T::Err| why.to_string())?;
+        Ok(())
+    }
+}
+
+impl<'a> Setting<'a> {
+    pub fn new<T: Display + FromStr<Err: Display>>(
+        name: &'static str,
+        description: &'static str,
+        value: &'a mut T,
+    ) -> Self {
+        Self { name, description: description.trim_ascii(), value }
+    }
+
+    pub fn get(&self) -> String {
+        self.value.to_string()
+    }
+
+    pub fn set(&mut self, text: &str) -> Result<(), BadValue> {
+        self.value.read(text).map_err(|why| BadValue { name: self.name, text: text.to_owned(), why })
+    }
+}
+
+/// Declares a struct with public fields, and its `Default`, `Clone`, `Debug` and [`Tunable`]. A field's doc
+/// comment is its description. Users can give a field any value of its type, so choose a type that leaves
+/// out what makes no sense, such as `NonZeroU32`.
+#[macro_export]
+macro_rules! settings {
+    (
+        $(#[$attribute:meta])*
+        $visibility:vis struct $name:ident {
+            $($(#[doc = $doc:literal])+ $field:ident: $type:ty = $default:expr,)*
+        }
+    ) => {
+        $(#[$attribute])*
+        #[derive(Clone, Debug)]
+        $visibility struct $name {
+            $($(#[doc = $doc])+ pub $field: $type,)*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: $default,)* }
+            }
+        }
+
+        impl $crate::Tunable for $name {
+            fn settings(&mut self) -> Vec<$crate::Setting<'_>> {
+                vec![$($crate::Setting::new(stringify!($field), concat!($($doc),+), &mut self.$field),)*]
+            }
+        }
+    };
+}
