@@ -11,7 +11,7 @@
 //! too. A node that stays keeps what its exit captures; the exit of a node that goes keeps nothing.
 //!
 //! A guard stays even when its result is unused, because later code may rely on its having passed. So do
-//! branches and loops.
+//! branches, loops, and the checkpoints that later passes may want.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use patas_mir::{Block, Cfg, Graph, Module, Node, Op, ResumeId};
@@ -19,11 +19,8 @@ use patas_mir::{Block, Cfg, Graph, Module, Node, Op, ResumeId};
 use crate::analysis::incoming_edges;
 use crate::{Context, Pass, edit};
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Dce {
-    /// Spares `Checkpoint`s, for a run that comes before passes that put checks in front of loops.
-    pub keep_checkpoints: bool,
-}
+#[derive(Clone, Copy, Debug)]
+pub struct Dce;
 
 impl Pass for Dce {
     fn name(&self) -> &'static str {
@@ -34,9 +31,9 @@ impl Pass for Dce {
         "Removes nodes and block parameters that nothing needs"
     }
 
-    fn run(&self, module: &mut Module, _: &mut Context) {
+    fn run(&self, module: &mut Module, context: &mut Context) {
         let graph = &mut module.graph;
-        let cfg = Cfg::new(graph);
+        let cfg = context.analysis::<Cfg>(graph);
         let (live, live_points) = self.mark(graph, &cfg);
         for &block in cfg.order() {
             graph.blocks[block].nodes.retain(|&node| live.contains(node));
@@ -51,7 +48,7 @@ impl Pass for Dce {
 
 impl Dce {
     fn is_root(&self, graph: &Graph, node: Node) -> bool {
-        !graph.effects(node).is_removable() || (self.keep_checkpoints && graph.op(node) == Op::Checkpoint)
+        !graph.effects(node).is_removable() || graph.op(node) == Op::Checkpoint
     }
 
     fn mark(&self, graph: &Graph, cfg: &Cfg) -> (EntitySet<Node>, EntitySet<ResumeId>) {

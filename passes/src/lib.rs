@@ -1,8 +1,7 @@
-//! Optimisation passes over MIR, and the pipeline that runs them.
+//! Optimisation passes, and the pipeline that runs them.
 //!
-//! A [`Pass`] turns a module into a better one that means the same. A [`Pipeline`] is a list of passes. Each
-//! built-in pass is optional, is legal anywhere in that list, and uses only what any other pass can: MIR's
-//! public interface, [`analysis`] and [`edit`].
+//! A [`Pass`] turns a module into a better one that means the same. A [`Pipeline`] is a list of passes.
+//! Each built-in pass uses only what any other can: the IR's public interface, [`analysis`] and [`edit`].
 
 pub mod analysis;
 mod dce;
@@ -11,12 +10,12 @@ mod fold;
 mod gvn;
 mod inline;
 mod licm;
+mod manager;
 mod params;
-mod pass;
-mod pipeline;
 mod range;
 mod sink;
 mod straighten;
+mod strip;
 mod thread;
 mod truncate;
 mod unbox;
@@ -26,19 +25,18 @@ pub use fold::Fold;
 pub use gvn::Gvn;
 pub use inline::Inline;
 pub use licm::Licm;
+pub use manager::*;
 pub use params::Params;
-pub use pass::{Context, Pass, Remark};
-pub use pipeline::{BrokenIr, Options, Pipeline};
 pub use range::Range;
 pub use sink::Sink;
 pub use straighten::Straighten;
+pub use strip::Strip;
 pub use thread::Thread;
 pub use truncate::Truncate;
 pub use unbox::Unbox;
 
 /// The built-in passes in their usual order.
 pub fn standard() -> Pipeline {
-    let tidy = Dce { keep_checkpoints: true };
     Pipeline::new()
         // Put the whole program in view, and get its values out of their boxes.
         .then(Inline::default())
@@ -46,7 +44,7 @@ pub fn standard() -> Pipeline {
         .then(Params)
         .then(Unbox)
         .then(Fold)
-        .then(tidy)
+        .then(Dce)
         // Clean up the control flow that inlining left.
         .then(Straighten)
         .then(Thread::default())
@@ -58,11 +56,12 @@ pub fn standard() -> Pipeline {
         .then(Gvn)
         // Drop the checks that cannot fail or do not matter.
         .then(Truncate)
-        .then(tidy)
+        .then(Dce)
         .then(Range::default())
         .then(Fold)
         // Leave only what the backend needs.
-        .then(Dce::default())
+        .then(Strip)
+        .then(Dce)
         .then(Straighten)
         .then(Sink)
 }

@@ -38,8 +38,8 @@ impl Pass for Licm {
 
     fn run(&self, module: &mut Module, context: &mut Context) {
         let graph = &mut module.graph;
-        let cfg = Cfg::new(graph);
-        let loops = Loops::new(&cfg);
+        let cfg = context.analysis::<Cfg>(graph);
+        let loops = context.analysis::<Loops>(graph);
         let mut places = Places::new(graph, &cfg);
         let writes = loop_writes(graph, &cfg, &loops, &places);
         // Inner loops come first, so what leaves one can go on to leave the next.

@@ -31,9 +31,9 @@ impl Pass for Params {
         "Removes block parameters that always have the same value"
     }
 
-    fn run(&self, module: &mut Module, _: &mut Context) {
+    fn run(&self, module: &mut Module, context: &mut Context) {
         let graph = &mut module.graph;
-        let cfg = Cfg::new(graph);
+        let cfg = context.analysis::<Cfg>(graph);
         let mut arguments: SecondaryMap<Node, SmallVec<[Node; 2]>> = SecondaryMap::new();
         let mut fed: SecondaryMap<Node, SmallVec<[Node; 2]>> = SecondaryMap::new();
         for edge in cfg.order().iter().flat_map(|&block| graph.blocks[block].terminator.edges()) {

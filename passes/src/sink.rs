@@ -31,10 +31,10 @@ impl Pass for Sink {
         "Moves boxing down to where the box is used"
     }
 
-    fn run(&self, module: &mut Module, _: &mut Context) {
+    fn run(&self, module: &mut Module, context: &mut Context) {
         let graph = &mut module.graph;
         edit::capture_unboxed(graph);
-        for &block in Cfg::new(graph).order() {
+        for &block in context.analysis::<Cfg>(graph).order() {
             let edges = graph.blocks[block].terminator.edges().len();
             for index in (0..edges).filter(|_| edges > 1) {
                 let arguments = &graph.blocks[block].terminator.edges()[index].arguments;

@@ -26,9 +26,9 @@ impl Pass for Straighten {
         "Joins blocks that always run one after the other"
     }
 
-    fn run(&self, module: &mut Module, _: &mut Context) {
+    fn run(&self, module: &mut Module, context: &mut Context) {
         let graph = &mut module.graph;
-        let cfg = Cfg::new(graph);
+        let cfg = context.analysis::<Cfg>(graph);
         for &block in cfg.order() {
             while let Terminator::Jump(edge) = &graph.blocks[block].terminator
                 && cfg.predecessors(edge.target).len() == 1

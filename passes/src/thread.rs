@@ -17,22 +17,19 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use patas_mir::{Block, Cfg, Edge, Graph, Module, Node, Op, ResumeId, Terminator, Type};
+use patas_settings::{Setting, Tunable, settings};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{Places, is_loop_header};
 use crate::{Context, Pass};
 
-#[derive(Clone, Copy, Debug)]
-pub struct Thread {
-    /// The most nodes in a block that is copied.
-    pub max_nodes: usize,
-    /// The most edges into a block that is copied or skipped.
-    pub max_edges: usize,
-}
-
-impl Default for Thread {
-    fn default() -> Self {
-        Self { max_nodes: 6, max_edges: 16 }
+settings! {
+    #[derive(Copy)]
+    pub struct Thread {
+        /// The most nodes in a block that is copied.
+        max_nodes: usize = 6,
+        /// The most edges into a block that is copied or skipped.
+        max_edges: usize = 16,
     }
 }
 
@@ -48,9 +45,13 @@ impl Pass for Thread {
         "Copies a test onto the edges that already know its answer"
     }
 
-    fn run(&self, module: &mut Module, _: &mut Context) {
+    fn settings(&mut self) -> Vec<Setting<'_>> {
+        Tunable::settings(self)
+    }
+
+    fn run(&self, module: &mut Module, context: &mut Context) {
         let graph = &mut module.graph;
-        let cfg = Cfg::new(graph);
+        let cfg = context.analysis::<Cfg>(graph);
         let exporters = blocks_with_outside_uses(graph, &cfg);
         let mut incoming: SecondaryMap<Block, Vec<EdgeId>> = SecondaryMap::new();
         for &block in cfg.order() {

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use patas_backend::{Backend, Triple};
-use patas_jit::Jit;
-use patas_passes::Pipeline;
+use patas_backend::{Allocator, Backend, Ion, Triple};
+use patas_jit::{Jit, Optimiser};
+use patas_passes::{Ir, Pass, Pipeline, PipelineError, Place};
 use patas_vm::{Bridge, Language, Options, Parts, Tier, Vm};
 
 use crate::{Engine, Error};
@@ -17,8 +17,9 @@ pub struct Toolkit<'a> {
 }
 
 impl Toolkit<'_> {
-    pub fn passes(&self) -> Pipeline {
-        self.builder.passes.clone()
+    /// The builder's passes and allocator, for this machine.
+    pub fn optimiser(&mut self) -> Result<Optimiser, Error> {
+        self.builder.optimiser(self.jit()?.backend().clone())
     }
 
     /// This machine's backend with executable memory, which all tiers share. An engine whose tiers never ask
@@ -59,6 +60,11 @@ pub struct Builder {
     /// Slowest first. The first must be an interpreter.
     pub tiers: Vec<TierMaker>,
     pub passes: Pipeline,
+    /// After this many runs of optional passes, counted over all compiles, only the required ones run. It has
+    /// compiles done on the main thread, so that the count is the same in every run.
+    pub pass_limit: Option<usize>,
+    /// The first is the one in use. With none, that is [`Ion`].
+    pub allocators: Vec<Arc<dyn Allocator>>,
     pub targets: Vec<Target>,
     pub options: Options,
 }
@@ -88,6 +94,41 @@ impl Builder {
         Self { passes, ..self }
     }
 
+    /// Changes the pipeline by name.
+    ///
+    /// ```
+    /// let builder = patas::Builder::standard().edit_passes(|passes| passes.without("licm"))?;
+    /// assert!(!builder.passes.runs("licm"));
+    /// # Ok::<(), patas::Error>(())
+    /// ```
+    pub fn edit_passes(
+        mut self,
+        edit: impl FnOnce(Pipeline) -> Result<Pipeline, PipelineError>,
+    ) -> Result<Self, Error> {
+        self.passes = edit(self.passes)?;
+        Ok(self)
+    }
+
+    /// Adds a pass of your own to the pipeline.
+    pub fn add_pass<I: Ir>(self, pass: impl Pass<I> + Clone + 'static, place: Place) -> Result<Self, Error> {
+        let name = pass.name();
+        self.edit_passes(|passes| passes.knowing(pass).add(name, place))
+    }
+
+    /// Adds a register allocator to those that can be [chosen](Self::use_allocator).
+    pub fn allocator(mut self, allocator: impl Allocator + 'static) -> Self {
+        self.allocators.push(Arc::new(allocator));
+        self
+    }
+
+    pub fn use_allocator(mut self, name: &str) -> Result<Self, Error> {
+        let names = || self.allocators.iter().map(|allocator| allocator.name());
+        let index = names().position(|known| known == name);
+        let index = index.ok_or_else(|| Error::unknown("register allocator", name, names()))?;
+        self.allocators[..=index].rotate_right(1);
+        Ok(self)
+    }
+
     pub fn target(mut self, target: Target) -> Self {
         self.targets.push(target);
         self
@@ -107,16 +148,6 @@ impl Builder {
         Ok(self)
     }
 
-    /// Leaves out every run of a pass.
-    pub fn without_pass(mut self, name: &str) -> Result<Self, Error> {
-        let passes = &mut self.passes.passes;
-        if !passes.iter().any(|pass| pass.name() == name) {
-            return Err(Error::unknown("pass", name, passes.iter().map(|pass| pass.name())));
-        }
-        passes.retain(|pass| pass.name() != name);
-        Ok(self)
-    }
-
     /// The language whose programs have this file extension.
     pub fn language_for(&self, extension: &str) -> Result<&'static dyn Language, Error> {
         let found = self.languages.iter().find(|language| language.extensions().contains(&extension));
@@ -130,12 +161,23 @@ impl Builder {
         found.ok_or_else(|| Error::unknown("target", triple, self.targets.iter().map(|target| target.triple)))
     }
 
+    /// The passes and the allocator, put together with a backend.
+    pub fn optimiser(&self, backend: Arc<dyn Backend>) -> Result<Optimiser, Error> {
+        let allocator = self.allocators.first().cloned().unwrap_or_else(|| Arc::new(Ion));
+        let (verify, limit) = (self.options.verify, self.pass_limit);
+        let options = patas_passes::Options { verify, limit, ..Default::default() };
+        Ok(Optimiser::new(self.passes.clone(), allocator, backend, options)?)
+    }
+
     /// Makes an engine for one language.
     pub fn build(&self, language: &'static dyn Language) -> Result<Engine, Error> {
+        self.passes.check()?;
         let mut toolkit = Toolkit { builder: self, jit: None };
         let tiers = self.tiers.iter().map(|tier| (tier.make)(&mut toolkit)).collect::<Result<_, _>>()?;
         let bridge = toolkit.jit.map(|jit| jit as Rc<dyn Bridge>);
-        let vm = Vm::new(Parts { language, tiers, bridge, options: self.options })?;
+        let mut options = self.options;
+        options.main_thread |= self.pass_limit.is_some();
+        let vm = Vm::new(Parts { language, tiers, bridge, options })?;
         Ok(Engine { vm, builder: self.clone() })
     }
 }

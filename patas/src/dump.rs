@@ -1,12 +1,11 @@
 //! Shows a function at any stage between bytecode and machine code.
 
 use std::str::FromStr;
-use std::time::Instant;
 
 use patas_backend::Triple;
 use patas_baseline::Baseline;
+use patas_jit::Jit;
 use patas_jit::feedback::{self, CandidateLimits};
-use patas_jit::{Jit, Optimiser};
 use patas_vm::{Function, Thrown, Vm};
 
 use crate::{Engine, Error};
@@ -76,7 +75,7 @@ impl Engine {
         let location = function.location();
         let fail = |why: String| Error::Dump { function: location.to_string(), why };
         self.vm.ensure_body(function).map_err(|Thrown| fail(self.take_report().message))?;
-        let (passes, mut after_pass) = (self.builder.passes.clone(), None);
+        let (passes, mut after_pass) = (self.builder.passes.clone().completed()?, None);
         match stage {
             Stage::Bytecode => return Ok(bytecode(&self.vm, function)),
             Stage::Cache => return Ok(self.vm.describe_feedback(function)),
@@ -84,8 +83,8 @@ impl Engine {
                 let jit = Jit::new(self.builder.backend_for(target.unwrap_or(&Triple::host()))?)?;
                 return Ok(Baseline::new(jit).listing(&self.vm, function)?);
             }
-            Stage::MirAfter(name) if !passes.passes.iter().any(|pass| pass.name() == name) => {
-                return Err(Error::unknown("pass", name, passes.passes.iter().map(|pass| pass.name())));
+            Stage::MirAfter(name) if !passes.runs(name) => {
+                return Err(Error::unknown("pass", name, passes.passes().map(|pass| pass.name)));
             }
             _ => {}
         }
@@ -96,13 +95,16 @@ impl Engine {
             return Ok(module.to_string());
         }
         let backend = self.builder.backend_for(target.unwrap_or(&Triple::host()))?;
-        let options = patas_passes::Options { verify: self.vm.options.verify, notes: true, remarks: false };
-        let optimised =
-            Optimiser { passes, backend, options }.compile(module, Instant::now(), |pass, module| {
-                if matches!(stage, Stage::MirAfter(name) if name == pass.name()) {
+        let mut optimiser = self.builder.optimiser(backend)?;
+        optimiser.options.notes = true;
+        let optimised = optimiser.compile(
+            || module,
+            |pass, module| {
+                if matches!(stage, Stage::MirAfter(name) if name == pass) {
                     after_pass = Some(module.listing(&module.graph));
                 }
-            });
+            },
+        );
         if let Some(listing) = after_pass {
             return Ok(listing);
         }

@@ -26,15 +26,15 @@ pub struct FunctionSummary {
 impl Engine {
     /// Runs a program. Later ones see its globals.
     pub fn run(&mut self, source: Arc<Source>) -> Result<(), Report> {
-        execute(&mut self.vm, source).map(drop).map_err(|Thrown| self.take_report())
+        let result = execute(&mut self.vm, source);
+        self.conclude(result).map(drop)
     }
 
     /// Runs a program, and gives its result as a person would like to read it.
     pub fn evaluate(&mut self, source: Arc<Source>) -> Result<String, Report> {
         let vm = &mut *self.vm;
-        execute(vm, source)
-            .and_then(|result| vm.language().display(vm, result))
-            .map_err(|Thrown| self.take_report())
+        let result = execute(vm, source).and_then(|result| vm.language().display(vm, result));
+        self.conclude(result)
     }
 
     /// Sends what programs print to `output`, instead of to standard output.
@@ -71,6 +71,19 @@ impl Engine {
             });
         }
         summaries
+    }
+
+    /// A program goes on past a fault in the engine, but under `verify` it has not succeeded.
+    fn conclude<T>(&mut self, result: patas_vm::Result<T>) -> Result<T, Report> {
+        let result = result.map_err(|Thrown| self.take_report());
+        match self.vm.take_fault().filter(|_| self.vm.options.verify) {
+            Some(fault) => Err(Report {
+                message: format!("verification failed: {fault}"),
+                excerpt: None,
+                stack: Vec::new(),
+            }),
+            None => result,
+        }
     }
 
     /// Catches the pending exception.

@@ -9,6 +9,10 @@ pub enum Error {
     #[error("cannot dump {function}: {why}")]
     Dump { function: String, why: String },
     #[error(transparent)]
+    Pipeline(#[from] patas_passes::PipelineError),
+    #[error(transparent)]
+    Setting(#[from] patas_settings::Error),
+    #[error(transparent)]
     Backend(#[from] patas_backend::Error),
     #[error(transparent)]
     Start(#[from] StartError),

@@ -8,22 +8,24 @@ mod dump;
 mod engine;
 mod error;
 mod standard;
+mod tuning;
 
 pub use builder::{Builder, Target, TierMaker, Toolkit};
 pub use dump::Stage;
 pub use engine::{Engine, FunctionSummary};
 pub use error::Error;
-pub use patas_backend::{Backend, Triple};
+pub use patas_backend::{Allocator, Backend, Triple};
 pub use patas_jit as jit;
 #[cfg(feature = "js")]
 pub use patas_js as js;
-pub use patas_passes::{Pass, Pipeline};
+pub use patas_passes::{Pass, Pipeline, Place};
 pub use patas_vm::{Event, Language, Location, Options, Report, Source, Tier, Value};
 pub use patas_warp as warp;
 #[cfg(feature = "x64")]
 pub use patas_x64 as x64;
+pub use tuning::SettingRow;
 pub use {
     patas_backend as backend, patas_baseline as baseline, patas_bytecode as bytecode, patas_cache as cache,
     patas_heap as heap, patas_interpreter as interpreter, patas_layout as layout, patas_lir as lir,
-    patas_mir as mir, patas_passes as passes, patas_vm as vm,
+    patas_mir as mir, patas_passes as passes, patas_settings as settings, patas_vm as vm,
 };

@@ -1,5 +1,6 @@
 //! The default engine, put together from public parts.
 
+use patas_backend::{Fastalloc, Ion};
 use patas_baseline::Baseline;
 use patas_interpreter::Interpreter;
 use patas_warp::{Settings, Warp};
@@ -11,7 +12,7 @@ impl Builder {
     /// that none of those targets fits, the only tier is the interpreter.
     // ANCHOR: standard
     pub fn standard() -> Self {
-        let builder = Self::default().passes(patas_passes::standard());
+        let builder = Self::default().passes(patas_passes::standard()).allocator(Ion).allocator(Fastalloc);
         #[cfg(feature = "js")]
         let builder = builder.language(&patas_js::JavaScript);
         #[cfg(feature = "x64")]
@@ -26,7 +27,7 @@ impl Builder {
             |toolkit| Ok(Baseline::new(toolkit.jit()?)),
         );
         builder.tier("warp", "Optimises on the assumption that the feedback will go on holding", |toolkit| {
-            Ok(Warp::new(toolkit.jit()?, toolkit.passes(), Settings::default()))
+            Ok(Warp::new(toolkit.jit()?, toolkit.optimiser()?, Settings::default()))
         })
     }
     // ANCHOR_END: standard

@@ -4,8 +4,8 @@ mod support;
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex};
 
 use patas::{Builder, Event, Pass, Pipeline};
 use support::{Run, TIERS, eager, hooked, up_to};
@@ -156,7 +156,8 @@ fn dead_functions_are_collected_with_their_code() {
 }
 
 /// Holds the helper thread until its sender is dropped.
-struct Stall(Mutex<Receiver<()>>);
+#[derive(Clone)]
+struct Stall(Arc<Mutex<Receiver<()>>>);
 
 impl Pass for Stall {
     fn name(&self) -> &'static str {
@@ -174,7 +175,7 @@ impl Pass for Stall {
 
 fn stalled() -> (Sender<()>, Builder) {
     let (release, held) = channel();
-    (release, hooked(Builder::standard().passes(Pipeline::new().then(Stall(Mutex::new(held))))))
+    (release, hooked(Builder::standard().passes(Pipeline::new().then(Stall(Arc::new(Mutex::new(held)))))))
 }
 
 #[test]

@@ -16,7 +16,7 @@
 //! let mut unroll = Unroll::default();
 //! unroll.settings()[0].set("8")?;
 //! assert_eq!(unroll.copies, 8);
-//! # Ok::<(), patas_settings::BadValue>(())
+//! # Ok::<(), patas_settings::Error>(())
 //! ```
 
 use std::fmt::Display;
@@ -35,11 +35,25 @@ pub struct Setting<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{name}` cannot be `{text}`: {why}")]
-pub struct BadValue {
-    pub name: &'static str,
-    pub text: String,
-    pub why: String,
+pub enum Error {
+    #[error("there is no setting `{path}`; the known ones are: {}", known.join(", "))]
+    Unknown { path: String, known: Vec<String> },
+    #[error("`{name}` cannot be `{text}`: {why}")]
+    BadValue { name: &'static str, text: String, why: String },
+}
+
+/// Changes every setting whose path is `group.name`. `walk` shows each setting with the name of its group.
+pub fn set(path: &str, text: &str, walk: impl FnOnce(&mut dyn FnMut(&str, Setting))) -> Result<(), Error> {
+    let (mut outcome, mut known) = (None, Vec::new());
+    walk(&mut |group, mut setting| {
+        let own = format!("{group}.{}", setting.name);
+        if own == path {
+            outcome = Some(setting.set(text));
+        } else if !known.contains(&own) {
+            known.push(own);
+        }
+    });
+    outcome.unwrap_or_else(|| Err(Error::Unknown { path: path.to_owned(), known }))
 }
 
 /// A value that reads back what it prints.
@@ -67,8 +81,8 @@ impl<'a> Setting<'a> {
         self.value.to_string()
     }
 
-    pub fn set(&mut self, text: &str) -> Result<(), BadValue> {
-        self.value.read(text).map_err(|why| BadValue { name: self.name, text: text.to_owned(), why })
+    pub fn set(&mut self, text: &str) -> Result<(), Error> {
+        self.value.read(text).map_err(|why| Error::BadValue { name: self.name, text: text.to_owned(), why })
     }
 }
 

@@ -17,7 +17,7 @@ impl InlineId {
     pub const OUTERMOST: Self = Self(0);
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct InlineFrame {
     pub function: FunctionId,
     /// The call that was inlined.
@@ -37,7 +37,7 @@ pub struct ResumeId(u32);
 entity_impl!(ResumeId, "resume");
 
 /// How the interpreter takes over at a resume point's instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Resume {
     /// It runs the instruction, none of whose effects has happened.
     At,
@@ -46,7 +46,7 @@ pub enum Resume {
 }
 
 /// The state of one interpreter frame. Nodes may share one.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ResumePoint {
     pub function: FunctionId,
     pub pc: Pc,
@@ -69,7 +69,7 @@ pub enum Speculator {
 }
 
 /// What happens when a node fails.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Exit {
     pub resume: ResumeId,
     pub by: Speculator,

@@ -23,7 +23,7 @@ entity_impl!(Node, "v");
 pub struct Block(u32);
 entity_impl!(Block, "block");
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct NodeData {
     pub op: Op,
     /// The type of the result, if there is one.
@@ -41,7 +41,7 @@ pub struct NodeData {
 }
 
 /// A jump to a block, with a value for each of its parameters.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Edge {
     pub target: Block,
     pub arguments: Vec<Node>,
@@ -53,7 +53,7 @@ impl From<Block> for Edge {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Terminator {
     Jump(Edge),
     /// Takes the first edge if the `Bool` is true, and the second if not.
@@ -107,7 +107,7 @@ impl Terminator {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct BlockData {
     pub parameters: Vec<Node>,
     pub nodes: Vec<Node>,

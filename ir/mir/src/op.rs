@@ -133,7 +133,7 @@ ops! {
     /// Always exits. It is last in a block that ends in `Unreachable`.
     Bail(reason: Reason) "bail" [] -> Nothing, GUARD.pin();
     /// Does nothing. It is last in each loop's preheader, where it offers a resume point to guards that
-    /// are moved or put there. Dead-code elimination drops it.
+    /// are moved or put there. The pass `strip` drops it.
     Checkpoint "checkpoint" [] -> Nothing, CONVERTS.pin();
 
     Load(field: &'static Field) "load" [AnyCell] -> field.storage.ty(), PURE.reading(field.heap);

@@ -47,7 +47,7 @@ impl Pass for Fold {
     }
 
     fn run(&self, module: &mut Module, context: &mut Context) {
-        let cfg = Cfg::new(&module.graph);
+        let cfg = context.analysis::<Cfg>(&module.graph);
         let mut folder = Folder {
             graph: &mut module.graph,
             context,

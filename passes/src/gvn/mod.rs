@@ -41,10 +41,10 @@ impl Pass for Gvn {
         "Shares repeated computations, guards and loads"
     }
 
-    fn run(&self, module: &mut Module, _: &mut Context) {
+    fn run(&self, module: &mut Module, context: &mut Context) {
         let graph = &mut module.graph;
-        let cfg = Cfg::new(graph);
-        let loops = Loops::new(&cfg);
+        let cfg = context.analysis::<Cfg>(graph);
+        let loops = context.analysis::<Loops>(graph);
         let places = Places::new(graph, &cfg);
         let memory = Memory::new(graph, &cfg, &loops, &places);
         let mut numbering = Numbering {

@@ -23,41 +23,30 @@ use std::collections::BinaryHeap;
 use cranelift_entity::SecondaryMap;
 use patas_layout::cell::MAX_INLINE_WORDS;
 use patas_mir::{Block, Cfg, Constant, Frequency, FunctionId, Graph, Loops, Module, Node, Op};
+use patas_settings::{Setting, Tunable, settings};
 
 use crate::{Context, Pass};
 use splice::Splicer;
 
-/// Sizes count the nodes that do work: not constants, boxes or hints.
-#[derive(Clone, Copy, Debug)]
-pub struct Inline {
-    /// A function up to this size is small.
-    pub small_size: usize,
-    /// The largest function to inline.
-    pub max_size: usize,
-    /// The largest to inline if it has a loop, beside which the call costs little. A constant number among
-    /// the arguments lifts this limit, since it may fold into the loop.
-    pub max_size_with_loop: usize,
-    /// How much may be inlined into one graph. Small functions may go on to twice this.
-    pub budget: usize,
-    /// A function that is not small must be called this often from the graph's own function.
-    pub min_frequency: Frequency,
-    /// How deep inlined calls may nest.
-    pub max_depth: usize,
-    /// How many times a function may be inlined into itself along one chain of calls.
-    pub max_recursion: usize,
-}
-
-impl Default for Inline {
-    fn default() -> Self {
-        Self {
-            small_size: 40,
-            max_size: 600,
-            max_size_with_loop: 80,
-            budget: 2400,
-            min_frequency: Frequency(10),
-            max_depth: 12,
-            max_recursion: 1,
-        }
+settings! {
+    /// Sizes count the nodes that do work: not constants, boxes or hints.
+    #[derive(Copy)]
+    pub struct Inline {
+        /// A function up to this size is small.
+        small_size: usize = 40,
+        /// The largest function to inline.
+        max_size: usize = 600,
+        /// The largest to inline if it has a loop, beside which the call costs little. A constant number among
+        /// the arguments lifts this limit, since it may fold into the loop.
+        max_size_with_loop: usize = 80,
+        /// How much may be inlined into one graph. Small functions may go on to twice this.
+        budget: usize = 2400,
+        /// A function that is not small must be called this often for each hundred runs of the graph.
+        min_frequency: u32 = 10,
+        /// How deep inlined calls may nest.
+        max_depth: usize = 12,
+        /// How many times a function may be inlined into itself along one chain of calls.
+        max_recursion: usize = 1,
     }
 }
 
@@ -73,10 +62,14 @@ impl Pass for Inline {
         "Replaces hot calls to known functions with their bodies"
     }
 
+    fn settings(&mut self) -> Vec<Setting<'_>> {
+        Tunable::settings(self)
+    }
+
     fn run(&self, module: &mut Module, context: &mut Context) {
         let Module { graph, functions, padding, .. } = module;
         let mut queue = Queue::new();
-        enqueue_calls(graph, Cfg::new(graph).order(), &mut queue, context);
+        enqueue_calls(graph, context.analysis::<Cfg>(graph).order(), &mut queue, context);
         let mut sizes: SecondaryMap<FunctionId, Option<Size>> = SecondaryMap::new();
         let mut splicer = Splicer::new(*padding);
         let mut spent = 0;
@@ -125,7 +118,7 @@ impl Inline {
                 has_loop && size > self.max_size_with_loop && !graph.operands(call).iter().any(is_number),
                 "too large for a function with a loop",
             ),
-            (!is_small && frequency < self.min_frequency, "too seldom called"),
+            (!is_small && frequency < Frequency(self.min_frequency), "too seldom called"),
             (stack().count() > self.max_depth, "too deep"),
             (stack().filter(|&function| function == callee).count() > self.max_recursion, "recursive"),
             (spent + size > budget, "the budget is spent"),

@@ -26,21 +26,18 @@ mod walk;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use patas_mir::{Cfg, Checks, Constant, Graph, IntOp, Loops, Module, Node, Op, Speculator, Type};
+use patas_settings::{Setting, Tunable, settings};
 
 use crate::analysis::{Places, Preheader};
 use crate::{Context, Pass, edit};
 use interval::Interval;
 use walk::{Finding, Guess, Guesses, Verdict, Walk};
 
-#[derive(Clone, Copy, Debug)]
-pub struct Range {
-    /// How many walks may fail to confirm their guesses before nothing is assumed about any loop.
-    pub max_walks: usize,
-}
-
-impl Default for Range {
-    fn default() -> Self {
-        Self { max_walks: 8 }
+settings! {
+    #[derive(Copy)]
+    pub struct Range {
+        /// How many walks may fail to confirm their guesses before nothing is assumed about any loop.
+        max_walks: usize = 8,
     }
 }
 
@@ -53,9 +50,13 @@ impl Pass for Range {
         "Removes overflow, negative-zero and bounds checks that cannot fail"
     }
 
+    fn settings(&mut self) -> Vec<Setting<'_>> {
+        Tunable::settings(self)
+    }
+
     fn run(&self, module: &mut Module, context: &mut Context) {
         let graph = &mut module.graph;
-        let cfg = Cfg::new(graph);
+        let cfg = context.analysis::<Cfg>(graph);
         let mut guesses = Guesses::new();
         let (mut findings, mut intervals) = self.analyse(graph, &cfg, &mut guesses);
         if check_counters(graph, &cfg, &guesses, &findings) {

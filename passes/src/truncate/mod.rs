@@ -38,7 +38,7 @@ impl Pass for Truncate {
 
     fn run(&self, module: &mut Module, context: &mut Context) {
         let graph = &mut module.graph;
-        let cfg = Cfg::new(graph);
+        let cfg = context.analysis::<Cfg>(graph);
         let mut widths = Widths::new(graph, &cfg);
         if doubles::compute_in_int32(graph, &cfg, &widths) {
             widths = Widths::new(graph, &cfg);

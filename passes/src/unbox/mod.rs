@@ -41,9 +41,9 @@ impl Pass for Unbox {
         "Gives block parameters unboxed types"
     }
 
-    fn run(&self, module: &mut Module, _: &mut Context) {
+    fn run(&self, module: &mut Module, context: &mut Context) {
         let graph = &mut module.graph;
-        let cfg = Cfg::new(graph);
+        let cfg = context.analysis::<Cfg>(graph);
         let types = choose_types(graph, &cfg);
         for &block in &cfg.order()[1..] {
             retype_parameters(graph, block, &types);

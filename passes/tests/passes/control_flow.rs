@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 use patas_mir::{Constant, IntOp, Module, Op, Type};
-use patas_passes::{Dce, Params, Sink, Straighten, Thread};
+use patas_passes::{Dce, Params, Pipeline, Sink, Straighten, Strip, Thread};
 
 use crate::support::*;
 
@@ -100,12 +100,16 @@ fn loop_with_an_unused_sum(has_a_guard: bool) -> Module {
 
 #[test]
 fn dce_drops_a_cycle_that_only_its_own_exits_capture() {
-    assert_snapshot!(after(Dce::default(), loop_with_an_unused_sum(false)));
+    assert_snapshot!({
+        let mut module = loop_with_an_unused_sum(false);
+        run(&Pipeline::new().then(Strip).then(Dce), &mut module);
+        module
+    });
 }
 
 #[test]
 fn dce_keeps_what_a_guard_captures() {
-    assert_leaves_alone(Dce { keep_checkpoints: true }, loop_with_an_unused_sum(true));
+    assert_leaves_alone(Dce, loop_with_an_unused_sum(true));
 }
 
 #[test]

@@ -1,57 +1,9 @@
 use insta::assert_snapshot;
 use patas_layout::{Kinds, Value};
-use patas_mir::{Condition, Graph, IntOp, Module, Op, Origin, Terminator, Type, fields};
-use patas_passes::{BrokenIr, Context, Dce, Fold, Options, Pass, Pipeline, standard};
+use patas_mir::{Condition, IntOp, Module, Op, Type, fields};
+use patas_passes::standard;
 
 use crate::support::*;
-
-/// Remarks on the graph, and then makes it return a node that it has not.
-struct Vandal;
-
-impl Pass for Vandal {
-    fn name(&self) -> &'static str {
-        "vandal"
-    }
-
-    fn description(&self) -> &'static str {
-        "Breaks the graph"
-    }
-
-    fn run(&self, module: &mut Module, context: &mut Context) {
-        context.remark(Origin::default(), "was here");
-        let stray = module.graph.new_node(Op::Parameter(Type::Boxed), &[], Origin::default(), None);
-        module.graph.blocks[Graph::ENTRY].terminator = Terminator::Return(stray);
-    }
-}
-
-fn identity() -> Module {
-    module([Type::Boxed], |code, [x]| code.finish(x))
-}
-
-#[test]
-fn verifying_names_the_pass_that_broke_the_graph() {
-    let mut module = identity();
-    let error = Pipeline::new().then(Fold).then(Vandal).run(&mut module, EVERYTHING).unwrap_err();
-    assert!(matches!(error, BrokenIr::ByPass { pass: "vandal", .. }), "{error}");
-    assert!(matches!(Pipeline::new().then(Fold).run(&mut module, EVERYTHING), Err(BrokenIr::Input(_))));
-}
-
-#[test]
-fn remarks_are_collected_only_when_asked_for() {
-    let remarks = |remarks| {
-        Pipeline::new().then(Vandal).run(&mut identity(), Options { remarks, ..Options::default() })
-    };
-    assert_eq!(remarks(false).unwrap(), []);
-    assert_eq!(remarks(true).unwrap()[0].to_string(), "vandal: was here");
-}
-
-#[test]
-fn the_observer_sees_every_run_of_a_pass() {
-    let mut seen = Vec::new();
-    let pipeline = Pipeline::new().then(Fold).then(Dce::default()).then(Fold);
-    pipeline.run_observed(&mut identity(), Options::default(), |pass, _| seen.push(pass.name())).unwrap();
-    assert_eq!(seen, ["fold", "dce", "fold"]);
-}
 
 /// `for (; i < a.length; i++) s += a[i]`, with `i` and `s` starting at zero or unknown.
 fn array_sum(starts_at_zero: bool) -> Module {

@@ -91,6 +91,6 @@ fn a_check_that_decided_a_comparison_outlives_its_uses() {
         let is_negative = code.compare(Condition::Less, half, zero);
         code.finish(is_negative);
     });
-    run(&Pipeline::new().then(Range::default()).then(Truncate).then(Dce::default()), &mut module);
+    run(&Pipeline::new().then(Range::default()).then(Truncate).then(Dce), &mut module);
     assert_eq!((count(&module, "compare_int"), count(&module, "int<add, overflow>")), (0, 1));
 }

@@ -14,7 +14,7 @@ use patas_passes::{Options, Pass, Pipeline};
 pub const NIL: Value = Value::immediate(Immediate::new(1));
 pub const TRUTHINESS: Truthiness =
     Truthiness { false_immediates: Kinds::IMM1, zero_and_nan_are_false: true, empty_string_is_false: true };
-pub const EVERYTHING: Options = Options { verify: true, notes: true, remarks: true };
+pub const EVERYTHING: Options = Options { verify: true, notes: true, remarks: true, limit: None };
 
 pub struct Code<'a>(pub Builder<'a>);
 
@@ -196,17 +196,18 @@ pub const TAGGED: KindTest = KindTest::exactly(ElementsForm::TAGGED.kind());
 
 /// Runs a pipeline, and gives its remarks as text.
 pub fn run(pipeline: &Pipeline, module: &mut Module) -> Vec<String> {
-    let remarks = pipeline.run(module, EVERYTHING).unwrap_or_else(|error| panic!("{error}\n{module}"));
+    let remarks =
+        pipeline.run(module, EVERYTHING).unwrap_or_else(|error| panic!("{error}\n{module}")).remarks;
     remarks.iter().map(ToString::to_string).collect()
 }
 
-pub fn after(pass: impl Pass + 'static, mut module: Module) -> Module {
+pub fn after(pass: impl Pass + Clone + 'static, mut module: Module) -> Module {
     run(&Pipeline::new().then(pass), &mut module);
     module
 }
 
 #[track_caller]
-pub fn assert_leaves_alone(pass: impl Pass + 'static, module: Module) {
+pub fn assert_leaves_alone(pass: impl Pass + Clone + 'static, module: Module) {
     assert_eq!(module.to_string(), after(pass, module).to_string());
 }
 

@@ -25,6 +25,16 @@ pub enum Event {
         tier: &'static str,
         why: String,
     },
+    /// One stage of an optimising compile has run: a pass, say, or register allocation.
+    Stage {
+        function: Location,
+        name: &'static str,
+        /// For an optional pass, how many such runs there have been, this one included.
+        number: Option<usize>,
+        time: Duration,
+    },
+    /// A part of the engine, such as a pass, has a bug. The first line sums it up.
+    Fault(String),
     /// A pass explains a decision.
     Remark {
         pass: &'static str,
@@ -65,6 +75,19 @@ impl Vm {
         !self.listeners.is_empty()
     }
 
+    /// Tells of a bug in a part of the engine that the program can do without. Like a panic's message, it goes to
+    /// standard error whether or not anybody listens.
+    pub fn report_fault(&mut self, text: String) {
+        eprintln!("fault: {text}");
+        self.first_fault.get_or_insert_with(|| text.lines().next().unwrap_or_default().to_owned());
+        self.emit(|_| Event::Fault(text));
+    }
+
+    /// The first line of the first fault since this was last asked.
+    pub fn take_fault(&mut self) -> Option<String> {
+        self.first_fault.take()
+    }
+
     /// Makes and sends an event, if anybody listens.
     #[inline]
     pub fn emit(&mut self, event: impl FnOnce(&Self) -> Event) {
@@ -86,6 +109,13 @@ impl fmt::Display for Event {
                 write!(f, ": {bytes} bytes in {time:.2?}")
             }
             Self::CompileFailed { function, tier, why } => write!(f, "{tier} gave up on {function}: {why}"),
+            Self::Stage { function, name, number: None, time } => {
+                write!(f, "{name} on {function}: {time:.2?}")
+            }
+            Self::Stage { function, name, number: Some(number), time } => {
+                write!(f, "pass run {number}, {name} on {function}: {time:.2?}")
+            }
+            Self::Fault(text) => f.write_str(text),
             Self::Remark { pass, at, text } => write!(f, "{pass} at {at}: {text}"),
             Self::Bailout { function, at, cause } if function.function == at.function => {
                 write!(f, "bailout in {at}: {cause}")

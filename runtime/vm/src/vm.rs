@@ -52,6 +52,8 @@ impl Display for Fault {
 pub struct Options {
     /// Tier up almost at once, and compile on the main thread.
     pub eager: bool,
+    /// Compile on the main thread, so that a program makes the same code in every run.
+    pub main_thread: bool,
     /// Check every kind of IR whenever it is made or changed.
     pub verify: bool,
     /// Let the language show programs the runtime's insides, for tests.
@@ -112,6 +114,7 @@ pub struct Vm {
     /// By start address. It keeps no code alive.
     pub(crate) code_map: BTreeMap<Address, Code>,
     pub(crate) listeners: Vec<Listener>,
+    pub(crate) first_fault: Option<String>,
 }
 
 impl Vm {
@@ -148,6 +151,7 @@ impl Vm {
             routines,
             code_map: BTreeMap::new(),
             listeners: Vec::new(),
+            first_fault: None,
         });
         vm.root_environment = Environment::new(&mut vm, None, 0, Value::HOLE).ok();
         language.initialise(&mut vm, realm).map_err(|Thrown| StartError::Globals)?;

@@ -1,4 +1,4 @@
-//! Register allocation: states a function's constraints to regalloc2, and writes its answer back.
+//! Register allocation: states a function's constraints to an [`Allocator`], and writes its answer back.
 //!
 //! What an exit reads may be anywhere, and is read *late*, so that the instruction's result cannot take its
 //! place. There is one exception. A checked addition in place may overwrite its left operand, since the exit
@@ -13,27 +13,29 @@ use regalloc2::OperandConstraint::{Any, FixedReg, Reg, Reuse, Stack};
 use regalloc2::OperandKind::{Def, Use};
 use regalloc2::OperandPos::{Early, Late};
 use regalloc2::checker::Checker;
-use regalloc2::{
-    Allocation, Edit, InstOrEdit, InstRange, MachineEnv, PReg, PRegSet, RegClass, RegallocOptions, VReg,
-};
+use regalloc2::{Allocation, Edit, InstOrEdit, InstRange, MachineEnv, PReg, PRegSet, RegClass, VReg};
 
 use crate::idle::idle_slots;
-use crate::{Backend, Conventions, Error};
+use crate::{Allocator, Backend, Conventions, Error};
 
 /// The most that a frame may take. Code checks the stack only once its frame is made, and leaves never do.
 pub const MAX_FRAME_BYTES: usize = 64 << 10;
 
 /// Replaces virtual registers with physical ones and frame slots. With `check`, proves the result right.
-pub(crate) fn allocate(function: &mut Function, backend: &dyn Backend, check: bool) -> Result<(), Error> {
+pub(crate) fn allocate(
+    function: &mut Function,
+    backend: &dyn Backend,
+    allocator: &dyn Allocator,
+    check: bool,
+) -> Result<(), Error> {
     let conventions = backend.conventions();
     let (problem, machine) = (Problem::new(function, backend), machine(conventions));
-    let options = RegallocOptions { validate_ssa: check, ..RegallocOptions::default() };
-    let output =
-        regalloc2::run(&problem, &machine, &options).map_err(|error| Error::Allocation(error.to_string()))?;
+    let failure = |why| Error::Allocation { allocator: allocator.name(), why };
+    let output = allocator.allocate(&problem, &machine, check).map_err(failure)?;
     if check {
         let mut checker = Checker::new(&problem, &machine);
         checker.prepare(&output);
-        checker.run().map_err(|errors| Error::Allocation(format!("{errors:?}")))?;
+        checker.run().map_err(|errors| failure(format!("its answer is wrong: {errors:?}")))?;
     }
     let frame_bytes = output.num_spillslots * WORD;
     if frame_bytes > MAX_FRAME_BYTES {
@@ -239,8 +241,8 @@ struct ProblemInstruction {
     flow: Flow,
 }
 
-/// A function as regalloc2 sees it.
-struct Problem {
+/// A function as an [`Allocator`] sees it: through [`regalloc2::Function`].
+pub struct Problem {
     blocks: Vec<ProblemBlock>,
     instructions: Vec<ProblemInstruction>,
     operands: Vec<regalloc2::Operand>,

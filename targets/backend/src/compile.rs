@@ -9,7 +9,7 @@ use patas_mir::{Exit, Helper, Module, Origin, Reason};
 use crate::allocate::allocate;
 use crate::emit::emit;
 use crate::lower::lower;
-use crate::{Backend, Error};
+use crate::{Allocator, Backend, Error, Ion};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -110,23 +110,53 @@ impl Compiled {
     }
 }
 
-/// Compiles a module whose graph would pass its verifier. It reads nothing else, so any thread can do it.
+/// Compiles a module whose graph would pass its verifier, and has no hints left. It reads nothing else, so any
+/// thread can do it.
 pub fn compile(module: &Module, backend: &dyn Backend, options: Options) -> Result<Compiled, Error> {
-    let list = |function: &Function| {
-        options.listings.then(|| function.text(&|register| backend.register_name(register)))
-    };
-    let mut function = lower(module, backend, &options)?;
-    if options.verify {
-        function.verify()?;
+    Compilation::lower(module, backend, options)?.allocate(&Ion)?.emit()
+}
+
+/// The steps of [`compile`], for a caller that runs passes over the LIR, chooses the allocator or keeps time.
+pub struct Compilation<'a> {
+    pub lir: Function,
+    module: &'a Module,
+    backend: &'a dyn Backend,
+    options: Options,
+}
+
+/// A [`Compilation`] on physical registers.
+pub struct Allocated<'a> {
+    compilation: Compilation<'a>,
+    listing_before: Option<String>,
+}
+
+impl<'a> Compilation<'a> {
+    pub fn lower(module: &'a Module, backend: &'a dyn Backend, options: Options) -> Result<Self, Error> {
+        let lir = lower(module, backend, &options)?;
+        if options.verify {
+            lir.verify()?;
+        }
+        Ok(Self { lir, module, backend, options })
     }
-    let lir = list(&function);
-    allocate(&mut function, backend, options.verify)?;
-    let allocated = list(&function);
-    let (compiled, assembly) = emit(function, module, backend, options.listings)?;
-    let listings = lir.zip(allocated).zip(assembly).map(|((lir, allocated), assembly)| Listings {
-        lir,
-        allocated,
-        assembly,
-    });
-    Ok(Compiled { listings, ..compiled })
+
+    pub fn allocate(mut self, allocator: &dyn Allocator) -> Result<Allocated<'a>, Error> {
+        let listing_before = self.listing();
+        allocate(&mut self.lir, self.backend, allocator, self.options.verify)?;
+        Ok(Allocated { compilation: self, listing_before })
+    }
+
+    fn listing(&self) -> Option<String> {
+        self.options.listings.then(|| self.lir.text(&|register| self.backend.register_name(register)))
+    }
+}
+
+impl Allocated<'_> {
+    pub fn emit(self) -> Result<Compiled, Error> {
+        let both = self.listing_before.zip(self.compilation.listing());
+        let Compilation { lir, module, backend, options } = self.compilation;
+        let (compiled, assembly) = emit(lir, module, backend, options.listings)?;
+        let listings =
+            both.zip(assembly).map(|((lir, allocated), assembly)| Listings { lir, allocated, assembly });
+        Ok(Compiled { listings, ..compiled })
+    }
 }

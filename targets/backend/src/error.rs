@@ -11,6 +11,8 @@ pub enum Error {
     UnsupportedTarget { backend: &'static str, triple: Box<Triple>, needs: &'static str },
     #[error("the backend cannot emit `{0}`")]
     UnsupportedInstruction(String),
+    #[error("`{0}` is a hint for passes, and must be stripped before lowering")]
+    Hint(&'static str),
     #[error("helper {0} has more parameters than the target's C convention has registers")]
     TooManyArguments(&'static str),
     #[error("the code reads its actual arguments, but the options name no helper to collect them")]
@@ -21,8 +23,8 @@ pub enum Error {
     FrameTooLarge(usize),
     #[error(transparent)]
     BadLir(#[from] patas_lir::VerifyError),
-    #[error("register allocation failed: {0}")]
-    Allocation(String),
+    #[error("the register allocator `{allocator}` failed: {why}")]
+    Allocation { allocator: &'static str, why: String },
     #[error("the code is too large: a branch cannot reach {0} bytes")]
     OutOfReach(i64),
     #[error("code memory is full: {wanted} more bytes do not fit in its {capacity}")]

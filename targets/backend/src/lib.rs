@@ -10,6 +10,7 @@
 //! ```
 
 mod allocate;
+mod allocator;
 mod assembler;
 mod backend;
 mod buffer;
@@ -22,12 +23,16 @@ mod layout;
 mod lower;
 mod memory;
 
-pub use allocate::MAX_FRAME_BYTES;
+pub use allocate::{MAX_FRAME_BYTES, Problem};
+pub use allocator::{Allocator, Fastalloc, Ion};
 pub use assembler::{Assembler, Assembly, Mark};
 pub use backend::{Backend, Disassembled, Refusal};
 pub use buffer::{CodeBuffer, Displacement, Encoding};
-pub use compile::{CallRecord, Compiled, ExitId, ExitRecord, Listings, Options, compile};
+pub use compile::{
+    Allocated, CallRecord, Compilation, Compiled, ExitId, ExitRecord, Listings, Options, compile,
+};
 pub use conventions::{CConventions, Conventions};
 pub use error::Error;
 pub use memory::{Code, CodeMemory};
+pub use regalloc2;
 pub use target_lexicon::Triple;

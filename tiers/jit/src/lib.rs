@@ -6,10 +6,11 @@
 
 mod bailout;
 pub mod feedback;
+mod install;
 mod jit;
 mod optimised;
 mod routines;
 
 pub use jit::Jit;
-pub use optimised::{CompileError, Optimised, Optimiser};
+pub use optimised::{CompileError, Optimised, Optimiser, StageRun};
 pub use routines::{forward_to_rust, write_frame_from_registers};

@@ -1,17 +1,18 @@
-//! From MIR to installed code.
+//! From MIR to machine code, through every stage that can be replaced.
+//!
+//! ```text
+//! passes over MIR ─▶ lower ─▶ passes over LIR ─▶ allocator ─▶ emit
+//! ```
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use cranelift_entity::PrimaryMap;
-use patas_backend::{Backend, Compiled};
-use patas_mir::{Convention, Effects, InlineFrame, InlineId, Module, Origin, ResumeId, ResumePoint};
-use patas_passes::{BrokenIr, Pass, Pipeline, Remark};
-use patas_vm::{CallTable, CodeEntries, Elements, Event, LoopEntry, Request, Vm};
-
-use crate::Jit;
-use crate::bailout::Exits;
-use crate::feedback::Assumptions;
+use cranelift_entity::{EntitySet, PrimaryMap};
+use patas_backend::{Allocator, Backend, Compilation, Compiled};
+use patas_mir::{Convention, Effects, InlineFrame, InlineId, Module, ResumeId, ResumePoint};
+use patas_passes::{Failure, Ir, Options, Pipeline, PipelineError, Remark, catch_panic};
+use patas_vm::Elements;
 
 patas_vm::helper! {
     static ACTUAL_ARGUMENTS: Effects::ALLOCATES => fn actual_arguments(vm) -> Elements {
@@ -19,108 +20,146 @@ patas_vm::helper! {
     }
 }
 
-/// The passes and a backend. It can go to another thread.
+/// The passes, an allocator and a backend. It can go to another thread, and its copies share one count of
+/// pass runs, so that [`Options::limit`] spans all their compiles.
 #[derive(Clone)]
 pub struct Optimiser {
-    pub passes: Pipeline,
-    pub backend: Arc<dyn Backend>,
+    passes: Arc<Pipeline>,
+    allocator: Arc<dyn Allocator>,
+    backend: Arc<dyn Backend>,
     /// With `notes`, the code comes with listings.
-    pub options: patas_passes::Options,
+    pub options: Options,
+    optional_runs: Arc<AtomicUsize>,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum CompileError {
     #[error(transparent)]
-    Passes(#[from] BrokenIr),
+    Passes(#[from] Failure),
     #[error(transparent)]
     Backend(#[from] patas_backend::Error),
+    #[error("the stage `{stage}` panicked: {message}")]
+    Panicked { stage: &'static str, message: String },
+}
+
+impl CompileError {
+    /// Whether this shows a bug in a stage, and not just a function that is past some limit.
+    pub fn is_fault(&self) -> bool {
+        use patas_backend::Error::{Allocation, BadLir, Hint};
+        match self {
+            Self::Backend(error) => matches!(error, BadLir(_) | Allocation { .. } | Hint(_)),
+            Self::Passes(_) | Self::Panicked { .. } => true,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct StageRun {
+    pub name: &'static str,
+    /// For an optional pass, how many such runs the optimiser has made, this one included.
+    pub number: Option<usize>,
+    pub time: Duration,
 }
 
 /// Machine code that is not installed yet, with what is left of its graph.
 pub struct Optimised {
     pub code: Compiled,
-    convention: Convention,
-    resume_points: PrimaryMap<ResumeId, ResumePoint>,
-    frames: PrimaryMap<InlineId, InlineFrame>,
-    remarks: Vec<Remark>,
-    time: Duration,
+    pub remarks: Vec<Remark>,
+    pub stages: Vec<StageRun>,
+    pub(crate) convention: Convention,
+    pub(crate) resume_points: PrimaryMap<ResumeId, ResumePoint>,
+    pub(crate) frames: PrimaryMap<InlineId, InlineFrame>,
+    pub(crate) time: Duration,
 }
 
 impl Optimiser {
-    /// Optimises and compiles a module whose building began at `started`. `observe` sees it after each pass.
+    /// Puts in the required passes, and checks the order.
+    pub fn new(
+        passes: Pipeline,
+        allocator: Arc<dyn Allocator>,
+        backend: Arc<dyn Backend>,
+        options: Options,
+    ) -> Result<Self, PipelineError> {
+        Ok(Self {
+            passes: Arc::new(passes.completed()?),
+            allocator,
+            backend,
+            options,
+            optional_runs: Arc::default(),
+        })
+    }
+
+    pub fn passes(&self) -> &Pipeline {
+        &self.passes
+    }
+
+    /// Optimises and compiles the module that `build` makes. `observe` sees it after each pass, by that pass's
+    /// name. A stage that panics fails this compile alone.
     pub fn compile(
         &self,
-        mut module: Module,
-        started: Instant,
-        observe: impl FnMut(&dyn Pass, &Module),
+        build: impl FnOnce() -> Module,
+        observe: impl FnMut(&'static str, &Module),
     ) -> Result<Optimised, CompileError> {
-        let remarks = self.passes.run_observed(&mut module, self.options, observe)?;
-        let patas_passes::Options { verify, notes: listings, .. } = self.options;
+        let started = Instant::now();
+        let Options { verify, notes: listings, .. } = self.options;
         let options = patas_backend::Options { verify, listings, collect_arguments: Some(&ACTUAL_ARGUMENTS) };
-        let code = patas_backend::compile(&module, &*self.backend, options)?;
 
-        let graph = module.graph;
-        let mut resume_points = graph.resume_points;
-        let mut is_used = vec![false; resume_points.len()];
-        for exit in code.exits.values() {
-            let chain = std::iter::successors(Some(exit.exit.resume), |&inner| resume_points[inner].parent);
-            chain.for_each(|id| is_used[id.as_u32() as usize] = true);
-        }
-        resume_points
-            .values_mut()
-            .zip(is_used)
-            .filter(|(_, used)| !used)
-            .for_each(|(point, _)| point.values = Vec::new());
+        let mut log = Log::default();
+        let mut module = log.stage("build", build)?;
+        self.run_passes(&mut module, &mut log, observe)?;
+        let mut lowered = log.stage("lower", || Compilation::lower(&module, &*self.backend, options))??;
+        self.run_passes(&mut lowered.lir, &mut log, |_, _| {})?;
+        let allocated = log.stage(self.allocator.name(), || lowered.allocate(&*self.allocator))??;
+        let code = log.stage("emit", || allocated.emit())??;
+
+        let (graph, Log { remarks, stages }) = (module.graph, log);
+        let resume_points = keep_used(graph.resume_points, &code);
         let (convention, frames, time) = (graph.convention, graph.frames, started.elapsed());
-        Ok(Optimised { code, convention, resume_points, frames, remarks, time })
+        Ok(Optimised { code, remarks, stages, convention, resume_points, frames, time })
+    }
+
+    fn run_passes<I: Ir>(
+        &self,
+        ir: &mut I,
+        log: &mut Log,
+        observe: impl FnMut(&'static str, &I),
+    ) -> Result<(), Failure> {
+        let so_far = self.optional_runs.load(Ordering::Relaxed);
+        let limit = self.options.limit.map(|limit| limit.saturating_sub(so_far));
+        let report = self.passes.run_observed(ir, Options { limit, ..self.options }, observe)?;
+        log.remarks.extend(report.remarks);
+        log.stages.extend(report.runs.iter().map(|run| {
+            let number = run.is_optional.then(|| self.optional_runs.fetch_add(1, Ordering::Relaxed) + 1);
+            StageRun { name: run.pass, number, time: run.time }
+        }));
+        Ok(())
     }
 }
 
-impl Jit {
-    /// Answers `request` with code that was compiled from the copy that `assumptions` belong to, unless they
-    /// have stopped holding since.
-    pub fn install(&self, vm: &mut Vm, request: Request, optimised: Optimised, assumptions: Assumptions) {
-        let Optimised { mut code, convention, resume_points, frames, remarks, time } = optimised;
-        let Assumptions { functions, cells, watchpoints } = assumptions;
-        let function_of = |origin: Origin| functions[frames[origin.frame].function];
-        for Remark { pass, origin, text } in remarks {
-            vm.emit(|_| Event::Remark { pass, at: function_of(origin).location_of(origin.position), text });
-        }
-        if let Some(why) = watchpoints.iter().find_map(|watchpoint| watchpoint.fired_because()) {
-            return vm.retry(request, &format!("{why} while it was being compiled"));
-        }
-        let memory = match self.publish(&std::mem::take(&mut code.bytes)) {
-            Ok(memory) => memory,
-            Err(error) => return vm.give_up(request, &error.to_string()),
-        };
+#[derive(Default)]
+struct Log {
+    remarks: Vec<Remark>,
+    stages: Vec<StageRun>,
+}
 
-        let entry = memory.address(code.entry);
-        let entries = match (convention, request.loop_header) {
-            (Convention::Replacement(_), Some(header)) => {
-                let loops = vec![(header, LoopEntry { address: entry, keeps_frame: false })];
-                CodeEntries { loops, ..CodeEntries::default() }
-            }
-            _ => {
-                let register_entry = code.register_entry.map(|offset| memory.address(offset));
-                CodeEntries { entry: Some(entry), register_entry, loops: Vec::new() }
-            }
-        };
-        let mut calls = CallTable::default();
-        for call in std::mem::take(&mut code.calls) {
-            calls.add_idle_slots(call.return_offset, call.idle_slots);
-            for origin in std::iter::successors(Some(call.origin), |origin| frames[origin.frame].caller) {
-                calls.add(call.return_offset, function_of(origin), origin.position);
-            }
-        }
-        frames.values().for_each(|frame| vm.link_stubs(functions[frame.function]));
-        let range = memory.address(0)..memory.address(0) + memory.size() as u64;
-        let exits = Box::new(Exits { memory, code, resume_points, frames, functions });
-        // SAFETY: the backend made this code for these entries, `exits` owns its memory, and the copy that it
-        // was compiled from pinned every cell that it can name.
-        let code = unsafe { vm.new_code(request, range, entries, calls, cells.iter().collect(), exits) };
-        for watchpoint in &watchpoints {
-            assert!(watchpoint.add(vm, code), "no watchpoint has fired since the check above");
-        }
-        vm.install(request, code, time);
+impl Log {
+    fn stage<T>(&mut self, name: &'static str, work: impl FnOnce() -> T) -> Result<T, CompileError> {
+        let started = Instant::now();
+        let result = catch_panic(work).map_err(|message| CompileError::Panicked { stage: name, message });
+        self.stages.push(StageRun { name, number: None, time: started.elapsed() });
+        result
     }
+}
+
+/// Empties the resume points that no exit needs, since the rest live as long as the code.
+fn keep_used(
+    mut points: PrimaryMap<ResumeId, ResumePoint>,
+    code: &Compiled,
+) -> PrimaryMap<ResumeId, ResumePoint> {
+    let mut used = EntitySet::new();
+    for exit in code.exits.values() {
+        used.extend(std::iter::successors(Some(exit.exit.resume), |&inner| points[inner].parent));
+    }
+    points.iter_mut().filter(|(id, _)| !used.contains(*id)).for_each(|(_, point)| point.values = Vec::new());
+    points
 }

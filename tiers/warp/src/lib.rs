@@ -15,7 +15,6 @@ pub use build::build;
 use patas_bytecode::Bytecode;
 use patas_jit::feedback::{self, Assumptions, CandidateLimits};
 use patas_jit::{Jit, Optimiser};
-use patas_passes::Pipeline;
 use patas_vm::{Request, Tier, Vm};
 
 use crate::worker::{Job, Outcome, Worker};
@@ -65,7 +64,7 @@ impl Settings {
 
 pub struct Warp {
     jit: Rc<Jit>,
-    passes: Pipeline,
+    optimiser: Optimiser,
     settings: Settings,
     /// Started by the first compile that wants it. `None` if the system has no thread to give.
     worker: OnceCell<Option<Worker>>,
@@ -74,15 +73,14 @@ pub struct Warp {
 }
 
 impl Warp {
-    pub fn new(jit: Rc<Jit>, passes: Pipeline, settings: Settings) -> Self {
-        Self { jit, passes, settings, worker: OnceCell::new(), pending: RefCell::default() }
+    pub fn new(jit: Rc<Jit>, optimiser: Optimiser, settings: Settings) -> Self {
+        Self { jit, optimiser, settings, worker: OnceCell::new(), pending: RefCell::default() }
     }
 
     fn finish(&self, vm: &mut Vm, request: Request, assumptions: Assumptions, outcome: Outcome) {
         match outcome {
             Ok(optimised) => self.jit.install(vm, request, optimised, assumptions),
-            Err(why) if vm.options.verify => panic!("compiling {}: {why}", request.function.location()),
-            Err(why) => vm.give_up(request, &why),
+            Err(error) => self.jit.refuse(vm, request, &error),
         }
     }
 }
@@ -105,12 +103,11 @@ impl Tier for Warp {
             return vm.give_up(request, &why);
         }
         let (feedback, assumptions) = feedback::copy(vm, request.function, self.settings.candidates, false);
-        let options =
-            patas_passes::Options { verify: vm.options.verify, notes: false, remarks: vm.has_listeners() };
-        let optimiser =
-            Optimiser { passes: self.passes.clone(), backend: self.jit.backend().clone(), options };
+        let mut optimiser = self.optimiser.clone();
+        optimiser.options.remarks = vm.has_listeners();
         let job = Job { feedback, loop_header: request.loop_header, optimiser };
-        let worker = if vm.options.eager { &None } else { self.worker.get_or_init(Worker::start) };
+        let is_threaded = !vm.options.eager && !vm.options.main_thread;
+        let worker = if is_threaded { self.worker.get_or_init(Worker::start) } else { &None };
         match worker {
             Some(worker) => {
                 worker.send(job);

@@ -1,13 +1,11 @@
 //! The helper thread. It shares nothing with the runtime, so it may safely outlive it.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
-use std::time::Instant;
 
 use patas_bytecode::Pc;
 use patas_jit::feedback::Feedback;
-use patas_jit::{Optimised, Optimiser};
+use patas_jit::{CompileError, Optimised, Optimiser};
 
 pub struct Job {
     pub feedback: Feedback,
@@ -16,18 +14,11 @@ pub struct Job {
 }
 
 /// The code, or why there is none.
-pub type Outcome = Result<Optimised, String>;
+pub type Outcome = Result<Optimised, CompileError>;
 
 impl Job {
-    /// A panic fails this compile alone, and the program goes on in the tier below.
     pub fn run(self) -> Outcome {
-        let started = Instant::now();
-        let compile =
-            || self.optimiser.compile(crate::build(self.feedback, self.loop_header), started, |_, _| {});
-        match catch_unwind(AssertUnwindSafe(compile)) {
-            Ok(result) => result.map_err(|error| error.to_string()),
-            Err(_) => Err("the compiler panicked".to_owned()),
-        }
+        self.optimiser.compile(|| crate::build(self.feedback, self.loop_header), |_, _| {})
     }
 }
 

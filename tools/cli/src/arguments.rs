@@ -89,10 +89,8 @@ impl RunOptions {
         if let Some(tiers) = &self.tiers {
             builder = builder.only_tiers(tiers)?;
         }
-        for (index, pass) in self.without_pass.iter().enumerate() {
-            if !self.without_pass[..index].contains(pass) {
-                builder = builder.without_pass(pass)?;
-            }
+        for pass in &self.without_pass {
+            builder = builder.edit_passes(|passes| passes.without(pass))?;
         }
         let options = &mut builder.options;
         options.eager |= self.eager;

@@ -64,7 +64,7 @@ fn run_all(engine: &mut Engine, sources: Vec<Arc<Source>>) -> Result<(), Failure
 /// A line for each part, in the order that they first run.
 fn list(builder: &Builder, parts: Parts) -> String {
     let mut rows: Vec<_> = match parts {
-        Parts::Passes => builder.passes.passes.iter().map(|pass| (pass.name(), pass.description())).collect(),
+        Parts::Passes => builder.passes.known().iter().map(|pass| (pass.name, pass.description)).collect(),
         Parts::Tiers => builder.tiers.iter().map(|tier| (tier.name, tier.description)).collect(),
         Parts::Targets => builder.targets.iter().map(|target| (target.name, target.triple)).collect(),
     };

@@ -36,7 +36,10 @@ impl From<Report> for Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
-            Error::Unknown { .. } | Error::Start(StartError::Tiers) => Self::Call(error.to_string()),
+            Error::Unknown { .. }
+            | Error::Pipeline(_)
+            | Error::Setting(_)
+            | Error::Start(StartError::Tiers) => Self::Call(error.to_string()),
             _ => Self::System(error.to_string()),
         }
     }

@@ -23,6 +23,8 @@ pub struct Stats {
     /// By tier.
     compiles: BTreeMap<&'static str, Timings>,
     code_bytes: BTreeMap<&'static str, usize>,
+    /// In the order that they first ran.
+    stages: Vec<(&'static str, Timings)>,
     /// By cause.
     bailouts: BTreeMap<String, u64>,
     minor_collections: Timings,
@@ -74,7 +76,14 @@ impl Stats {
                 CollectionKind::Minor => self.minor_collections.add(collection.pause),
                 CollectionKind::Major => self.major_collections.add(collection.pause),
             },
-            Event::CompileFailed { .. } | Event::Remark { .. } | Event::Site { .. } => {}
+            Event::Stage { name, time, .. } => {
+                let index = self.stages.iter().position(|(known, _)| known == name).unwrap_or_else(|| {
+                    self.stages.push((name, Timings::default()));
+                    self.stages.len() - 1
+                });
+                self.stages[index].1.add(*time);
+            }
+            Event::Fault(_) | Event::CompileFailed { .. } | Event::Remark { .. } | Event::Site { .. } => {}
         }
     }
 
@@ -126,6 +135,10 @@ impl fmt::Display for Stats {
         writeln!(f, "Compiles: {}", self.compiles.values().map(|timings| timings.count).sum::<u64>())?;
         for (tier, timings) in &self.compiles {
             writeln!(f, "  {tier}: {timings}, {} bytes of code", self.code_bytes[tier])?;
+        }
+        if !self.stages.is_empty() {
+            writeln!(f, "Stages of optimising")?;
+            self.stages.iter().try_for_each(|(name, timings)| writeln!(f, "  {name}: {timings}"))?;
         }
 
         writeln!(f, "Bailouts: {}", self.bailouts.values().sum::<u64>())?;

@@ -8,6 +8,9 @@ pub struct Traces {
     /// Print each compile, and the decisions that passes explain
     #[arg(long)]
     trace_opt: bool,
+    /// Print each run of a pass, with its number and its time
+    #[arg(long)]
+    trace_passes: bool,
     /// Print each bailout, and each time that code is discarded
     #[arg(long)]
     trace_deopt: bool,
@@ -30,6 +33,9 @@ impl Traces {
                 Event::Compiled { .. } | Event::Remark { .. } => ("opt", self.trace_opt),
                 Event::CompileFailed { .. } => ("opt", self.trace_opt || self.trace_deopt),
                 Event::Bailout { .. } | Event::Discarded { .. } => ("deopt", self.trace_deopt),
+                Event::Stage { .. } => ("pass", self.trace_passes),
+                // The runtime has printed it already.
+                Event::Fault(_) => return,
                 Event::Site { .. } => ("ic", self.trace_ic),
                 Event::Collected(_) => ("gc", self.trace_gc),
             };

@@ -11,9 +11,9 @@ mod world;
 
 use patas_mir::Module;
 use patas_mir::eval::{self, Outcome};
-use patas_passes::{Pipeline, standard};
+use patas_passes::{Pipeline, Place, standard};
 use rand::rngs::SmallRng;
-use rand::seq::{IndexedRandom, SliceRandom};
+use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
 use crate::support;
@@ -69,26 +69,23 @@ fn with_the_standard_passes() {
 
 #[test]
 fn with_some_passes_left_out() {
-    check_programs(|rng| Pipeline {
-        passes: standard().passes.into_iter().filter(|_| rng.random_bool(0.7)).collect(),
+    check_programs(|rng| {
+        let kept: Vec<_> =
+            standard().passes().map(|pass| pass.name).filter(|_| rng.random_bool(0.7)).collect();
+        standard().only(&kept).unwrap()
     });
 }
 
 #[test]
 fn with_the_passes_shuffled() {
-    check_programs(|rng| {
-        let mut pipeline = standard();
-        pipeline.passes.shuffle(rng);
-        pipeline
-    });
+    check_programs(|rng| standard().shuffled(|count| rng.random_range(0..count)));
 }
 
 #[test]
 fn with_a_standard_start_and_a_random_end() {
     check_programs(|rng| {
-        let mut passes = standard().passes;
-        let more: Vec<_> = (0..20).map(|_| passes.choose(rng).unwrap().clone()).collect();
-        passes.truncate(rng.random_range(4..passes.len() - 2));
-        Pipeline { passes: [passes, more].concat() }
+        let names: Vec<_> = standard().passes().map(|pass| pass.name).collect();
+        let start = standard().only(&names[..rng.random_range(4..names.len() - 2)]).unwrap();
+        (0..20).fold(start, |pipeline, _| pipeline.add(names.choose(rng).unwrap(), Place::Last).unwrap())
     });
 }

@@ -179,7 +179,8 @@ impl Lowering<'_> {
             return Ok(());
         }
         match op {
-            Op::Parameter(_) | Op::Const(_) | Op::Box(_) | Op::Observed(_) | Op::Checkpoint => {}
+            Op::Parameter(_) | Op::Const(_) | Op::Box(_) => {}
+            Op::Observed(_) | Op::Checkpoint => return Err(Error::Hint(op.name())),
             Op::Assume(ty) => self.assume(node, ty, operands[0]),
 
             Op::Int32ToFloat => {

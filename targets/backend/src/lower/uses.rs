@@ -63,11 +63,9 @@ impl<'a> Uses<'a> {
             data.terminator.uses().for_each(|value| this.read(value, block));
         }
         for &node in cfg.order().iter().flat_map(|&block| &graph.blocks[block].nodes) {
-            if !matches!(graph.op(node), Op::Observed(_) | Op::Checkpoint) {
-                for value in graph.resume_values(node) {
-                    let captured = this.captured(value, node);
-                    this.facts[captured].captures += 1;
-                }
+            for value in graph.resume_values(node) {
+                let captured = this.captured(value, node);
+                this.facts[captured].captures += 1;
             }
         }
         this
@@ -80,7 +78,7 @@ impl<'a> Uses<'a> {
         let source = handed_on.map(|operand| self.source(operand));
         self.facts[node] = Facts { source: source.into(), ..facts };
 
-        let only_hands_on = source.is_some() && matches!(op, Op::Guard(_) | Op::Observed(_) | Op::Assume(_));
+        let only_hands_on = source.is_some() && matches!(op, Op::Guard(_) | Op::Assume(_));
         operands[usize::from(only_hands_on)..].iter().for_each(|&operand| self.read(operand, block));
         if matches!(op, Op::Unbox(ty) if ty.tag().is_some()) {
             let boxed = self.source(operands[0]);

@@ -130,7 +130,6 @@ fn interrupts_stop_loops_and_callers_but_not_leaves() {
     {
         let (mut program, parameters) = Program::function(3);
         program.emit(op, &[]);
-        program.emit(Op::Checkpoint, &[]);
         let result = if calls { program.emit(Op::Call, &parameters) } else { parameters[0] };
         assert_eq!(rig.load(&program.finish(result)).0.exits.len(), exits);
         assert!(matches!(rig.check_arguments(&numbers(3)), Ending::Returned(_)));

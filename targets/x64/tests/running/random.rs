@@ -143,8 +143,7 @@ impl Generator {
                 let helper = self.one_of(&[&world::BLEND, &world::IS_ODD, &world::MIX, &world::MIX_OR_THROW]);
                 self.apply(Op::CallHelper(helper), helper.parameters)
             }
-            58 => self.apply(Op::GuardKinds(kinds | Kinds::NUMBER | Kinds::BOOL), &[Boxed]),
-            59 => self.apply(Op::Observed(kinds), &[Boxed]),
+            58..60 => self.apply(Op::GuardKinds(kinds | Kinds::NUMBER | Kinds::BOOL), &[Boxed]),
             60 => {
                 let ty = self.one_of(&[Int32, Float64, Float64]);
                 self.apply(Op::Unbox(ty), &[Boxed])

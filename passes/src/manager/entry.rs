@@ -1,0 +1,66 @@
+//! A pass of either level as a pipeline holds it: shared between copies until one of them changes a setting.
+
+use std::sync::Arc;
+
+use patas_lir::Function;
+use patas_mir::Module;
+use patas_settings::Setting;
+
+use super::{Ir, Level, Order, Pass};
+
+pub trait Stored<I>: Pass<I> {
+    fn duplicate(&self) -> Arc<dyn Stored<I>>;
+}
+
+impl<I, P: Pass<I> + Clone + 'static> Stored<I> for P {
+    fn duplicate(&self) -> Arc<dyn Stored<I>> {
+        Arc::new(self.clone())
+    }
+}
+
+#[derive(Clone)]
+pub enum Erased {
+    Mir(Arc<dyn Stored<Module>>),
+    Lir(Arc<dyn Stored<Function>>),
+}
+
+/// A pass with what it says of itself.
+#[derive(Clone)]
+pub struct Entry {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub is_required: bool,
+    pub order: &'static [Order],
+    pub(super) pass: Erased,
+}
+
+impl Entry {
+    pub fn new<I: Ir>(pass: impl Pass<I> + Clone + 'static) -> Self {
+        Self {
+            name: pass.name(),
+            description: pass.description(),
+            is_required: pass.is_required(),
+            order: pass.order(),
+            pass: I::erase(Arc::new(pass)),
+        }
+    }
+
+    pub fn level(&self) -> Level {
+        match self.pass {
+            Erased::Mir(_) => Level::Mir,
+            Erased::Lir(_) => Level::Lir,
+        }
+    }
+
+    pub fn settings(&mut self) -> Vec<Setting<'_>> {
+        match &mut self.pass {
+            Erased::Mir(pass) => unshared(pass).settings(),
+            Erased::Lir(pass) => unshared(pass).settings(),
+        }
+    }
+}
+
+fn unshared<I>(pass: &mut Arc<dyn Stored<I>>) -> &mut (dyn Stored<I> + 'static) {
+    *pass = pass.duplicate();
+    Arc::get_mut(pass).expect("a new copy is not shared")
+}

@@ -1,0 +1,42 @@
+//! Every setting of an engine, by a name such as `inline.budget`.
+
+use patas_settings::Setting;
+
+use crate::{Builder, Error};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SettingRow {
+    pub path: String,
+    pub value: String,
+    pub description: &'static str,
+}
+
+impl Builder {
+    /// Shows `visit` each setting with the name of its group. A pass that runs twice shows its settings twice.
+    fn for_each_setting(&mut self, mut visit: impl FnMut(&str, Setting)) {
+        self.passes.for_each_setting(&mut visit);
+    }
+
+    /// The table of all settings, with the values that they have now.
+    pub fn settings(&self) -> Vec<SettingRow> {
+        let mut rows: Vec<SettingRow> = Vec::new();
+        self.clone().for_each_setting(|group, setting| {
+            let path = format!("{group}.{}", setting.name);
+            if rows.iter().all(|row| row.path != path) {
+                rows.push(SettingRow { path, value: setting.get(), description: setting.description });
+            }
+        });
+        rows
+    }
+
+    /// Changes one setting.
+    ///
+    /// ```
+    /// let builder = patas::Builder::standard().set("inline.budget", 200)?;
+    /// # Ok::<(), patas::Error>(())
+    /// ```
+    pub fn set(mut self, path: &str, value: impl ToString) -> Result<Self, Error> {
+        patas_settings::set(path, &value.to_string(), |visit| self.for_each_setting(visit))?;
+        Ok(self)
+    }
+}

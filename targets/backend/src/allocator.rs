@@ -1,0 +1,65 @@
+//! The register allocators that can be chosen.
+//!
+//! Any allocator takes its problem and gives its answer in regalloc2's terms, so regalloc2's checker can prove
+//! each answer right, whoever found it.
+
+use regalloc2::{Algorithm, MachineEnv, Output, RegallocOptions};
+
+use crate::Problem;
+
+pub trait Allocator: Send + Sync {
+    fn name(&self) -> &'static str;
+
+    /// One line on how it works.
+    fn description(&self) -> &'static str;
+
+    /// Finds a place for each operand, and the moves between them. No move may go from slot to slot: the machine
+    /// has a scratch register of each class for that. With `verify`, it may check its input and itself.
+    fn allocate(&self, problem: &Problem, machine: &MachineEnv, verify: bool) -> Result<Output, String>;
+}
+
+/// regalloc2's backtracking allocator.
+#[derive(Clone, Copy, Debug)]
+pub struct Ion;
+
+/// regalloc2's single-pass allocator.
+#[derive(Clone, Copy, Debug)]
+pub struct Fastalloc;
+
+impl Allocator for Ion {
+    fn name(&self) -> &'static str {
+        "ion"
+    }
+
+    fn description(&self) -> &'static str {
+        "Splits and evicts live ranges until the best of them have registers"
+    }
+
+    fn allocate(&self, problem: &Problem, machine: &MachineEnv, verify: bool) -> Result<Output, String> {
+        run(Algorithm::Ion, problem, machine, verify)
+    }
+}
+
+impl Allocator for Fastalloc {
+    fn name(&self) -> &'static str {
+        "fastalloc"
+    }
+
+    fn description(&self) -> &'static str {
+        "Goes backward once, and keeps values in the frame between blocks"
+    }
+
+    fn allocate(&self, problem: &Problem, machine: &MachineEnv, verify: bool) -> Result<Output, String> {
+        run(Algorithm::Fastalloc, problem, machine, verify)
+    }
+}
+
+fn run(
+    algorithm: Algorithm,
+    problem: &Problem,
+    machine: &MachineEnv,
+    verify: bool,
+) -> Result<Output, String> {
+    let options = RegallocOptions { algorithm, validate_ssa: verify, ..RegallocOptions::default() };
+    regalloc2::run(problem, machine, &options).map_err(|error| error.to_string())
+}
