@@ -12,7 +12,7 @@ use patas_layout::{Address, Tag, Value, WORD, number};
 pub use arithmetic::checked_int;
 pub use run::{Frame, Outcome, run};
 
-use crate::{Barrier, Checks, Constant, ExternalId, Field, Op, Reason, Storage, Type};
+use crate::{Barrier, Checks, Constant, ExternalId, Field, Graph, Node, Op, Reason, Storage, Type};
 
 /// Why an op gave no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +60,14 @@ pub trait Machine {
     /// Runs one of the call ops, `ActualArguments`, or a check of the stack or for interrupts.
     fn call(&mut self, op: Op, operands: &[u64]) -> Result<u64> {
         Err(Stop::Unsupported)
+    }
+
+    /// Runs one node for [`run`]. A machine that overrides it can watch a run, or have a node take its exit.
+    fn step(&mut self, graph: &Graph, node: Node, operands: &[u64]) -> Result<u64>
+    where
+        Self: Sized,
+    {
+        evaluate(graph.op(node), operands, self)
     }
 }
 

@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use patas_bytecode::{Pc, Register};
 use patas_layout::Value;
 
-use super::{Machine, Stop, evaluate};
+use super::{Machine, Stop};
 use crate::{FunctionId, Graph, Node, Reason, Resume, Terminator};
 
 /// An interpreter frame, as an exit would rebuild it.
@@ -37,7 +37,7 @@ pub fn run(graph: &Graph, arguments: &[u64], machine: &mut impl Machine, steps: 
         data.parameters.iter().zip(&arguments).for_each(|(&parameter, &bits)| values[parameter] = bits);
         for &node in &data.nodes {
             let operands: Vec<_> = graph.operands(node).iter().map(|&operand| values[operand]).collect();
-            match evaluate(graph.op(node), &operands, machine) {
+            match machine.step(graph, node, &operands) {
                 Ok(bits) => values[node] = bits,
                 Err(Stop::Exit(reason)) => {
                     return Outcome::Exited { reason, frames: frames(graph, node, &values) };
