@@ -129,6 +129,10 @@ impl Builder {
         Ok(self)
     }
 
+    pub fn allocator_in_use(&self) -> Arc<dyn Allocator> {
+        self.allocators.first().cloned().unwrap_or_else(|| Arc::new(Ion))
+    }
+
     pub fn target(mut self, target: Target) -> Self {
         self.targets.push(target);
         self
@@ -163,10 +167,9 @@ impl Builder {
 
     /// The passes and the allocator, put together with a backend.
     pub fn optimiser(&self, backend: Arc<dyn Backend>) -> Result<Optimiser, Error> {
-        let allocator = self.allocators.first().cloned().unwrap_or_else(|| Arc::new(Ion));
         let (verify, limit) = (self.options.verify, self.pass_limit);
         let options = patas_passes::Options { verify, limit, ..Default::default() };
-        Ok(Optimiser::new(self.passes.clone(), allocator, backend, options)?)
+        Ok(Optimiser::new(self.passes.clone(), self.allocator_in_use(), backend, options)?)
     }
 
     /// Makes an engine for one language.

@@ -32,7 +32,7 @@ impl Step {
         self.passes().iter().any(|pass| pass.name == name)
     }
 
-    pub(super) fn level(&self) -> Level {
+    pub fn level(&self) -> Level {
         self.passes().first().map_or(Level::Mir, Entry::level)
     }
 }

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, ValueEnum};
-use patas::{Builder, Error, Stage, Triple};
+use clap::{Parser, ValueEnum};
+use patas::{Stage, Triple};
 
-use crate::trace::Traces;
+use crate::compare::Compare;
+use crate::options::{EngineOptions, RunOptions};
 
 /// Runs programs in a speculative, tiered JIT compiler, and shows what it does with them
 #[derive(Parser)]
@@ -26,7 +27,13 @@ pub enum Command {
         options: RunOptions,
     },
     /// List what this engine is made of
-    List { parts: Parts },
+    List {
+        parts: Parts,
+        #[command(flatten)]
+        options: EngineOptions,
+    },
+    /// Run programs under two sets of options, and show the difference in IR, compile time and run time
+    Compare(Compare),
     /// Run programs with their output muted, then print one stage of compiling a function
     Dump {
         #[arg(required = true, value_name = "FILE")]
@@ -51,53 +58,13 @@ fn parse_triple(text: &str) -> Result<Triple, String> {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Parts {
+    /// Each pass once
     Passes,
+    /// Every step from MIR to registers, in order
+    Pipeline,
+    /// What --set can change, with its value
+    Settings,
+    Allocators,
     Tiers,
     Targets,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Engine")]
-pub struct RunOptions {
-    /// Use only these tiers, which must include the interpreter
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    tiers: Option<Vec<String>>,
-    /// Leave these passes out
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    without_pass: Vec<String>,
-    /// Tier up almost at once, and compile on the main thread
-    #[arg(long)]
-    eager: bool,
-    /// Check each kind of IR whenever it is made or changed; with --gc-stress, the heap too
-    #[arg(long)]
-    verify: bool,
-    /// Collect very often, move all that can move, and poison what is freed
-    #[arg(long)]
-    gc_stress: bool,
-    /// Give programs functions that look inside the engine, for tests
-    #[arg(long)]
-    test_hooks: bool,
-    /// At the end, sum up compiles, bailouts, collections and the hottest functions
-    #[arg(long, help_heading = "Reports")]
-    pub stats: bool,
-    #[command(flatten)]
-    pub traces: Traces,
-}
-
-impl RunOptions {
-    pub fn configure(&self, mut builder: Builder) -> Result<Builder, Error> {
-        if let Some(tiers) = &self.tiers {
-            builder = builder.only_tiers(tiers)?;
-        }
-        for pass in &self.without_pass {
-            builder = builder.edit_passes(|passes| passes.without(pass))?;
-        }
-        let options = &mut builder.options;
-        options.eager |= self.eager;
-        options.verify |= self.verify;
-        options.test_hooks |= self.test_hooks;
-        options.heap.stress |= self.gc_stress;
-        options.heap.verify |= self.gc_stress && self.verify;
-        Ok(builder)
-    }
 }

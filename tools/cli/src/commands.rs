@@ -1,15 +1,17 @@
 //! What each command does.
 
-use std::collections::HashSet;
 use std::io::{self, Write};
 use std::sync::Arc;
 
 use patas::{Builder, Engine, Language, Source};
 
-use crate::arguments::{Command, Parts, RunOptions};
+use crate::arguments::Command;
 use crate::failure::Failure;
 use crate::input::{Programs, default_language};
+use crate::list::list;
+use crate::options::RunOptions;
 use crate::stats::Stats;
+use crate::trace::LimitWatch;
 
 pub fn execute(builder: Builder, command: Command) -> Result<(), Failure> {
     match command {
@@ -23,7 +25,8 @@ pub fn execute(builder: Builder, command: Command) -> Result<(), Failure> {
                 print(&(engine.evaluate(Source::new("<command line>", code))? + "\n"))
             })
         }
-        Command::List { parts } => print(&list(&builder, parts)),
+        Command::List { parts, options } => print(&list(&options.configure(builder)?, parts)?),
+        Command::Compare(compare) => compare.run(builder),
         Command::Dump { files, function, stage, target, options } => {
             let Programs { language, sources } = Programs::read(&builder, &files)?;
             if let Some(triple) = &target {
@@ -46,35 +49,25 @@ fn with_engine(
     output: impl Write + 'static,
     work: impl FnOnce(&mut Engine) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
-    let mut engine = options.configure(builder)?.build(language)?;
+    let builder = options.engine.configure(builder)?;
+    let mut engine = builder.build(language)?;
     engine.set_output(output);
     options.traces.attach(&mut engine);
     let stats = options.stats.then(|| Stats::attach(&mut engine));
+    let limit = builder.pass_limit.map(|limit| LimitWatch::attach(&mut engine, limit));
     let outcome = work(&mut engine);
+    limit.inspect(LimitWatch::finish);
     if let Some(stats) = stats {
         eprint!("{}", stats.take().finish(&mut engine));
     }
     outcome
 }
 
-fn run_all(engine: &mut Engine, sources: Vec<Arc<Source>>) -> Result<(), Failure> {
+pub fn run_all(engine: &mut Engine, sources: Vec<Arc<Source>>) -> Result<(), Failure> {
     Ok(sources.into_iter().try_for_each(|source| engine.run(source))?)
 }
 
-/// A line for each part, in the order that they first run.
-fn list(builder: &Builder, parts: Parts) -> String {
-    let mut rows: Vec<_> = match parts {
-        Parts::Passes => builder.passes.known().iter().map(|pass| (pass.name, pass.description)).collect(),
-        Parts::Tiers => builder.tiers.iter().map(|tier| (tier.name, tier.description)).collect(),
-        Parts::Targets => builder.targets.iter().map(|target| (target.name, target.triple)).collect(),
-    };
-    let mut seen = HashSet::new();
-    rows.retain(|&(name, _)| seen.insert(name));
-    let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-    rows.iter().map(|(name, text)| format!("{name:width$}  {text}\n")).collect()
-}
-
-fn print(text: &str) -> Result<(), Failure> {
+pub fn print(text: &str) -> Result<(), Failure> {
     io::stdout()
         .write_all(text.as_bytes())
         .map_err(|why| Failure::System(format!("cannot write output: {why}")))

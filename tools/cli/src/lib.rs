@@ -12,8 +12,11 @@
 
 mod arguments;
 mod commands;
+mod compare;
 mod failure;
 mod input;
+mod list;
+mod options;
 mod stats;
 mod trace;
 

@@ -21,21 +21,21 @@ const FUNCTIONS_SHOWN: usize = 25;
 #[derive(Default)]
 pub struct Stats {
     /// By tier.
-    compiles: BTreeMap<&'static str, Timings>,
-    code_bytes: BTreeMap<&'static str, usize>,
+    pub compiles: BTreeMap<&'static str, Timings>,
+    pub code_bytes: BTreeMap<&'static str, usize>,
     /// In the order that they first ran.
-    stages: Vec<(&'static str, Timings)>,
+    pub stages: Vec<(&'static str, Timings)>,
     /// By cause.
-    bailouts: BTreeMap<String, u64>,
+    pub bailouts: BTreeMap<String, u64>,
     minor_collections: Timings,
     major_collections: Timings,
     functions: HashMap<FunctionKey, FunctionStats>,
 }
 
 #[derive(Default)]
-struct Timings {
+pub struct Timings {
     count: u64,
-    total: Duration,
+    pub total: Duration,
     longest: Duration,
 }
 

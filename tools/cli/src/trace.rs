@@ -1,5 +1,8 @@
 //! The `--trace-*` flags: each prints its share of the event stream.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use patas::{Engine, Event};
 
 #[derive(Clone, Copy, Default, PartialEq, clap::Args)]
@@ -45,5 +48,34 @@ impl Traces {
                 eprint!("{line}");
             }
         });
+    }
+}
+
+/// Says which run of a pass was the last that `--pass-limit` allowed, or how many there were if it allowed all.
+pub struct LimitWatch {
+    limit: usize,
+    runs: Rc<Cell<usize>>,
+}
+
+impl LimitWatch {
+    pub fn attach(engine: &mut Engine, limit: usize) -> Self {
+        let runs = Rc::<Cell<usize>>::default();
+        let shared = runs.clone();
+        engine.listen(move |event| {
+            if let Event::Stage { function, name, number: Some(number), .. } = event {
+                shared.set(*number);
+                // At once, because the code that it made may be about to crash.
+                if *number == limit {
+                    eprintln!("[limit] pass run {limit}, the last, was {name} on {function}");
+                }
+            }
+        });
+        Self { limit, runs }
+    }
+
+    pub fn finish(&self) {
+        if self.runs.get() < self.limit {
+            eprintln!("[limit] there were only {} pass runs", self.runs.get());
+        }
     }
 }

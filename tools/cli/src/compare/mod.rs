@@ -1,0 +1,163 @@
+//! `patas compare`: one program under two sets of options, A and B.
+//!
+//! Each side first runs once with its compiles on the main thread, which gives IR and output that are the same
+//! every time. Then the two are timed in turn, just as `patas run` would run them.
+
+mod diff;
+mod times;
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use clap::{Args, Parser};
+use patas::passes::Level;
+use patas::{Builder, Engine, Event, Stage};
+
+use crate::commands::{print, run_all};
+use crate::failure::Failure;
+use crate::input::Programs;
+use crate::options::EngineOptions;
+
+/// Without `--function`, the differences of just this many functions are shown in full.
+const FUNCTIONS_SHOWN: usize = 3;
+
+#[derive(Args)]
+pub struct Compare {
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The options that B has on top of the others, such as '--without-pass licm'
+    #[arg(long, value_name = "'OPTIONS'", allow_hyphen_values = true)]
+    against: String,
+    /// Show this function [default: those that were optimised]
+    #[arg(long, value_name = "NAME[:LINE]")]
+    function: Option<String>,
+    /// Show this stage, as for `dump` [default: MIR after its last pass]
+    #[arg(long)]
+    stage: Option<Stage>,
+    /// How many times each side is timed
+    #[arg(long, default_value = "3")]
+    rounds: NonZero<usize>,
+    #[command(flatten)]
+    options: EngineOptions,
+}
+
+#[derive(Parser)]
+#[command(name = "--against", no_binary_name = true)]
+struct Against {
+    #[command(flatten)]
+    options: EngineOptions,
+}
+
+impl Compare {
+    pub fn run(&self, builder: Builder) -> Result<(), Failure> {
+        let words = shlex::split(&self.against);
+        let words =
+            words.ok_or_else(|| Failure::Call("--against has a quote that is not closed".to_owned()))?;
+        let against = Against::try_parse_from(words).unwrap_or_else(|error| error.exit());
+        let programs = Programs::read(&builder, &self.files)?;
+        let a = self.options.configure(builder)?;
+        let builders = [a.clone(), against.options.configure(a)?];
+
+        let mut sides = [Side::run(&builders[0], &programs)?, Side::run(&builders[1], &programs)?];
+        print(&format!("A: {}\nB: {}\n\n", sides[0].stages, sides[1].stages))?;
+        print(&self.differences(&mut sides)?)?;
+        print(&diff::outputs(&sides[0].output, &sides[1].output))?;
+        for (name, side) in ["A", "B"].into_iter().zip(sides) {
+            side.outcome.inspect_err(|_| eprintln!("The program failed under {name}:"))?;
+        }
+        print(&format!("\n{}", times::table(&builders, &programs, self.rounds)?))
+    }
+
+    fn differences(&self, [a, b]: &mut [Side; 2]) -> Result<String, Failure> {
+        let functions: Vec<_> = match &self.function {
+            Some(function) => vec![function.clone()],
+            None => a.optimised.union(&b.optimised).map(|(_, label)| label.clone()).collect(),
+        };
+        let (mut differences, mut compared) = (Vec::new(), 0);
+        for function in &functions {
+            let [a, b] = [&mut *a, &mut *b].map(|side| {
+                side.engine.dump(function, self.stage.as_ref().unwrap_or(&side.last_stage), None)
+            });
+            match a.and_then(|a| Ok((a, b?))) {
+                Ok((a, b)) => differences.extend(diff::listings(&a, &b).map(|lines| (function, lines))),
+                // One that was not asked for may have been collected, or may share its line with a namesake.
+                Err(patas::Error::Unknown { what: "function" | "single function", .. })
+                    if self.function.is_none() =>
+                {
+                    continue;
+                }
+                Err(error) => return Err(error.into()),
+            }
+            compared += 1;
+        }
+
+        let mut text = String::new();
+        let (shown, others) = differences.split_at(differences.len().min(FUNCTIONS_SHOWN));
+        for (function, lines) in shown {
+            text += &format!("--- {function} in A\n+++ {function} in B\n{lines}\n");
+        }
+        text += &format!("Functions whose IR differs: {} of {compared}.\n", differences.len());
+        if !others.is_empty() {
+            let names: Vec<_> = others.iter().map(|(function, _)| function.as_str()).collect();
+            text += &format!("Use --function to see the others: {}\n", names.join(", "));
+        }
+        Ok(text)
+    }
+}
+
+/// An engine that has run the program.
+struct Side {
+    engine: Engine,
+    outcome: Result<(), Failure>,
+    output: String,
+    stages: String,
+    last_stage: Stage,
+    /// Each function's line, and its name as `dump` takes it.
+    optimised: BTreeSet<(usize, String)>,
+}
+
+impl Side {
+    fn run(builder: &Builder, programs: &Programs) -> Result<Self, Failure> {
+        let mut builder = builder.clone();
+        builder.options.main_thread = true;
+        let mut engine = builder.build(programs.language)?;
+        let (output, optimised) = (Captured::default(), Rc::<RefCell<BTreeSet<_>>>::default());
+        engine.set_output(output.clone());
+        let sink = optimised.clone();
+        engine.listen(move |event| {
+            if let Event::Stage { function, .. } = event {
+                let (line, _) = function.source.line_and_column(function.position);
+                sink.borrow_mut().insert((line, format!("{}:{line}", function.name())));
+            }
+        });
+        let outcome = run_all(&mut engine, programs.sources.clone());
+
+        let passes = builder.passes.clone().completed().map_err(patas::Error::from)?;
+        let last_pass = passes.passes().filter(|pass| pass.level() == Level::Mir).last();
+        Ok(Self {
+            engine,
+            outcome,
+            output: String::from_utf8_lossy(&output.0.take()).into_owned(),
+            stages: format!("{passes}; {}", builder.allocator_in_use().name()),
+            last_stage: last_pass.map_or(Stage::Mir, |pass| Stage::MirAfter(pass.name.to_owned())),
+            optimised: optimised.take(),
+        })
+    }
+}
+
+#[derive(Clone, Default)]
+struct Captured(Rc<RefCell<Vec<u8>>>);
+
+impl Write for Captured {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.borrow_mut().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

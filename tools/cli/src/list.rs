@@ -1,0 +1,58 @@
+//! `patas list`: a line for each part of an engine, name first.
+
+use patas::passes::{Entry, Level, Order};
+use patas::{Builder, Error};
+
+use crate::arguments::Parts;
+
+pub fn list(builder: &Builder, parts: Parts) -> Result<String, Error> {
+    let row = |name: &str, text: &str| vec![name.to_owned(), text.to_owned()];
+    let rows: Vec<_> = match parts {
+        Parts::Passes => builder.passes.known().iter().map(|pass| row(pass.name, &describe(pass))).collect(),
+        Parts::Pipeline => pipeline(builder)?,
+        Parts::Settings => builder
+            .settings()
+            .into_iter()
+            .map(|it| vec![it.path, it.value, it.description.to_owned()])
+            .collect(),
+        Parts::Allocators => builder.allocators.iter().map(|it| row(it.name(), it.description())).collect(),
+        Parts::Tiers => builder.tiers.iter().map(|tier| row(tier.name, tier.description)).collect(),
+        Parts::Targets => builder.targets.iter().map(|target| row(target.name, target.triple)).collect(),
+    };
+    Ok(columns(&rows))
+}
+
+fn describe(pass: &Entry) -> String {
+    let required = if pass.is_required { " (required)" } else { "" };
+    let level = if pass.level() == Level::Lir { " (over LIR)" } else { "" };
+    format!("{}{level}{required}", pass.description)
+}
+
+/// Each step with the rules that tie it to other steps, and then the allocator.
+fn pipeline(builder: &Builder) -> Result<Vec<Vec<String>>, Error> {
+    let passes = builder.passes.clone().completed()?;
+    let mut rows = Vec::new();
+    for step in passes.steps() {
+        let rules = step.passes().iter().flat_map(|pass| pass.order).filter_map(|rule| match *rule {
+            Order::Before(other, _) => passes.runs(other).then(|| format!("before {other}")),
+            Order::After(other, _) => passes.runs(other).then(|| format!("after {other}")),
+        });
+        let level = if step.level() == Level::Mir { "MIR" } else { "LIR" };
+        rows.push(vec![step.to_string(), level.to_owned(), rules.collect::<Vec<_>>().join(", ")]);
+    }
+    rows.push(vec![builder.allocator_in_use().name().to_owned(), "registers".to_owned()]);
+    Ok(rows)
+}
+
+/// Lines up the cells of the rows, two spaces apart.
+pub fn columns(rows: &[Vec<String>]) -> String {
+    let width = |column| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max()
+    };
+    let line = |row: &Vec<String>| {
+        let cells =
+            row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}  ", width(column).unwrap_or(0)));
+        format!("{}\n", cells.collect::<String>().trim_end())
+    };
+    rows.iter().map(line).collect()
+}
