@@ -4,44 +4,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use patas_backend::{Allocator, Backend, Ion, Triple};
-use patas_jit::{Jit, Optimiser};
+use patas_jit::Optimiser;
 use patas_passes::{Ir, Pass, Pipeline, PipelineError, Place};
-use patas_vm::{Bridge, Language, Options, Parts, Tier, Vm};
+use patas_vm::{Bridge, Language, Options, Parts, Vm};
 
-use crate::{Engine, Error};
-
-/// What a tier may be made from.
-pub struct Toolkit<'a> {
-    builder: &'a Builder,
-    jit: Option<Rc<Jit>>,
-}
-
-impl Toolkit<'_> {
-    /// The builder's passes and allocator, for this machine.
-    pub fn optimiser(&mut self) -> Result<Optimiser, Error> {
-        self.builder.optimiser(self.jit()?.backend().clone())
-    }
-
-    /// This machine's backend with executable memory, which all tiers share. An engine whose tiers never ask
-    /// for it has none.
-    pub fn jit(&mut self) -> Result<Rc<Jit>, Error> {
-        let jit = match self.jit.take() {
-            Some(jit) => jit,
-            None => Jit::new(self.builder.backend_for(&Triple::host())?)?,
-        };
-        Ok(self.jit.insert(jit).clone())
-    }
-}
-
-/// A tier that has not been made yet.
-#[derive(Clone)]
-pub struct TierMaker {
-    pub name: &'static str,
-    pub description: &'static str,
-    make: Arc<MakeTier>,
-}
-
-type MakeTier = dyn Fn(&mut Toolkit) -> Result<Rc<dyn Tier>, Error> + Send + Sync;
+use crate::tiers::PolicyTemplate;
+use crate::{Engine, Error, TierMaker, Toolkit};
 
 /// A machine that code can be made for.
 #[derive(Clone)]
@@ -59,6 +27,7 @@ pub struct Builder {
     pub languages: Vec<&'static dyn Language>,
     /// Slowest first. The first must be an interpreter.
     pub tiers: Vec<TierMaker>,
+    pub(crate) policy: Box<dyn PolicyTemplate>,
     pub passes: Pipeline,
     /// After this many runs of optional passes, counted over all compiles, only the required ones run. It has
     /// compiles done on the main thread, so that the count is the same in every run.
@@ -72,21 +41,6 @@ pub struct Builder {
 impl Builder {
     pub fn language(mut self, language: &'static dyn Language) -> Self {
         self.languages.push(language);
-        self
-    }
-
-    /// Adds a tier above those so far.
-    pub fn tier<T: Tier + 'static>(
-        mut self,
-        name: &'static str,
-        description: &'static str,
-        make: impl Fn(&mut Toolkit) -> Result<T, Error> + Send + Sync + 'static,
-    ) -> Self {
-        self.tiers.push(TierMaker {
-            name,
-            description,
-            make: Arc::new(move |toolkit| Ok(Rc::new(make(toolkit)?))),
-        });
         self
     }
 
@@ -142,16 +96,6 @@ impl Builder {
         Self { options, ..self }
     }
 
-    /// Keeps only these tiers, in the order that they were added.
-    pub fn only_tiers(mut self, names: &[impl AsRef<str>]) -> Result<Self, Error> {
-        let known = || self.tiers.iter().map(|tier| tier.name);
-        if let Some(name) = names.iter().map(AsRef::as_ref).find(|&name| !known().any(|tier| tier == name)) {
-            return Err(Error::unknown("tier", name, known()));
-        }
-        self.tiers.retain(|tier| names.iter().any(|name| name.as_ref() == tier.name));
-        Ok(self)
-    }
-
     /// The language whose programs have this file extension.
     pub fn language_for(&self, extension: &str) -> Result<&'static dyn Language, Error> {
         let found = self.languages.iter().find(|language| language.extensions().contains(&extension));
@@ -176,11 +120,11 @@ impl Builder {
     pub fn build(&self, language: &'static dyn Language) -> Result<Engine, Error> {
         self.passes.check()?;
         let mut toolkit = Toolkit { builder: self, jit: None };
-        let tiers = self.tiers.iter().map(|tier| (tier.make)(&mut toolkit)).collect::<Result<_, _>>()?;
+        let tiers = self.tiers.iter().map(|tier| tier.recipe.make(&mut toolkit)).collect::<Result<_, _>>()?;
         let bridge = toolkit.jit.map(|jit| jit as Rc<dyn Bridge>);
         let mut options = self.options;
         options.main_thread |= self.pass_limit.is_some();
-        let vm = Vm::new(Parts { language, tiers, bridge, options })?;
+        let vm = Vm::new(Parts { language, tiers, policy: self.policy.clone(), bridge, options })?;
         Ok(Engine { vm, builder: self.clone() })
     }
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use patas_backend::Triple;
 use patas_baseline::Baseline;
 use patas_jit::Jit;
-use patas_jit::feedback::{self, CandidateLimits};
+use patas_jit::feedback;
 use patas_vm::{Function, Thrown, Vm};
 
 use crate::{Engine, Error};
@@ -81,7 +81,7 @@ impl Engine {
             Stage::Cache => return Ok(self.vm.describe_feedback(function)),
             Stage::Baseline => {
                 let jit = Jit::new(self.builder.backend_for(target.unwrap_or(&Triple::host()))?)?;
-                return Ok(Baseline::new(jit).listing(&self.vm, function)?);
+                return Ok(Baseline::new(jit, Default::default()).listing(&self.vm, function)?);
             }
             Stage::MirAfter(name) if !passes.runs(name) => {
                 return Err(Error::unknown("pass", name, passes.passes().map(|pass| pass.name)));
@@ -89,7 +89,7 @@ impl Engine {
             _ => {}
         }
 
-        let (feedback, _) = feedback::copy(&mut self.vm, function, CandidateLimits::default(), true);
+        let (feedback, _) = feedback::copy(&mut self.vm, function, true);
         let module = patas_warp::build(feedback, None);
         if *stage == Stage::Mir {
             return Ok(module.to_string());

@@ -7,10 +7,12 @@ mod builder;
 mod dump;
 mod engine;
 mod error;
+mod policy;
 mod standard;
+mod tiers;
 mod tuning;
 
-pub use builder::{Builder, Target, TierMaker, Toolkit};
+pub use builder::{Builder, Target};
 pub use dump::Stage;
 pub use engine::{Engine, FunctionSummary};
 pub use error::Error;
@@ -19,10 +21,12 @@ pub use patas_jit as jit;
 #[cfg(feature = "js")]
 pub use patas_js as js;
 pub use patas_passes::{Pass, Pipeline, Place};
-pub use patas_vm::{Event, Language, Location, Options, Report, Source, Tier, Value};
+pub use patas_vm::{Event, Language, Location, Options, Policy, Report, Source, Tier, Value};
 pub use patas_warp as warp;
 #[cfg(feature = "x64")]
 pub use patas_x64 as x64;
+pub use policy::StandardPolicy;
+pub use tiers::{TierMaker, Toolkit};
 pub use tuning::SettingRow;
 pub use {
     patas_backend as backend, patas_baseline as baseline, patas_bytecode as bytecode, patas_cache as cache,

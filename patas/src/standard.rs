@@ -3,9 +3,9 @@
 use patas_backend::{Fastalloc, Ion};
 use patas_baseline::Baseline;
 use patas_interpreter::Interpreter;
-use patas_warp::{Settings, Warp};
+use patas_warp::Warp;
 
-use crate::{Builder, Triple};
+use crate::{Builder, TierMaker, Triple};
 
 impl Builder {
     /// Every language and target whose cargo feature is on, with the standard tiers and passes. On a machine
@@ -17,20 +17,31 @@ impl Builder {
         let builder = builder.language(&patas_js::JavaScript);
         #[cfg(feature = "x64")]
         let builder = builder.target(x64());
-        let builder = builder.tier("interpreter", "Runs bytecode and collects feedback", |_| Ok(Interpreter));
+        let builder = builder.tier(interpreter());
         if builder.backend_for(&Triple::host()).is_err() {
             return builder;
         }
-        let builder = builder.tier(
-            "baseline",
-            "Compiles bytecode in one pass, and goes on collecting feedback",
-            |toolkit| Ok(Baseline::new(toolkit.jit()?)),
-        );
-        builder.tier("warp", "Optimises on the assumption that the feedback will go on holding", |toolkit| {
-            Ok(Warp::new(toolkit.jit()?, toolkit.optimiser()?, Settings::default()))
-        })
+        builder.tier(baseline()).tier(warp())
     }
     // ANCHOR_END: standard
+}
+
+fn interpreter() -> TierMaker {
+    TierMaker::new("interpreter", "Runs bytecode and collects feedback", (), |(), _| Ok(Interpreter))
+}
+
+fn baseline() -> TierMaker {
+    let description = "Compiles bytecode in one pass, and goes on collecting feedback";
+    TierMaker::new("baseline", description, patas_baseline::Settings::default(), |settings, toolkit| {
+        Ok(Baseline::new(toolkit.jit()?, settings))
+    })
+}
+
+fn warp() -> TierMaker {
+    let description = "Optimises on the assumption that the feedback will go on holding";
+    TierMaker::new("warp", description, patas_warp::Settings::default(), |settings, toolkit| {
+        Ok(Warp::new(toolkit.jit()?, toolkit.optimiser()?, settings))
+    })
 }
 
 #[cfg(feature = "x64")]

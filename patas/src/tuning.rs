@@ -14,6 +14,12 @@ pub struct SettingRow {
 impl Builder {
     /// Shows `visit` each setting with the name of its group. A pass that runs twice shows its settings twice.
     fn for_each_setting(&mut self, mut visit: impl FnMut(&str, Setting)) {
+        let mut groups = vec![("policy", self.policy.settings())];
+        groups.extend(self.tiers.iter_mut().map(|tier| (tier.name, tier.recipe.settings())));
+        groups.extend(self.options.thresholds.groups().map(|(name, group)| (name, group.settings())));
+        for (group, settings) in groups {
+            settings.into_iter().for_each(|setting| visit(group, setting));
+        }
         self.passes.for_each_setting(&mut visit);
     }
 

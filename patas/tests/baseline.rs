@@ -5,7 +5,7 @@ mod support;
 use std::fmt::Write;
 
 use patas::Event;
-use patas::baseline::Baseline;
+use patas::baseline::Settings;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -124,7 +124,7 @@ fn a_function_past_the_size_limit_stays_in_the_interpreter() {
         "function huge(x) {{ if (x) {{ {} }} return currentTier(); }}
         for (var i = 0; i < 10; i++) var tier = huge(0);
         print(tier);",
-        "x = x + x;".repeat(Baseline::MAX_INSTRUCTIONS)
+        "x = x + x;".repeat(Settings::default().largest)
     );
     let run = Run::of(&hooked(eager(up_to("baseline"))), &script);
     assert_eq!(run.output, "interpreter\n");

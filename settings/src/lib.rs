@@ -27,6 +27,12 @@ pub trait Tunable {
     fn settings(&mut self) -> Vec<Setting<'_>>;
 }
 
+impl Tunable for () {
+    fn settings(&mut self) -> Vec<Setting<'_>> {
+        Vec::new()
+    }
+}
+
 /// One field of a [`Tunable`].
 pub struct Setting<'a> {
     pub name: &'static str,

@@ -46,8 +46,9 @@ pub use source::{Location, Script, Source};
 pub use stack::{Action, Activation, Frame, GuestFrame, Resumption};
 pub use string::{Flat, Str, StrBuilder, Units};
 pub use tier::{
-    Bridge, CallTable, Code, CodeData, CodeEntries, InterpreterEntry, LoopEntry, Request, Routines, Standing,
-    Tier, TierId, entry,
+    AfterDiscard, Bridge, CallTable, CandidateThresholds, Code, CodeData, CodeEntries, Footing,
+    GuessThresholds, InterpreterEntry, LoopEntry, Policy, Promotion, Request, Routines, SiteThresholds,
+    Situation, SplitThresholds, Standing, Thresholds, Tier, TierId, entry,
 };
 pub use vm::{Fault, Options, Parts, Result, StartError, Thrown, Vm};
 pub use watchpoint::{Dependent, Watchpoint};

@@ -18,8 +18,8 @@ use crate::string::Strings;
 use crate::tier::Tiers;
 use crate::watchpoint::Watchpoints;
 use crate::{
-    Activation, Bridge, Code, Compartment, Conventions, Dependent, Environment, Language, Realm, RealmData,
-    Resumption, Routines, Str, Tier,
+    Activation, Bridge, Code, Compartment, Conventions, Dependent, Environment, Language, Policy, Realm,
+    RealmData, Resumption, Routines, Str, Thresholds, Tier,
 };
 
 /// Says that an exception is pending. The exception itself waits in the [`Vm`].
@@ -59,6 +59,7 @@ pub struct Options {
     /// Let the language show programs the runtime's insides, for tests.
     pub test_hooks: bool,
     pub heap: HeapOptions,
+    pub thresholds: Thresholds,
 }
 
 /// All that a runtime is made from.
@@ -66,6 +67,7 @@ pub struct Parts {
     pub language: &'static dyn Language,
     /// Slowest first.
     pub tiers: Vec<Rc<dyn Tier>>,
+    pub policy: Box<dyn Policy>,
     /// Needed by any tier that makes machine code.
     pub bridge: Option<Rc<dyn Bridge>>,
     pub options: Options,
@@ -120,13 +122,13 @@ pub struct Vm {
 impl Vm {
     /// A runtime with one realm. It must be used on the thread that made it.
     pub fn new(parts: Parts) -> Result<Box<Self>, StartError> {
-        let Parts { language, tiers, bridge, options } = parts;
+        let Parts { language, tiers, policy, bridge, options } = parts;
         let routines = bridge.as_ref().map(|bridge| bridge.routines()).unwrap_or_default();
         let mut context = Context { routines: routines.shared, ..Context::default() };
         let mut heap = Heap::new(options.heap, &mut context.allocator)?;
         let realm = heap.allocate_fixed(RealmData::new(Compartment::default()));
         let mut vm = Box::new(Self {
-            tiers: Tiers::new(tiers).ok_or(StartError::Tiers)?,
+            tiers: Tiers::new(tiers, policy).ok_or(StartError::Tiers)?,
             strings: Strings::new(&mut heap),
             objects: Objects::new(&mut heap),
             registers: RegisterStack::new(&mut context),

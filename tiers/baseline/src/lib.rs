@@ -24,24 +24,30 @@ use std::time::Instant;
 use patas_backend::{Error, Mark};
 use patas_bytecode::Pc;
 use patas_jit::Jit;
+use patas_settings::settings;
 use patas_vm::{CallTable, Code, CodeEntries, Function, LoopEntry, Request, Tier, Vm};
 
 use crate::compiler::{Compiled, Compiler};
 use crate::thunks::Thunks;
 
+settings! {
+    pub struct Settings {
+        /// How many calls and loop iterations a function runs in the tier below first.
+        threshold: u32 = 40,
+        /// A function with more instructions than this stays in the tier below.
+        largest: usize = 250_000,
+    }
+}
+
 pub struct Baseline {
-    /// How many calls and loop iterations a function runs in the interpreter before it is compiled.
-    pub threshold: u32,
+    settings: Settings,
     jit: Rc<Jit>,
     thunks: Thunks,
 }
 
 impl Baseline {
-    /// A function with more instructions than this stays in the interpreter.
-    pub const MAX_INSTRUCTIONS: usize = 250_000;
-
-    pub fn new(jit: Rc<Jit>) -> Self {
-        Self { threshold: 40, thunks: Thunks::new(jit.clone()), jit }
+    pub fn new(jit: Rc<Jit>, settings: Settings) -> Self {
+        Self { settings, thunks: Thunks::new(jit.clone()), jit }
     }
 
     /// The code that a function, which must have a body, would get now. Its bytecode is among it as comments.
@@ -83,12 +89,12 @@ impl Tier for Baseline {
     }
 
     fn threshold(&self) -> u32 {
-        self.threshold
+        self.settings.threshold
     }
 
     fn compile(&self, vm: &mut Vm, request: Request) {
-        if body(&request.function).bytecode.instructions.len() > Self::MAX_INSTRUCTIONS {
-            return vm.give_up(request, &format!("it has more than {} instructions", Self::MAX_INSTRUCTIONS));
+        if body(&request.function).bytecode.instructions.len() > self.settings.largest {
+            return vm.give_up(request, &format!("it has more than {} instructions", self.settings.largest));
         }
         let start = Instant::now();
         match self.make_code(vm, request) {

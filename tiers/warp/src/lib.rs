@@ -13,36 +13,23 @@ use std::rc::Rc;
 
 pub use build::build;
 use patas_bytecode::Bytecode;
-use patas_jit::feedback::{self, Assumptions, CandidateLimits};
+use patas_jit::feedback::{self, Assumptions};
 use patas_jit::{Jit, Optimiser};
+use patas_settings::settings;
 use patas_vm::{Request, Tier, Vm};
 
 use crate::worker::{Job, Outcome, Worker};
 
-#[derive(Clone, Copy, Debug)]
-pub struct Settings {
-    /// How many calls and loop iterations a function runs in the tier below first.
-    pub threshold: u32,
-    /// A function with more instructions than this stays in the tier below.
-    pub largest: usize,
-    /// So does one whose instructions times registers come to more than this. Each exit records every live
-    /// register, so the time and memory that a compile takes grow with that product.
-    pub largest_area: usize,
-    /// The most compiles that may wait for the helper thread. Each keeps its function alive, and the hottest
-    /// functions are the first to ask again, so a short queue also serves them first.
-    pub longest_queue: usize,
-    pub candidates: CandidateLimits,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            threshold: 1000,
-            largest: 20_000,
-            largest_area: 2_000_000,
-            longest_queue: 4,
-            candidates: CandidateLimits::default(),
-        }
+settings! {
+    pub struct Settings {
+        /// How many calls and loop iterations a function runs in the tier below first.
+        threshold: u32 = 1000,
+        /// A function with more instructions than this stays in the tier below.
+        largest: usize = 20_000,
+        /// So does one whose instructions times registers, which a compile's cost grows with, come to more.
+        largest_area: usize = 2_000_000,
+        /// The most compiles that may wait for the helper thread. A short queue serves the hottest first.
+        longest_queue: usize = 4,
     }
 }
 
@@ -102,7 +89,7 @@ impl Tier for Warp {
         if let Some(why) = request.function.body().and_then(|body| self.settings.refusal(&body.bytecode)) {
             return vm.give_up(request, &why);
         }
-        let (feedback, assumptions) = feedback::copy(vm, request.function, self.settings.candidates, false);
+        let (feedback, assumptions) = feedback::copy(vm, request.function, false);
         let mut optimiser = self.optimiser.clone();
         optimiser.options.remarks = vm.has_listeners();
         let job = Job { feedback, loop_header: request.loop_header, optimiser };

@@ -8,19 +8,7 @@
 use patas_layout::cell::closure::FUNCTION_OFFSET;
 
 use super::Body;
-use crate::{CallTarget, Closure, FunctionData, FunctionKind, Vm};
-
-/// A function with more closures than this makes them as it goes, and twins would never get warm.
-const MOST_CLOSURES: u8 = 32;
-const MOST_INSTRUCTIONS: usize = 40;
-
-impl FunctionData {
-    /// Whether it is small, and has had a few closures.
-    pub(crate) fn may_split(&self) -> bool {
-        let is_small = self.body().is_some_and(|body| body.bytecode.instructions.len() <= MOST_INSTRUCTIONS);
-        is_small && (2..=MOST_CLOSURES).contains(&self.closures.get())
-    }
-}
+use crate::{CallTarget, Closure, Function, FunctionKind, Vm};
 
 impl Body {
     fn is_blurred(&self) -> bool {
@@ -30,6 +18,16 @@ impl Body {
 }
 
 impl Vm {
+    /// Whether a function is small, and has had a few closures. One with many makes them as it goes, and
+    /// twins would never get warm.
+    pub(crate) fn may_split(&self, function: Function) -> bool {
+        let limits = self.options.thresholds.split;
+        let size = function.body().map(|body| body.bytecode.instructions.len());
+        // The count sticks at its maximum, which so stands for any number.
+        let few = 2..=limits.most_closures.min(u8::MAX - 1);
+        size.is_some_and(|size| size <= limits.most_instructions) && few.contains(&function.closures.get())
+    }
+
     /// Moves `closure` to a twin of its function if that would help, and says whether it did.
     pub(crate) fn split(&mut self, closure: Closure) -> bool {
         let function = closure.function();
@@ -37,7 +35,7 @@ impl Vm {
         // Compiled code makes closures without counting them.
         let is_counted =
             function.parent.is_some_and(|parent| parent.body().is_some_and(|it| !it.is_linked.get()));
-        if !(function.may_split() && is_counted && body.is_blurred()) {
+        if !(self.may_split(function) && is_counted && body.is_blurred()) {
             return false;
         }
         let kind = FunctionKind::Guest(script.clone());

@@ -9,10 +9,6 @@ use patas_layout::{Address, KindsSeen, Value};
 
 use crate::{Closure, Function, Result, Stub, Vm};
 
-/// For how many calls an intrinsic is asked for stubs.
-const INTRINSIC_LESSONS: u8 = 24;
-const MAX_INTRINSIC_STUBS: usize = 4;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CallTarget {
     Unreached,
@@ -36,7 +32,8 @@ pub struct CallSite {
     pub results: KindsSeen,
     /// How often it has run. Tiers count these, and it wraps.
     pub hits: Cell<u32>,
-    lessons: Cell<u8>,
+    /// How often its intrinsic has been asked for stubs, or `None` once that is often enough.
+    lessons: Cell<Option<u8>>,
     target: Cell<CallTarget>,
     intrinsics: RefCell<Vec<Stub>>,
 }
@@ -48,7 +45,7 @@ impl Default for CallSite {
             known_function: Cell::new(0),
             results: KindsSeen::default(),
             hits: Cell::new(0),
-            lessons: Cell::new(0),
+            lessons: Cell::new(Some(0)),
             target: Cell::new(CallTarget::Unreached),
             intrinsics: RefCell::default(),
         }
@@ -91,14 +88,13 @@ impl CallSite {
 
     /// Asks the intrinsic for stubs again, since those so far have not been enough.
     pub fn relearn(&self) {
-        self.lessons.set(0);
+        self.lessons.set(Some(0));
         self.set_target(self.target());
     }
 
     fn is_learning(&self) -> bool {
         let CallTarget::Closure(closure) = self.target() else { return false };
-        self.lessons.get() < INTRINSIC_LESSONS
-            && closure.function().native().is_some_and(|it| it.intrinsic.is_some())
+        self.lessons.get().is_some() && closure.function().native().is_some_and(|it| it.intrinsic.is_some())
     }
 
     fn set_target(&self, target: CallTarget) {
@@ -161,13 +157,15 @@ impl Vm {
         else {
             return Ok(());
         };
-        site.lessons.update(|lessons| lessons + 1);
+        let limits = self.options.thresholds.sites;
+        site.lessons.update(|lessons| lessons.filter(|&it| it < limits.intrinsic_lessons).map(|it| it + 1));
         site.set_target(target);
         self.with_arguments(|vm, arguments| {
             let is_new = |draft: &crate::Draft| {
                 let stubs = site.intrinsics.borrow();
                 let fits = draft.program.inputs == 1 + arguments.len();
-                fits && stubs.len() < MAX_INTRINSIC_STUBS && !stubs.iter().any(|stub| stub.is(draft))
+                fits && stubs.len() < limits.max_intrinsic_stubs.into()
+                    && !stubs.iter().any(|stub| stub.is(draft))
             };
             if let Some(draft) = vm.in_realm(realm, |vm| intrinsic(vm, arguments)).filter(is_new) {
                 let stub = vm.new_stub(draft, None);

@@ -33,12 +33,6 @@ pub use stub::{Stub, StubData};
 
 use crate::{Event, Function, Result, Vm};
 
-/// The most stubs that a site keeps.
-const MAX_STUBS: usize = 8;
-/// After this many misses in a row that gave no stub, the generator is asked only now and then.
-const PATIENCE: u32 = 16;
-const RETRY_EVERY: u32 = 64;
-
 /// A site's inputs. Those that it does not take are the hole.
 pub type Inputs = [Value; MAX_SITE_INPUTS];
 
@@ -174,10 +168,10 @@ impl Vm {
         inputs.iter_mut().skip(site.input_count()).for_each(|unused| *unused = Value::HOLE);
         let definition = self.language().site_definition(site.kind);
         self.in_realm(site.function.realm, |vm| {
-            let unhandled = site.unhandled();
+            let (unhandled, limits) = (site.unhandled(), vm.options.thresholds.sites);
             let generator = definition
                 .generator
-                .filter(|_| unhandled < PATIENCE || unhandled.is_multiple_of(RETRY_EVERY));
+                .filter(|_| unhandled < limits.patience || unhandled.is_multiple_of(limits.retry_every));
             let draft = generator.and_then(|generator| generator(vm, site, inputs));
             let attached = draft.is_some_and(|draft| vm.attach(site, draft));
             site.unhandled.set(if attached { 0 } else { unhandled.wrapping_add(1).max(1) });
@@ -191,7 +185,7 @@ impl Vm {
             return false;
         }
         site.retain(|stub| !draft.pattern.replaces(stub.pattern));
-        if site.stubs().count() == MAX_STUBS {
+        if site.stubs().count() >= self.options.thresholds.sites.max_stubs.into() {
             if !site.is_megamorphic.replace(true) {
                 site.retain(|_| false);
                 self.emit_site_event(site, None);

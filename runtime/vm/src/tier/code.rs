@@ -86,6 +86,11 @@ impl CodeData {
         loops.binary_search_by_key(&header, |&(pc, _)| pc).ok().map(|index| loops[index].1)
     }
 
+    /// Whether it can be entered at a loop header, or with `None` by a call.
+    pub(super) fn has_entry_at(&self, loop_header: Option<Pc>) -> bool {
+        loop_header.map_or(self.entries.entry.is_some(), |header| self.loop_entry(header).is_some())
+    }
+
     /// Whether it will never be entered again.
     pub fn is_discarded(&self) -> bool {
         self.is_discarded.get()

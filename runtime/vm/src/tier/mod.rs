@@ -4,6 +4,8 @@ mod bridge;
 mod code;
 pub mod entry;
 mod policy;
+mod progress;
+mod thresholds;
 
 use std::rc::Rc;
 
@@ -13,13 +15,16 @@ use patas_layout::Value;
 
 pub use bridge::{Bridge, Routines};
 pub use code::{CallTable, Code, CodeData, CodeEntries, LoopEntry};
-pub(crate) use policy::Progress;
-pub use policy::Standing;
+pub use policy::{AfterDiscard, Footing, Policy, Promotion, Situation};
+pub(crate) use progress::Progress;
+pub use progress::Standing;
+pub use thresholds::{CandidateThresholds, GuessThresholds, SiteThresholds, SplitThresholds, Thresholds};
 
 use crate::{Function, Result, Resumption, Vm};
 
 /// A tier's place among those of one runtime, slowest first.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
 pub struct TierId(u32);
 entity_impl!(TierId, "tier");
 
@@ -54,7 +59,8 @@ pub trait Tier {
         None
     }
 
-    /// How many calls and loop iterations a function runs in the tier below before it is compiled.
+    /// How many calls and loop iterations a function should run in the tier below before it is compiled.
+    /// This is advice to the [`Policy`].
     fn threshold(&self) -> u32 {
         0
     }
@@ -77,21 +83,27 @@ pub trait Tier {
 pub(crate) struct Tiers {
     pub all: PrimaryMap<TierId, Rc<dyn Tier>>,
     pub interpreter: InterpreterEntry,
+    pub policy: Box<dyn Policy>,
 }
 
 impl Tiers {
     /// `None` unless the first tier is an interpreter and no other is.
-    pub fn new(tiers: Vec<Rc<dyn Tier>>) -> Option<Self> {
+    pub fn new(tiers: Vec<Rc<dyn Tier>>, policy: Box<dyn Policy>) -> Option<Self> {
         let (first, rest) = tiers.split_first()?;
         let interpreter =
             first.as_interpreter().filter(|_| rest.iter().all(|tier| tier.as_interpreter().is_none()))?;
-        Some(Self { all: tiers.into_iter().collect(), interpreter })
+        Some(Self { all: tiers.into_iter().collect(), interpreter, policy })
     }
 }
 
 impl Vm {
     pub fn tier(&self, id: TierId) -> &Rc<dyn Tier> {
         &self.tiers.all[id]
+    }
+
+    /// Every tier, slowest first.
+    pub fn tier_ids(&self) -> impl DoubleEndedIterator<Item = TierId> + use<> {
+        self.tiers.all.keys()
     }
 
     pub fn tier_named(&self, name: &str) -> Option<TierId> {

@@ -1,12 +1,13 @@
-//! A language and an interpreter for tests that run no guest code. Its exception for a fault is that fault's number.
+//! A language, an interpreter and a policy for tests that run no guest code.
+//! Its exception for a fault is that fault's number.
 
 use std::sync::Arc;
 
-use patas_bytecode::{Bytecode, Names, SiteKind};
+use patas_bytecode::{Bytecode, Names, Pc, SiteKind};
 use patas_layout::{Immediate, Kinds, Truthiness};
 use patas_vm::{
-    Arguments, Conventions, Fault, Function, InterpreterEntry, Language, Realm, Report, Result, Shape,
-    SiteDefinition, Source, Tier, Value, Vm,
+    AfterDiscard, Arguments, Conventions, Fault, Function, InterpreterEntry, Language, Policy, Promotion,
+    Realm, Report, Result, Shape, SiteDefinition, Situation, Source, Tier, TierId, Value, Vm,
 };
 
 pub struct Idle;
@@ -87,5 +88,19 @@ impl Tier for Idle {
 
     fn as_interpreter(&self) -> Option<InterpreterEntry> {
         Some(InterpreterEntry { call: |_, _| never(), resume: |_, _| never() })
+    }
+}
+
+impl Policy for Idle {
+    fn promote(&self, _: &mut Situation, _: Option<Pc>) -> Option<Promotion> {
+        never()
+    }
+
+    fn budget(&self, _: &mut Situation) -> u16 {
+        never()
+    }
+
+    fn after_discard(&self, _: &mut Situation, _: TierId) -> AfterDiscard {
+        never()
     }
 }

@@ -13,7 +13,14 @@ pub const LOCKED: Attributes = Attributes(1);
 
 pub fn new_vm(options: HeapOptions) -> Box<Vm> {
     let options = Options { heap: options, ..Options::default() };
-    Vm::new(Parts { language: &Idle, tiers: vec![Rc::new(Idle)], bridge: None, options }).unwrap()
+    Vm::new(Parts {
+        language: &Idle,
+        tiers: vec![Rc::new(Idle)],
+        policy: Box::new(Idle),
+        bridge: None,
+        options,
+    })
+    .unwrap()
 }
 
 pub fn in_both_modes(test: impl Fn(&mut Vm)) {

@@ -7,36 +7,15 @@ use cranelift_entity::{PrimaryMap, SecondaryMap};
 use patas_heap::Cell;
 use patas_layout::Value;
 use patas_mir::{Constant, External, ExternalId, Frequency, FunctionId, FunctionInfo, Op, Type};
-use patas_vm::{CallSite, CallTarget, Closure, Function, RootedVec, Site, Stub, Vm, describe_value};
+use patas_vm::{
+    CallSite, CallTarget, Closure, Function, RootedVec, Site, Stub, Thresholds, Vm, describe_value,
+};
 use rustc_hash::FxHashMap;
 
 use super::{Assumptions, CallProfile, Callee, Child, Feedback, Profile, SiteProfile, StubProfile, Target};
 
-/// A few misses that gave no stub are usually one-off changes, such as elements that were widened.
-const TOLERATED_MISSES: u32 = 8;
-
-/// Which callees get a profile, so that a pass may choose to inline them. Sizes count instructions.
-#[derive(Clone, Copy, Debug)]
-pub struct CandidateLimits {
-    pub largest: usize,
-    pub total: usize,
-    /// In calls for every hundred entries to the function that is compiled.
-    pub rarest: u32,
-}
-
-impl Default for CandidateLimits {
-    fn default() -> Self {
-        Self { largest: 160, total: 1500, rarest: 2 }
-    }
-}
-
 /// Copies the feedback of `function`, which has a body. With `labels`, externals say what they are.
-pub fn copy(
-    vm: &mut Vm,
-    function: Function,
-    limits: CandidateLimits,
-    labels: bool,
-) -> (Feedback, Assumptions) {
+pub fn copy(vm: &mut Vm, function: Function, labels: bool) -> (Feedback, Assumptions) {
     let assumptions = Assumptions {
         functions: PrimaryMap::new(),
         cells: RootedVec::new(&vm.heap),
@@ -58,6 +37,7 @@ pub fn copy(
     let mut profiles: SecondaryMap<FunctionId, Option<Arc<Profile>>> = SecondaryMap::new();
     profiles[id] = Some(copier.profile(function));
 
+    let Thresholds { candidates: limits, guesses, .. } = copier.vm.options.thresholds;
     let mut room = limits.total;
     while let Some((weight, candidate)) =
         copier.candidates.pop().filter(|&(weight, _)| weight >= limits.rarest)
@@ -81,6 +61,7 @@ pub fn copy(
             externals,
             empty_elements,
             conventions: vm.conventions,
+            guesses,
         },
         assumptions,
     )
@@ -186,7 +167,8 @@ impl Copier<'_> {
             site: self.externals.push(External { bits: site.address(), label }),
             stubs,
             is_reached: site.misses() > 0,
-            has_unhandled: site.unhandled() >= TOLERATED_MISSES,
+            // A few are usually one-off changes, such as elements that were widened.
+            has_unhandled: site.unhandled() >= self.vm.options.thresholds.guesses.tolerated_misses,
             results: site.results.get(),
             numbers: site.numbers.get(),
         }

@@ -13,10 +13,10 @@ use patas_bytecode::{Bytecode, CallId, ChildId, ConstantId, Pc, SiteId};
 use patas_cache::Program;
 use patas_layout::Kinds;
 use patas_mir::{Cause, Constant, External, ExternalId, Frequency, FunctionId, FunctionInfo};
-use patas_vm::{Conventions, Function, NumbersSeen, RootedVec, Watchpoint};
+use patas_vm::{Conventions, Function, GuessThresholds, NumbersSeen, RootedVec, Watchpoint};
 use rustc_hash::FxHashMap;
 
-pub use copy::{CandidateLimits, copy};
+pub use copy::copy;
 
 pub struct Feedback {
     /// The function to compile.
@@ -27,6 +27,7 @@ pub struct Feedback {
     pub externals: PrimaryMap<ExternalId, External>,
     pub empty_elements: ExternalId,
     pub conventions: Conventions,
+    pub guesses: GuessThresholds,
 }
 
 /// The half of a copy that belongs to the main thread.

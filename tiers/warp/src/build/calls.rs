@@ -11,9 +11,6 @@ use patas_vm::{Elements, Result};
 use super::control::Join;
 use super::{Built, FunctionBuilder};
 
-/// The most closures that one call tries before it calls in the general way.
-const MAX_TARGETS: usize = 6;
-
 patas_vm::helper! {
     static CALL_SPREAD: Effects::ANYTHING =>
         fn call_spread(vm, callee: Value, receiver: Value, extra: Value, arguments: Elements) -> Result<Value> {
@@ -91,8 +88,9 @@ impl FunctionBuilder<'_> {
             }
         }
         targets.sort_by_key(|target| std::cmp::Reverse(target.frequency));
-        let is_complete = (1..=MAX_TARGETS).contains(&targets.len()) && self.wrong_guesses() == 0;
-        targets.truncate(MAX_TARGETS);
+        let most = self.feedback.guesses.max_targets;
+        let is_complete = (1..=most).contains(&targets.len()) && self.wrong_guesses() == 0;
+        targets.truncate(most);
 
         let mut join = Join::default();
         let last = targets.pop_if(|_| is_complete);

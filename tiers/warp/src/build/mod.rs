@@ -24,11 +24,6 @@ use rustc_hash::FxHashMap;
 
 use control::{Arrival, OpenLoop};
 
-/// After this many failures of checks that were hoisted or added, passes stop speculating in a function.
-const MAX_PASS_FAILURES: usize = 4;
-/// After this many visits to code that had never run, the rest of it is compiled too.
-const MAX_UNREACHED_FAILURES: usize = 3;
-
 /// The function of `feedback` with its inlining candidates. With a `loop_header`, the code starts there.
 pub fn build(feedback: Feedback, loop_header: Option<Pc>) -> Module {
     let mut functions = feedback.functions.clone();
@@ -101,8 +96,10 @@ impl FunctionBuilder<'_> {
             arrivals: FxHashMap::default(),
             open_loops: FxHashMap::default(),
             known_closures: FxHashMap::default(),
-            distrusts_passes: failures(|cause| cause.by != Speculator::Feedback) >= MAX_PASS_FAILURES,
-            compiles_unreached: failures(|cause| cause.reason == Reason::Unreached) >= MAX_UNREACHED_FAILURES,
+            distrusts_passes: failures(|cause| cause.by != Speculator::Feedback)
+                >= feedback.guesses.pass_failures,
+            compiles_unreached: failures(|cause| cause.reason == Reason::Unreached)
+                >= feedback.guesses.unreached_failures,
         };
         let start = loop_header.unwrap_or_default();
         builder.move_to(start);

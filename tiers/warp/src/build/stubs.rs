@@ -11,11 +11,6 @@ use patas_mir::{Block, Condition, Constant, Edge, Exits, Node, Op, Reason, Termi
 use super::control::Join;
 use super::{Built, FunctionBuilder};
 
-/// After this many wrong guesses at one site, its code keeps the general case.
-const MAX_WRONG_GUESSES: usize = 2;
-/// A stub is cold if the most used one has run this many times as often.
-const COLD_RATIO: u32 = 100;
-
 impl FunctionBuilder<'_> {
     /// Gives the boxed result.
     pub(super) fn site(&mut self, site: SiteId, inputs: &[Node]) -> Built {
@@ -27,7 +22,8 @@ impl FunctionBuilder<'_> {
             let link = this.mir.constant(Constant::External(Type::Pointer, profile.site));
             this.emit(Op::CallSite, &[&[link], inputs].concat())
         };
-        let needs_general = profile.has_unhandled || self.wrong_guesses() >= MAX_WRONG_GUESSES;
+        let needs_general =
+            profile.has_unhandled || self.wrong_guesses() >= self.feedback.guesses.site_failures;
         let result = self.stubs(&profile.stubs, inputs, needs_general, general)?;
         let gives_closure = |stub: &&StubProfile| stub.program.steps.iter().all(|step| step.op != Op::Call);
         let closures: Vec<_> =
@@ -59,7 +55,8 @@ impl FunctionBuilder<'_> {
         let shared = if needs_general { Vec::new() } else { self.unbox_shared_inputs(&usable, inputs) };
         let mut join = Join::default();
         for (index, stub) in usable.iter().enumerate() {
-            if stub.hits < most_used.hits / COLD_RATIO {
+            if most_used.hits.checked_div(self.feedback.guesses.cold_ratio).is_some_and(|few| stub.hits < few)
+            {
                 self.mark_cold(self.mir.block);
             }
             let next = (needs_general || index + 1 < usable.len()).then(|| self.mir.graph.new_block());

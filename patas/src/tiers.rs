@@ -1,0 +1,126 @@
+//! Chooses an engine's tiers, and the policy that moves functions between them.
+
+use std::rc::Rc;
+
+use dyn_clone::{DynClone, clone_trait_object};
+use patas_backend::Triple;
+use patas_jit::{Jit, Optimiser};
+use patas_passes::Place;
+use patas_settings::{Setting, Tunable};
+use patas_vm::{Policy, Tier};
+
+use crate::{Builder, Error, StandardPolicy};
+
+/// What a tier may be made from.
+pub struct Toolkit<'a> {
+    pub(crate) builder: &'a Builder,
+    pub(crate) jit: Option<Rc<Jit>>,
+}
+
+impl Toolkit<'_> {
+    /// The builder's passes and allocator, for this machine.
+    pub fn optimiser(&mut self) -> Result<Optimiser, Error> {
+        self.builder.optimiser(self.jit()?.backend().clone())
+    }
+
+    /// This machine's backend with executable memory, which all tiers share. An engine whose tiers never ask
+    /// for it has none.
+    pub fn jit(&mut self) -> Result<Rc<Jit>, Error> {
+        let jit = match self.jit.take() {
+            Some(jit) => jit,
+            None => Jit::new(self.builder.backend_for(&Triple::host())?)?,
+        };
+        Ok(self.jit.insert(jit).clone())
+    }
+}
+
+/// A tier that has not been made yet, with its settings.
+#[derive(Clone)]
+pub struct TierMaker {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub(crate) recipe: Box<dyn Recipe>,
+}
+
+impl TierMaker {
+    /// Each of `settings` can be set as `name.FIELD`, and `make` gets them as they then are. A tier with none
+    /// passes `()`.
+    pub fn new<S: Tunable + Clone + Send + Sync + 'static, T: Tier + 'static>(
+        name: &'static str,
+        description: &'static str,
+        settings: S,
+        make: impl Fn(S, &mut Toolkit) -> Result<T, Error> + Clone + Send + Sync + 'static,
+    ) -> Self {
+        Self { name, description, recipe: Box::new((settings, make)) }
+    }
+}
+
+pub(crate) trait Recipe: DynClone + Send + Sync {
+    fn settings(&mut self) -> Vec<Setting<'_>>;
+    fn make(&self, toolkit: &mut Toolkit) -> Result<Rc<dyn Tier>, Error>;
+}
+clone_trait_object!(Recipe);
+
+impl<S, T, F> Recipe for (S, F)
+where
+    S: Tunable + Clone + Send + Sync,
+    T: Tier + 'static,
+    F: Fn(S, &mut Toolkit) -> Result<T, Error> + Clone + Send + Sync,
+{
+    fn settings(&mut self) -> Vec<Setting<'_>> {
+        self.0.settings()
+    }
+
+    fn make(&self, toolkit: &mut Toolkit) -> Result<Rc<dyn Tier>, Error> {
+        let (settings, make) = self;
+        Ok(Rc::new(make(settings.clone(), toolkit)?))
+    }
+}
+
+/// A policy of which each engine gets a copy.
+pub(crate) trait PolicyTemplate: Policy + DynClone + Send + Sync {}
+clone_trait_object!(PolicyTemplate);
+
+impl<P: Policy + Clone + Send + Sync> PolicyTemplate for P {}
+
+impl Default for Box<dyn PolicyTemplate> {
+    fn default() -> Self {
+        Box::new(StandardPolicy::default())
+    }
+}
+
+impl Builder {
+    /// Adds a tier above those so far.
+    pub fn tier(mut self, tier: TierMaker) -> Self {
+        self.tiers.push(tier);
+        self
+    }
+
+    /// Adds a tier next to another. `Before` is below it.
+    pub fn add_tier(mut self, tier: TierMaker, place: Place) -> Result<Self, Error> {
+        let index = match place {
+            Place::Before(name) => self.tier_index(&name)?,
+            Place::After(name) => self.tier_index(&name)? + 1,
+            Place::Last => self.tiers.len(),
+        };
+        self.tiers.insert(index, tier);
+        Ok(self)
+    }
+
+    /// Keeps only these tiers, in the order that they have.
+    pub fn only_tiers(mut self, names: &[impl AsRef<str>]) -> Result<Self, Error> {
+        names.iter().try_for_each(|name| self.tier_index(name.as_ref()).map(drop))?;
+        self.tiers.retain(|tier| names.iter().any(|name| name.as_ref() == tier.name));
+        Ok(self)
+    }
+
+    /// Puts `policy` in the place of the [`StandardPolicy`].
+    pub fn policy(self, policy: impl Policy + Clone + Send + Sync + 'static) -> Self {
+        Self { policy: Box::new(policy), ..self }
+    }
+
+    fn tier_index(&self, name: &str) -> Result<usize, Error> {
+        let names = || self.tiers.iter().map(|tier| tier.name);
+        names().position(|known| known == name).ok_or_else(|| Error::unknown("tier", name, names()))
+    }
+}
