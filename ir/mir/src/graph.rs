@@ -283,8 +283,12 @@ impl Graph {
 
     /// The values that a node's exit needs, in the order of [`resume_chain`](Self::resume_chain).
     pub fn resume_values(&self, node: Node) -> impl Iterator<Item = Node> + '_ {
-        let points = self.nodes[node].exit.into_iter().flat_map(|exit| self.resume_chain(exit.resume));
-        points.flat_map(|point| point.values.iter().map(|&(_, value)| value))
+        self.nodes[node].exit.into_iter().flat_map(|exit| self.chain_values(exit.resume))
+    }
+
+    /// The values of a resume point and of its parents.
+    pub fn chain_values(&self, innermost: ResumeId) -> impl Iterator<Item = Node> + '_ {
+        self.resume_chain(innermost).flat_map(|point| point.values.iter().map(|&(_, value)| value))
     }
 
     /// An origin and the inlined calls that led to it, innermost first.

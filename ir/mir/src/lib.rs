@@ -22,6 +22,7 @@ mod module;
 mod op;
 mod payload;
 mod print;
+mod recipe;
 mod types;
 mod verify;
 
@@ -38,5 +39,6 @@ pub use loops::{Loop, LoopId, Loops};
 pub use module::{External, ExternalId, FunctionId, FunctionInfo, Module};
 pub use op::Op;
 pub use payload::{Barrier, Checks, Condition, FloatOp, FloatUnary, Frequency, IntOp, KindTest, snake_case};
+pub use recipe::{Blank, Recipe};
 pub use types::{Constant, Gives, Signature, Takes, Type};
 pub use verify::VerifyError;

@@ -144,6 +144,10 @@ ops! {
     /// Makes a young cell with one word for each operand. The first, a `Shape` or an `Int32`, is the tag
     /// of its header. The others are boxed values, doubles, addresses or counts.
     Allocate(kind: CellKind, ty: Type) "allocate" [Anything, Anything; Anything] -> ty, Effects::ALLOCATES;
+    /// The identity of a cell that is made only if an exit needs it. See [`Recipe`](crate::Recipe).
+    Virtual(kind: CellKind, ty: Type) "virtual" [] -> ty, PINNED;
+    /// A `Virtual`, and then its words as `Allocate` takes them. Exits capture this in place of the cell.
+    Describe "describe" [AnyCell, Anything, Anything; Anything] -> Gives::Like(0), PINNED;
 
     /// Calls any value with a receiver, an extra value and arguments.
     Call "call" [Boxed, Boxed, Boxed; Boxed] -> Boxed, ANYTHING;

@@ -4,12 +4,13 @@
 //! - operands fit the op's signature, and the stored type is the one that the op gives;
 //! - every use, in operands, resume points and edges, is dominated by its definition;
 //! - a node has an exit if and only if it can take one, in the right mode, and all that it captures can be boxed;
+//! - only exits, descriptions and boxes use a virtual cell, and an exit describes each of its own just once;
 //! - edges carry the types of their targets' parameters, and none leads to the entry;
 //! - every back edge goes to a block that dominates its source, so the graph is reducible.
 
 use cranelift_entity::SecondaryMap;
 
-use crate::{Block, Cfg, Convention, Exits, Graph, Node, Op, Resume, Terminator, Type};
+use crate::{Block, Cfg, Convention, Exits, Graph, Node, Op, Resume, ResumeId, Terminator, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("bad MIR at {place}: {problem}")]
@@ -84,6 +85,8 @@ impl Verifier<'_> {
             "its type is stale".into()
         })?;
 
+        self.virtual_operands(node)?;
+
         let needs_exit = data.op.can_exit() && self.graph.convention != Convention::Stub;
         require(data.exit.is_some() == needs_exit, || "it must have an exit just if it can take one".into())?;
         let Some(exit) = data.exit else { return Ok(()) };
@@ -93,12 +96,43 @@ impl Verifier<'_> {
         }
         self.graph.resume_values(node).try_for_each(|value| {
             require(!self.value(value, place)?.kinds().is_empty(), || format!("a bailout cannot box {value}"))
+        })?;
+        self.descriptions(exit.resume)
+    }
+
+    fn exist(&self, mut values: impl Iterator<Item = Node>) -> Checked {
+        match values.find(|&value| self.graph.as_virtual(value).is_some()) {
+            Some(value) => Err(format!("{value} is virtual, so only an exit can use it")),
+            None => Ok(()),
+        }
+    }
+
+    fn virtual_operands(&self, node: Node) -> Checked {
+        let operands = self.graph.operands(node);
+        match self.graph.op(node) {
+            Op::Box(ty) if ty.is_cell() => Ok(()),
+            Op::Describe => {
+                let names_cell = matches!(self.graph.op(operands[0]), Op::Virtual(..));
+                require(names_cell, || format!("{} is not a `virtual`", operands[0]))?;
+                self.exist(std::iter::once(operands[1]))
+            }
+            _ => self.exist(operands.iter().copied()),
+        }
+    }
+
+    fn descriptions(&self, resume: ResumeId) -> Checked {
+        let (descriptions, identities): (Vec<_>, Vec<_>) =
+            self.graph.virtuals(resume).into_iter().partition(|&node| self.graph.op(node) == Op::Describe);
+        identities.into_iter().try_for_each(|identity| {
+            let count = descriptions.iter().filter(|&&node| self.graph.operands(node)[0] == identity).count();
+            require(count == 1, || format!("its exit has {count} descriptions of {identity}"))
         })
     }
 
     fn terminator(&self, block: Block) -> Checked {
         let terminator = &self.graph.blocks[block].terminator;
         let end = (block, usize::MAX);
+        self.exist(terminator.uses())?;
         let wanted = match terminator {
             Terminator::Branch(..) => Type::Bool,
             Terminator::Switch(..) => Type::Int32,

@@ -1,10 +1,10 @@
 //! From a MIR module to machine code, and the tables that say what the code is doing at each return address.
 
 use cranelift_entity::{PrimaryMap, entity_impl};
+use patas_layout::Address;
 use patas_layout::frame::SlotSet;
-use patas_layout::{Address, Value};
 use patas_lir::{Function, Location, SavedRegisters, Type, Width};
-use patas_mir::{Exit, Helper, Module, Origin, Reason};
+use patas_mir::{Exit, Helper, Module, Origin, Reason, Recipe};
 
 use crate::allocate::allocate;
 use crate::emit::emit;
@@ -51,17 +51,19 @@ pub struct ExitRecord {
     pub exit: Exit,
     pub origin: Origin,
     pub reason: Reason,
-    /// One for each of the node's `Graph::resume_values`. The type is that of what is stored there, which may
+    /// One for each of the node's `Graph::exit_inputs`. The type is that of what is stored there, which may
     /// be an unboxed form of the value.
     pub values: Box<[(Location, Type)]>,
+    /// Without one, `values` are the resume values themselves.
+    pub recipe: Option<Box<Recipe>>,
 }
 
 impl ExitRecord {
-    /// The resume values, boxed.
+    /// The bits of each value, with their type.
     ///
     /// # Safety
     /// `frame_pointer` must be that of a frame which has taken this exit and is still on the stack.
-    pub unsafe fn read_values(&self, registers: &SavedRegisters, frame_pointer: Address) -> Vec<Value> {
+    pub unsafe fn read_inputs(&self, registers: &SavedRegisters, frame_pointer: Address) -> Vec<(u64, Type)> {
         let read = |&(location, ty): &(Location, Type)| {
             let bits = match location {
                 Location::Register(register) => registers.get(register),
@@ -71,11 +73,11 @@ impl ExitRecord {
                 },
                 Location::Constant(bits) => bits,
             };
-            ty.box_bits(match Width::from(ty) {
-                Width::I32 => (bits as u32).into(),
-                Width::Pointer => bits as usize as u64,
-                _ => bits,
-            })
+            match Width::from(ty) {
+                Width::I32 => ((bits as u32).into(), ty),
+                Width::Pointer => (bits as usize as u64, ty),
+                _ => (bits, ty),
+            }
         };
         self.values.iter().map(read).collect()
     }

@@ -8,7 +8,7 @@ use patas_layout::frame::SlotSet;
 use patas_layout::{Value, frame};
 use patas_lir::Width::{I64, Pointer};
 use patas_lir::{Emit, Function, Inst, Instruction, Label, Location, Test, Type};
-use patas_mir::{Convention, Graph, Module, Origin};
+use patas_mir::{Convention, Graph, Module, Origin, Recipe};
 
 use crate::allocate::undo;
 use crate::layout::Layout;
@@ -196,6 +196,7 @@ impl Emitter<'_> {
                 origin,
                 reason: guard.reason,
                 values: guard.values.into(),
+                recipe: Recipe::of(&self.module.graph, exit.resume).map(Box::new),
             };
             exits.push(([guard.label, self.asm.here()], record));
         }

@@ -2,13 +2,20 @@
 //!
 //! An exit's record says where each live value is, and its resume points say which register of which frame
 //! that value belongs in. The frames are rebuilt at the top of the register stack, outermost first, just as
-//! if the interpreter had made those calls itself.
+//! if the interpreter had made those calls itself. Cells that the code did without are made first, from the
+//! exit's [`Recipe`].
+
+use std::ops::Range;
 
 use cranelift_entity::PrimaryMap;
 use patas_backend::{Compiled, ExitRecord};
 use patas_bytecode::Instruction;
+use patas_heap::{Cell, RootedVec};
+use patas_layout::Address;
 use patas_lir::SavedRegisters;
-use patas_mir::{Cause, FunctionId, InlineFrame, InlineId, Reason, Resume, ResumeId, ResumePoint};
+use patas_mir::{
+    Blank, Cause, FunctionId, InlineFrame, InlineId, Reason, Recipe, Resume, ResumeId, ResumePoint, Type,
+};
 use patas_vm::{Action, Body, Code, Event, Frame, Function, Result, Resumption, Thrown, Value, Vm, entry};
 
 /// What optimised code keeps so that it can be left.
@@ -34,16 +41,50 @@ pub(crate) unsafe extern "C" fn bail_out(vm: &mut Vm, saved: &mut SavedRegisters
     let record = exits.memory.offset_of(return_address).and_then(|offset| exits.code.exit_at(offset));
     let bailout = Bailout { code, exits, record: record.expect("every exit has a record") };
     let spills = vm.context.exit_frame as usize + size_of::<[usize; 2]>()..frame_pointer as usize;
-    // The interpreter may run for long above this frame, so what it holds is taken out, not just read.
-    let take_values = || {
-        // SAFETY: the optimised frame has taken this exit, and stays on the stack until this returns.
-        let values = unsafe { bailout.record.read_values(saved, frame_pointer) };
-        saved.0.fill(0);
-        // SAFETY: these bytes lie between the two standard frames, and the optimised code never runs again.
-        unsafe { (spills.start as *mut u8).write_bytes(0, spills.len()) };
-        values
-    };
-    entry::status(bailout.run(vm, take_values))
+    let frame = LeftFrame { record: bailout.record, saved, frame_pointer, spills };
+    entry::status(bailout.run(vm, frame))
+}
+
+/// An optimised frame that has taken an exit. It is on the native stack, so until its values are taken, the
+/// collector keeps them alive and in place.
+struct LeftFrame<'a> {
+    record: &'a ExitRecord,
+    saved: &'a mut SavedRegisters,
+    frame_pointer: Address,
+    spills: Range<usize>,
+}
+
+impl LeftFrame<'_> {
+    /// The resume values. They are not rooted.
+    fn take_values(self, vm: &mut Vm) -> Result<Vec<Value>> {
+        // SAFETY: the frame has taken this exit, and stays on the stack until `bail_out` returns.
+        let inputs = unsafe { self.record.read_inputs(self.saved, self.frame_pointer) };
+        let values = match &self.record.recipe {
+            Some(recipe) => make_cells(vm, recipe, &inputs)?,
+            None => inputs.into_iter().map(|(bits, ty)| ty.box_bits(bits)).collect(),
+        };
+        // The interpreter may run for long above this frame, so what it holds is taken out, not just read.
+        self.saved.0.fill(0);
+        // SAFETY: these bytes lie between two standard frames, and the optimised code never runs again.
+        unsafe { (self.spills.start as *mut u8).write_bytes(0, self.spills.len()) };
+        Ok(values)
+    }
+}
+
+/// Makes the cells that the code did without, and gives the resume values. No input may be able to move.
+fn make_cells(vm: &mut Vm, recipe: &Recipe, inputs: &[(u64, Type)]) -> Result<Vec<Value>> {
+    let input = |index: usize| inputs[index];
+    let cells = RootedVec::new(&vm.heap);
+    for Blank { kind, tag, words } in recipe.blanks(input) {
+        cells.push(vm.allocate(kind, tag, words)?);
+    }
+    let addresses: Vec<_> = cells.iter().map(Cell::address).collect();
+    Ok(recipe.fill(&addresses, input, |address, offset, bits| {
+        // SAFETY: it is the address of one of `cells`, and nothing has been collected since it was read.
+        let cell = unsafe { Cell::from_address(address) };
+        // A later cell's allocation may have made this one old.
+        cell.set_reference(&vm.heap, offset, bits);
+    }))
 }
 
 struct Bailout<'a> {
@@ -53,7 +94,7 @@ struct Bailout<'a> {
 }
 
 impl Bailout<'_> {
-    fn run(&self, vm: &mut Vm, take_values: impl FnOnce() -> Vec<Value>) -> Result<Value> {
+    fn run(&self, vm: &mut Vm, frame: LeftFrame) -> Result<Value> {
         let points =
             std::iter::successors(Some(self.record.exit.resume), |&id| self.exits.resume_points[id].parent);
         let points: Vec<_> = points.map(|id| &self.exits.resume_points[id]).collect();
@@ -76,8 +117,8 @@ impl Bailout<'_> {
             vm.take_interrupt()?;
         }
 
-        let base = vm.top();
-        let innermost = self.rebuild(vm, &points, take_values()).inspect_err(|_| vm.set_top(base, 0))?;
+        let (base, values) = (vm.top(), frame.take_values(vm)?);
+        let innermost = self.rebuild(vm, &points, values).inspect_err(|_| vm.set_top(base, 0))?;
         // With no interrupt to take, the native stack is too full for this code. The header would only
         // enter it again, so the frame goes on from after that.
         if reason == Reason::Interrupt && is_at_header && !vm.is_interrupted() {

@@ -128,7 +128,7 @@ pub fn evaluate(op: Op, operands: &[u64], machine: &mut impl Machine) -> Result<
         Op::GuardBounds => guard((int(0) as u32) < int(1) as u32)?,
         Op::Guard(_) => guard(operands[1] != 0)?,
         Op::Bail(reason) => return Err(Stop::Exit(reason)),
-        Op::Checkpoint => 0,
+        Op::Checkpoint | Op::Virtual(..) | Op::Describe => 0,
 
         Op::Load(field) => load(machine, operands[0], field.offset, field.storage)?,
         Op::LoadAt(field) => load(machine, operands[0], entry(field), field.storage)?,

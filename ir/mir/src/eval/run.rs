@@ -2,10 +2,10 @@
 
 use cranelift_entity::SecondaryMap;
 use patas_bytecode::{Pc, Register};
-use patas_layout::Value;
+use patas_layout::{Value, WORD};
 
-use super::{Machine, Stop};
-use crate::{FunctionId, Graph, Node, Reason, Resume, Terminator};
+use super::{Machine, Result, Stop};
+use crate::{Barrier, Blank, FunctionId, Graph, Node, Reason, Recipe, Resume, Terminator, Type};
 
 /// An interpreter frame, as an exit would rebuild it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,7 +40,8 @@ pub fn run(graph: &Graph, arguments: &[u64], machine: &mut impl Machine, steps: 
             match machine.step(graph, node, &operands) {
                 Ok(bits) => values[node] = bits,
                 Err(Stop::Exit(reason)) => {
-                    return Outcome::Exited { reason, frames: frames(graph, node, &values) };
+                    let frames = frames(graph, node, &values, machine);
+                    return frames.map_or(Outcome::Stuck, |frames| Outcome::Exited { reason, frames });
                 }
                 Err(Stop::Unsupported) => return Outcome::Stuck,
             }
@@ -57,15 +58,36 @@ pub fn run(graph: &Graph, arguments: &[u64], machine: &mut impl Machine, steps: 
     Outcome::Stuck
 }
 
-fn frames(graph: &Graph, node: Node, values: &SecondaryMap<Node, u64>) -> Vec<Frame> {
-    let points = graph.nodes[node].exit.into_iter().flat_map(|exit| graph.resume_chain(exit.resume));
-    let boxed = |&(register, node): &(Register, Node)| (register, graph.ty(node).box_bits(values[node]));
-    points
-        .map(|point| Frame {
-            function: point.function,
-            pc: point.pc,
-            mode: point.mode,
-            registers: point.values.iter().map(boxed).collect(),
-        })
-        .collect()
+/// The frames of a node's exit. The cells that it describes are made in the machine.
+fn frames(
+    graph: &Graph,
+    node: Node,
+    values: &SecondaryMap<Node, u64>,
+    machine: &mut impl Machine,
+) -> Result<Vec<Frame>> {
+    let Some(exit) = graph.nodes[node].exit else { return Ok(Vec::new()) };
+    let inputs: Vec<_> = graph.exit_inputs(node).map(|input| (values[input], graph.ty(input))).collect();
+    let boxed = match Recipe::of(graph, exit.resume) {
+        Some(recipe) => follow(&recipe, &inputs, machine)?,
+        None => inputs.iter().map(|&(bits, ty)| ty.box_bits(bits)).collect(),
+    };
+    let mut boxed = boxed.into_iter();
+    let frames = graph.resume_chain(exit.resume).map(|point| Frame {
+        function: point.function,
+        pc: point.pc,
+        mode: point.mode,
+        registers: point.values.iter().map(|&(register, _)| register).zip(&mut boxed).collect(),
+    });
+    Ok(frames.collect())
+}
+
+fn follow(recipe: &Recipe, inputs: &[(u64, Type)], machine: &mut impl Machine) -> Result<Vec<Value>> {
+    let input = |index: usize| inputs[index];
+    let allocate = |blank: Blank| machine.allocate(blank.kind, blank.tag, &vec![0; blank.words - 1]);
+    let addresses = recipe.blanks(input).into_iter().map(allocate).collect::<Result<Vec<_>>>()?;
+    let mut written = Ok(());
+    let values = recipe.fill(&addresses, input, |cell, offset, bits| {
+        written = written.and(machine.write(cell, offset, WORD, bits, Barrier::Needed));
+    });
+    written.map(|()| values)
 }

@@ -27,11 +27,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn guard(&mut self, node: Node, reason: Reason) -> Box<Guard> {
-        let values = self
-            .graph
-            .resume_values(node)
-            .map(|value| self.locate(self.uses.captured(value, node)))
-            .collect();
+        let values =
+            self.graph.exit_inputs(node).map(|value| self.locate(self.uses.captured(value, node))).collect();
         Box::new(Guard {
             label: self.function.new_guard_label(),
             reason,

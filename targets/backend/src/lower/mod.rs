@@ -181,6 +181,7 @@ impl Lowering<'_> {
         match op {
             Op::Parameter(_) | Op::Const(_) | Op::Box(_) => {}
             Op::Observed(_) | Op::Checkpoint => return Err(Error::Hint(op.name())),
+            Op::Virtual(..) | Op::Describe => {}
             Op::Assume(ty) => self.assume(node, ty, operands[0]),
 
             Op::Int32ToFloat => {

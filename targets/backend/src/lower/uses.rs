@@ -63,7 +63,7 @@ impl<'a> Uses<'a> {
             data.terminator.uses().for_each(|value| this.read(value, block));
         }
         for &node in cfg.order().iter().flat_map(|&block| &graph.blocks[block].nodes) {
-            for value in graph.resume_values(node) {
+            for value in graph.exit_inputs(node) {
                 let captured = this.captured(value, node);
                 this.facts[captured].captures += 1;
             }
@@ -79,16 +79,27 @@ impl<'a> Uses<'a> {
         self.facts[node] = Facts { source: source.into(), ..facts };
 
         let only_hands_on = source.is_some() && matches!(op, Op::Guard(_) | Op::Assume(_));
-        operands[usize::from(only_hands_on)..].iter().for_each(|&operand| self.read(operand, block));
+        match op {
+            // The exits that capture it are what use its operands.
+            Op::Describe => {}
+            Op::Box(ty) if ty != Type::Boxed => _ = self.count_read(operands[0]),
+            _ => operands[usize::from(only_hands_on)..].iter().for_each(|&operand| self.read(operand, block)),
+        }
         if matches!(op, Op::Unbox(ty) if ty.tag().is_some()) {
             let boxed = self.source(operands[0]);
             self.facts[boxed].unboxed = node.into();
         }
     }
 
-    fn read(&mut self, value: Node, block: Block) {
+    /// Gives the value's source.
+    fn count_read(&mut self, value: Node) -> Node {
         let value = self.source(value);
         self.facts[value].reads += 1;
+        value
+    }
+
+    fn read(&mut self, value: Node, block: Block) {
+        let value = self.count_read(value);
         if let Some(id) = self.loops.innermost(block) {
             // A box is made where it is used, so that is where its content is read.
             self.read_in.insert((self.content(value), id));

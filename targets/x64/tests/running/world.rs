@@ -153,7 +153,8 @@ pub extern "C" fn bail_out(world: &mut World, saved: &SavedRegisters, frame_poin
     let (compiled, start) = world.running.as_ref().unwrap();
     let exit = compiled.exit_at((from - start) as u32).unwrap();
     // SAFETY: the routine passes the frame that took the exit.
-    world.bailout = Some((exit.reason, unsafe { exit.read_values(saved, frame_pointer) }));
+    let inputs = unsafe { exit.read_inputs(saved, frame_pointer) };
+    world.bailout = Some((exit.reason, inputs.into_iter().map(|(bits, ty)| ty.box_bits(bits)).collect()));
 }
 
 extern "C" fn blend(_: &mut World, a: u64, x: f64, int: u32, y: f64, flag: bool) -> f64 {
