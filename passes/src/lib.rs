@@ -13,6 +13,7 @@ mod licm;
 mod manager;
 mod params;
 mod range;
+mod share;
 mod sink;
 mod straighten;
 mod strip;
@@ -28,6 +29,7 @@ pub use licm::Licm;
 pub use manager::*;
 pub use params::Params;
 pub use range::Range;
+pub use share::Share;
 pub use sink::Sink;
 pub use straighten::Straighten;
 pub use strip::Strip;
@@ -64,4 +66,6 @@ pub fn standard() -> Pipeline {
         .then(Dce)
         .then(Straighten)
         .then(Sink)
+        // From here on, the IR is LIR.
+        .then(Share::default())
 }

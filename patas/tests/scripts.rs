@@ -14,6 +14,8 @@ use std::path::{Path, PathBuf};
 
 use patas::mir::Speculator;
 use patas::{Builder, Event};
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
 use support::{Run, eager, stressed, up_to};
 
 fn scripts() -> Vec<PathBuf> {
@@ -26,21 +28,22 @@ fn scripts() -> Vec<PathBuf> {
     scripts
 }
 
-/// Checks every script's output, and gives the runs.
+/// Runs a script, and checks its output.
+fn run(builder: &Builder, path: &Path) -> Run {
+    // Shown only on failure, and then it names the script that crashed.
+    eprintln!("running {}", path.display());
+    let run = Run::of(builder, &fs::read_to_string(path).unwrap());
+    assert_eq!(run.report, None, "in {}", path.display());
+    let expected = fs::read_to_string(path.with_extension("out")).unwrap();
+    for (line, (printed, expected)) in (1..).zip(run.output.lines().zip(expected.lines())) {
+        assert_eq!(printed, expected, "at line {line} of what {} prints", path.display());
+    }
+    assert_eq!(run.output.lines().count(), expected.lines().count(), "in {}", path.display());
+    run
+}
+
 fn run_all(builder: &Builder) -> Vec<(PathBuf, Run)> {
-    let run = |path: PathBuf| {
-        // Shown only on failure, and then it names the script that crashed.
-        eprintln!("running {}", path.display());
-        let run = Run::of(builder, &fs::read_to_string(&path).unwrap());
-        assert_eq!(run.report, None, "in {}", path.display());
-        let expected = fs::read_to_string(path.with_extension("out")).unwrap();
-        for (line, (printed, expected)) in (1..).zip(run.output.lines().zip(expected.lines())) {
-            assert_eq!(printed, expected, "at line {line} of what {} prints", path.display());
-        }
-        assert_eq!(run.output.lines().count(), expected.lines().count(), "in {}", path.display());
-        (path, run)
-    };
-    scripts().into_iter().map(run).collect()
+    scripts().into_iter().map(|path| (path.clone(), run(builder, &path))).collect()
 }
 
 fn assert_each_reached(tier: &str, runs: &[(PathBuf, Run)]) {
@@ -78,6 +81,35 @@ fn in_warp_at_once_and_verified() {
 #[test]
 fn in_warp_without_any_pass() {
     assert_each_reached("warp", &run_all(&eager(Builder::standard().passes(patas::Pipeline::new()))));
+}
+
+#[test]
+fn in_warp_with_the_quick_allocator() {
+    assert_each_reached("warp", &run_all(&eager(Builder::standard().use_allocator("fastalloc").unwrap())));
+}
+
+/// Each script runs without `count` of the optional passes, one at a time, and in `count` random orders.
+fn vary_the_passes(count: usize) {
+    let standard = Builder::standard().passes;
+    let optional: Vec<_> = standard.known().into_iter().filter(|pass| !pass.is_required).collect();
+    for (number, path) in scripts().iter().enumerate() {
+        for turn in number..number + count.min(optional.len()) {
+            let without = standard.clone().without(optional[turn % optional.len()].name).unwrap();
+            let mut random = SmallRng::seed_from_u64((number * 1000 + turn) as u64);
+            let shuffled = standard.clone().shuffled(|count| random.random_range(0..count));
+            for passes in [without, shuffled] {
+                eprintln!("with the passes {passes}");
+                assert!(run(&eager(Builder::standard().passes(passes)), path).compiled_by("warp") > 0);
+            }
+        }
+    }
+}
+
+/// A debug build takes a fixed sample. `cargo xtask full` also runs a release build, which leaves out each pass
+/// for each script.
+#[test]
+fn in_warp_with_a_pass_left_out_and_in_random_orders() {
+    vary_the_passes(if cfg!(debug_assertions) { 1 } else { usize::MAX });
 }
 
 #[test]

@@ -115,6 +115,23 @@ impl Function {
         Label::from_u32((self.blocks.len() + self.guard_count - 1) as u32)
     }
 
+    /// Rewrites every register that the instructions and blocks read or write.
+    pub fn rename(&mut self, mut map: impl FnMut(Register) -> Register) {
+        let mut rename = |register: &mut Register| *register = map(*register);
+        for block in self.blocks.values_mut() {
+            block.parameters.iter_mut().chain(&mut block.arguments).for_each(&mut rename);
+            for Instruction { inst, passes, receives, guard, .. } in &mut block.instructions {
+                inst.registers(&mut rename);
+                passes.iter_mut().chain(receives).for_each(|fixed| rename(&mut fixed.value));
+                for (location, _) in guard.iter_mut().flat_map(|guard| &mut guard.values) {
+                    if let Location::Register(register) = location {
+                        rename(register);
+                    }
+                }
+            }
+        }
+    }
+
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.blocks.values().flat_map(|block| &block.instructions)
     }

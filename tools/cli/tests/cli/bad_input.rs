@@ -74,7 +74,7 @@ fn an_unknown_name_lists_the_known_ones() {
     for (arguments, unknown, known) in [
         ("run notes.txt", "no language handles `.txt`", ": .js"),
         ("run main.js --tiers interpreter,turbo", "turbo", "interpreter"),
-        ("list things", "things", "passes, tiers, targets"),
+        ("list things", "things", "passes, pipeline, settings"),
         ("dump main.js --function other --stage bytecode", "other", "known:1"),
         ("dump main.js --function known --stage ast", "ast", "bytecode, cache, "),
         ("dump main.js --function known --stage asm --target s390x-unknown-linux-gnu", "s390x", "x86_64"),
