@@ -1,12 +1,18 @@
 //! The table of instructions. The printer, the verifier and liveness see an instruction only as the
 //! [`Part`]s that this table gives it.
 
-use patas_layout::Kinds;
+use patas_layout::{Integers, Kinds};
 
 use crate::{CallId, ChildId, ConstantId, ListId, Operand, Pc, Register, SiteId, TableId};
 
-/// An operation on two numbers, with the meaning that it has on doubles. The bit operations first
-/// truncate their operands to int32, and shifts use the low five bits of the count.
+/// An operation on two numbers. Shifts use the low five bits of the count. The rest depends on the language's
+/// [`Integers`]:
+///
+/// - As a form of double, they change nothing: each operation means what it does on doubles, and the bit
+///   operations first truncate their operands to int32.
+/// - As a type of their own, two int32s give an int32: a quotient rounds toward zero, and the bit operations
+///   work on all 32 bits. An int32 that meets a double is converted, and the result is a double. Overflow, a
+///   zero int32 divisor of an int32, and a bit operation on a double go to the site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum Arithmetic {
@@ -21,11 +27,23 @@ pub enum Arithmetic {
     Xor,
     ShiftLeft,
     ShiftRight,
-    /// Gives a number from 0 to 2³² − 1.
+    /// Shifts zeros in. Where int32s are a form of double, it gives a number from 0 to 2³² − 1.
     ShiftRightUnsigned,
 }
 
-/// A comparison of two numbers. All are false for NaN.
+impl Arithmetic {
+    #[inline]
+    pub fn is_bitwise(self) -> bool {
+        !matches!(self, Self::Add | Self::Sub | Self::Mul | Self::Div | Self::Rem)
+    }
+
+    /// The kinds of operand that do not go straight to the site.
+    pub fn takes(self, integers: Integers) -> Kinds {
+        if integers == Integers::OwnType && self.is_bitwise() { Kinds::INT32 } else { Kinds::NUMBER }
+    }
+}
+
+/// A comparison of two numbers by value, whatever their kinds. All are false for NaN.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum Comparison {
@@ -100,8 +118,8 @@ instructions! {
     /// For a constant that an [`Operand`] cannot name.
     LoadConstant { dst: Write(Register), constant: Constant(ConstantId) }
 
-    /// Applies `op` if both operands are numbers, and otherwise runs the site on them. A unary operator
-    /// is a binary one with a constant and a site of its own: `-x` is `x * -1`.
+    /// Applies `op` to two numbers. What it does not cover goes to the site, with both operands. A unary
+    /// operator is a binary one with a constant and a site of its own: `-x` is `x * -1`.
     Arithmetic { op: Arithmetic(Arithmetic), dst: Write(Register), left: Read(Operand), right: Read(Operand), site: Site(SiteId) }
     /// Compares two numbers, or runs the site, which must give a boolean.
     Compare { op: Comparison(Comparison), dst: Write(Register), left: Read(Operand), right: Read(Operand), site: Site(SiteId) }

@@ -1,7 +1,7 @@
 //! Writes a stub.
 
-use patas_layout::Value;
 use patas_layout::function::MAX_STUB_DATA;
+use patas_layout::{Kinds, Value};
 use patas_mir::{Barrier, Checks, Constant, Field, Helper, IntOp, Op, Type};
 
 use crate::{Local, Program, Step};
@@ -64,8 +64,15 @@ impl Writer {
         self.data(Type::Int32, index.into())
     }
 
+    /// Any number unboxes to a `Float64`.
     pub fn unbox(&mut self, ty: Type, value: Local) -> Local {
         self.emit(Op::Unbox(ty), &[value])
+    }
+
+    /// Unboxes a double, and fails for an int32.
+    pub fn unbox_double(&mut self, value: Local) -> Local {
+        let double = self.emit(Op::GuardKinds(Kinds::DOUBLE), &[value]);
+        self.unbox(Type::Float64, double)
     }
 
     /// The value boxed, if it is not already.

@@ -69,7 +69,7 @@ bitflags::bitflags! {
     pub struct ElementsForm: u8 {
         /// Some elements below the length may be the hole.
         const HOLEY = 1 << 0;
-        /// Every element is a double.
+        /// Every element is a double, and an int32 that is stored here becomes one.
         const DOUBLE = 1 << 1;
         /// Elements may be anything. Never set together with `DOUBLE`.
         const TAGGED = 1 << 2;

@@ -13,6 +13,7 @@ pub mod number;
 mod value;
 
 pub use kinds::{Kinds, KindsSeen, Truthiness};
+pub use number::Integers;
 pub use value::{Immediate, Tag, Value};
 
 /// The size in bytes of a value, of a frame slot and of a pointer field.

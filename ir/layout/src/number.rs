@@ -1,5 +1,32 @@
 //! Operations between doubles and integers, as every tier must perform them.
 
+use crate::Kinds;
+use crate::cell::ElementsForm;
+
+/// What an int32 is to a language.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Integers {
+    /// A quicker way to store a whole double. No program can tell 1 from 1.0, so either may turn into the other.
+    #[default]
+    FormOfDouble,
+    /// A type of its own. No number ever changes its kind, and an operation on two int32s that has no int32
+    /// result goes to its site.
+    OwnType,
+}
+
+impl Integers {
+    /// The narrowest packed form of elements that holds values of these kinds. The double form converts the
+    /// int32s that it is given, so where they are a type of their own, doubles are stored as tagged values.
+    #[inline]
+    pub fn form_for(self, kinds: Kinds) -> ElementsForm {
+        match self {
+            _ if kinds == Kinds::INT32 => ElementsForm::INT32,
+            Self::FormOfDouble if !kinds.is_empty() && Kinds::NUMBER.contains(kinds) => ElementsForm::DOUBLE,
+            _ => ElementsForm::TAGGED,
+        }
+    }
+}
+
 /// The int32 that equals `value`, unless there is none or `value` is negative zero.
 #[inline]
 pub fn exact_int32(value: f64) -> Option<i32> {

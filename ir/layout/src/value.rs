@@ -107,14 +107,17 @@ impl Value {
         Self(value.to_bits())
     }
 
-    /// Boxes any double, even one from raw memory, in its int32 form if it has one.
+    /// Boxes any double, even one from raw memory, as a double.
+    #[inline]
+    pub fn any_double(value: f64) -> Self {
+        if value.is_nan() { Self::NAN } else { Self::double(value) }
+    }
+
+    /// Boxes any double, even one from raw memory, in its int32 form if it has one. It is not for a language
+    /// whose integers are a type of their own.
     #[inline]
     pub fn number(value: f64) -> Self {
-        match number::exact_int32(value) {
-            Some(int) => Self::int32(int),
-            None if value.is_nan() => Self::NAN,
-            None => Self::double(value),
-        }
+        number::exact_int32(value).map_or_else(|| Self::any_double(value), Self::int32)
     }
 
     #[inline]

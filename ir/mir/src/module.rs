@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
-use patas_layout::{Immediate, Value};
+use patas_layout::{Immediate, Integers, Value};
 
 use crate::Graph;
 
@@ -45,12 +45,20 @@ pub struct Module {
     pub externals: PrimaryMap<ExternalId, External>,
     /// What stands in for the arguments that a caller leaves out.
     pub padding: Value,
+    /// Whether a pass may box a whole number as the other kind of number. No op's meaning depends on this.
+    pub integers: Integers,
 }
 
 impl Module {
     /// A module with empty tables.
     pub fn new(graph: Graph) -> Self {
         let padding = Value::immediate(Immediate::new(1));
-        Self { graph, functions: PrimaryMap::new(), externals: PrimaryMap::new(), padding }
+        Self {
+            graph,
+            functions: PrimaryMap::new(),
+            externals: PrimaryMap::new(),
+            padding,
+            integers: Integers::default(),
+        }
     }
 }

@@ -86,7 +86,8 @@ ops! {
     ActualArguments "actual_arguments" [] -> Cell, Effects::ALLOCATES.pin();
 
     Box(ty: Type) "box" [ty] -> Boxed, PURE;
-    /// Exits unless the value is one that `ty` [unboxes from](Type::unboxes_from).
+    /// Exits unless the value is one that `ty` [unboxes from](Type::unboxes_from). To take only a double, and
+    /// not an int32 too, put a `GuardKinds` in front; the two cost one test.
     Unbox(ty: Type) "unbox" [Boxed] -> ty, GUARD;
     /// Gives its operand as `ty`, unboxing it if need be, where a branch has made a guard needless. Being
     /// pinned, it keeps whatever relied on the guard below that branch.
@@ -102,7 +103,11 @@ ops! {
     /// Rounds toward zero and reduces modulo 2³².
     TruncateToInt32 "truncate_to_int32" [Float64] -> Int32, PURE;
 
+    /// With checks, it stands for the same operation on doubles, so uses that cannot tell do without them.
     Int(op: IntOp, checks: Checks) "int" [Int32, Int32] -> Int32, if checks.is_empty() { PURE } else { CONVERTS };
+    /// An `Int` that exits on overflow or a zero divisor, where the program would notice. So it is a guard:
+    /// whatever its uses, only a proof that it cannot fail removes the checks.
+    StrictInt(op: IntOp) "strict_int" [Int32, Int32] -> Int32, GUARD;
     Float(op: FloatOp) "float" [Float64, Float64] -> Float64, PURE;
     FloatUnary(op: FloatUnary) "float_unary" [Float64] -> Float64, PURE;
 

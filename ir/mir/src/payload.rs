@@ -67,6 +67,21 @@ impl IntOp {
             _ => Checks::empty(),
         }
     }
+
+    /// The checks that a `StrictInt` makes, besides that for a zero divisor.
+    #[inline]
+    pub fn strict_checks(self) -> Checks {
+        self.all_checks() & Checks::OVERFLOW
+    }
+
+    #[inline]
+    pub fn divides(self) -> bool {
+        matches!(self, Self::Div | Self::Rem)
+    }
+
+    pub fn commutes(self) -> bool {
+        matches!(self, Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor)
+    }
 }
 
 /// An operation on two doubles. A remainder is a helper, since few machines have one.

@@ -7,8 +7,8 @@ use patas_js_compiler::immediates::TRUTHINESS;
 use patas_js_compiler::{JsNames, Site};
 use patas_layout::Immediate;
 use patas_vm::{
-    Arguments, Conventions, Fault, Function, Language, Realm, Report, Result, Shape, SiteDefinition, Source,
-    Value, Vm,
+    Arguments, Conventions, Fault, Function, Integers, Language, Realm, Report, Result, Shape,
+    SiteDefinition, Source, Value, Vm,
 };
 
 use crate::value::{UNDEFINED, describe};
@@ -37,7 +37,7 @@ impl Language for JavaScript {
     }
 
     fn conventions(&self) -> Conventions {
-        Conventions { padding: UNDEFINED, truthiness: TRUTHINESS }
+        Conventions { padding: UNDEFINED, truthiness: TRUTHINESS, integers: Integers::FormOfDouble }
     }
 
     fn site_definition(&self, kind: SiteKind) -> SiteDefinition {

@@ -10,7 +10,8 @@ impl Folder<'_> {
     pub(super) fn fold_number(&mut self, node: Node) -> Option<Folded> {
         let first = *self.graph.operands(node).first()?;
         match self.graph.op(node) {
-            Op::Int(op, checks) => self.int_identity(node, op, checks),
+            Op::Int(op, checks) => self.int_identity(node, op, checks, |op| Op::Int(op, checks)),
+            Op::StrictInt(op) => self.int_identity(node, op, op.strict_checks(), Op::StrictInt),
             Op::Float(op) => self.float_identity(node, op),
             Op::CompareFloat(condition) => self.compare_as_ints(node, condition),
             Op::FloatToInt32(_) => self.undo(Op::Int32ToFloat, first).map(Folded::Value),
@@ -28,12 +29,19 @@ impl Folder<'_> {
         }
     }
 
-    fn int_identity(&mut self, node: Node, op: IntOp, checks: Checks) -> Option<Folded> {
+    /// `checked_alike` makes an op with the same checks as the node's.
+    fn int_identity(
+        &mut self,
+        node: Node,
+        op: IntOp,
+        checks: Checks,
+        checked_alike: impl Fn(IntOp) -> Op,
+    ) -> Option<Folded> {
         use IntOp::{Add, And, Div, Mul, Or, ShiftLeft, ShiftRight, ShiftRightUnsigned, Sub, Xor};
         let [left, right] = self.operands(node);
         let Some(constant) = self.graph.int32_constant(right) else {
-            let swaps = matches!(op, Add | Mul | And | Or | Xor) && self.graph.constant(left).is_some();
-            return swaps.then(|| Folded::node(Op::Int(op, checks), &[right, left]));
+            let swaps = op.commutes() && self.graph.constant(left).is_some();
+            return swaps.then(|| Folded::node(checked_alike(op), &[right, left]));
         };
         // `(a + b) | 0` stays until it is settled whether the sum keeps its check.
         let is_settled = self.graph.effects(left).exits != Exits::ToConvert;
@@ -43,7 +51,7 @@ impl Folder<'_> {
             (ShiftRightUnsigned, 0) if is_settled && checks.is_empty() => Some(Folded::Value(left)),
             (Mul, -1) if !checks.contains(Checks::NEGATIVE_ZERO) => {
                 let zero = self.constant(node, Constant::Int32(0));
-                Some(Folded::node(Op::Int(Sub, checks), &[zero, left]))
+                Some(Folded::node(checked_alike(Sub), &[zero, left]))
             }
             _ => None,
         }

@@ -46,14 +46,21 @@ impl Numbering<'_> {
     }
 
     pub(super) fn number_unbox(&mut self, node: Node, ty: Type) -> Option<Node> {
-        // An unbox checks the kind itself, so it needs no tie to another check of that.
+        // An unbox checks the kind itself, so it needs no tie to another check of that. But one that knows
+        // it has a double need not look for an int32.
         let mut value = self.graph.operands(node)[0];
-        while let Op::GuardKinds(_) | Op::Observed(_) = self.graph.op(value) {
+        let is_exact = |op| ty == Type::Float64 && op == Op::GuardKinds(Kinds::DOUBLE);
+        while let op @ (Op::GuardKinds(_) | Op::Observed(_)) = self.graph.op(value)
+            && !is_exact(op)
+        {
             value = self.graph.operands(value)[0];
         }
         self.graph.nodes[node].operands[0] = value;
         if let Some(earlier) = self.number_value(node) {
             return Some(earlier);
+        }
+        if is_exact(self.graph.op(value)) {
+            return None;
         }
         let needed = Op::GuardKinds(ty.unboxes_from());
         let key = Key::new(self.graph, needed, &[value]);

@@ -22,7 +22,7 @@ mod memory;
 
 use cranelift_entity::SecondaryMap;
 use patas_layout::Kinds;
-use patas_mir::{Block, Cfg, FloatOp, Gives, Graph, IntOp, KindTest, Loops, Module, Node, Op, Reason, Type};
+use patas_mir::{Block, Cfg, FloatOp, Gives, Graph, KindTest, Loops, Module, Node, Op, Reason, Type};
 use smallvec::SmallVec;
 
 use crate::analysis::{Places, Scoped, condition_on_entry, dominator_preorder};
@@ -70,10 +70,11 @@ struct Key(Op, SmallVec<[Node; 3]>);
 impl Key {
     fn new(graph: &Graph, op: Op, operands: &[Node]) -> Self {
         let mut operands: SmallVec<_> = operands.iter().map(|&operand| graph.unchecked(operand)).collect();
-        if let Op::Int(IntOp::Add | IntOp::Mul | IntOp::And | IntOp::Or | IntOp::Xor, _)
-        | Op::Float(FloatOp::Add | FloatOp::Mul)
-        | Op::Same = op
-        {
+        let commutes = match op {
+            Op::Int(op, _) | Op::StrictInt(op) => op.commutes(),
+            _ => matches!(op, Op::Float(FloatOp::Add | FloatOp::Mul) | Op::Same),
+        };
+        if commutes {
             operands.sort_unstable();
         }
         // Guards that differ only in strength, or in the reason that they give, share a key.

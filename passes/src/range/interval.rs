@@ -37,7 +37,7 @@ impl Interval {
         self.low <= other.low && other.high <= self.high
     }
 
-    fn has_zero(self) -> bool {
+    pub fn has_zero(self) -> bool {
         self.includes(Self::exactly(0))
     }
 

@@ -144,6 +144,7 @@ fn simplify(graph: &mut Graph, &Finding { node, verdict, .. }: &Finding, masks: 
         (Verdict::Needless(needless), Op::Int(op, checks)) => {
             graph.rewrite(node, Op::Int(op, checks - needless), &[left, right])
         }
+        (Verdict::AlwaysFits(op), _) => graph.rewrite(node, Op::Int(op, Checks::empty()), &[left, right]),
         (Verdict::Mask(mask), _) => {
             let mask = graph.new_node(Op::Const(Constant::Int32(mask)), &[], graph.nodes[node].origin, None);
             masks.push(mask);
@@ -168,6 +169,7 @@ fn explain(graph: &mut Graph, &Finding { node, verdict, operands }: &Finding) {
             let names: Vec<_> = checks.iter_names().map(|(name, _)| name.to_lowercase()).collect();
             format!("no {}: {left} and {right}", names.join(" or "))
         }
+        Verdict::AlwaysFits(_) => format!("always an int32: {left} and {right}"),
         Verdict::Mask(_) => format!("a remainder of {left} by {right}"),
         Verdict::InBounds => format!("in bounds: {left} is below {right}"),
         Verdict::InBoundsUnlessNegative(_) => format!("kept: {left} may be negative"),

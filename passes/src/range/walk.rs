@@ -53,6 +53,8 @@ pub(super) type Guesses = SecondaryMap<Node, Guess>;
 pub(super) enum Verdict {
     /// These checks cannot fail.
     Needless(Checks),
+    /// This strict op neither overflows nor divides by zero.
+    AlwaysFits(IntOp),
     /// A remainder of a natural number by a power of two is this mask.
     Mask(i32),
     InBounds,
@@ -152,6 +154,7 @@ impl<'a> Walk<'a> {
                 self.facts.defined[node] = self.facts.interval(yes).union(self.facts.interval(no))
             }
             (Op::Int(op, checks), &[left, right]) => self.arithmetic(node, op, checks, left, right),
+            (Op::StrictInt(op), &[left, right]) => self.arithmetic(node, op, op.strict_checks(), left, right),
             (Op::CompareInt(condition), &[left, right]) => {
                 if let Some(holds) = self.facts.decide(condition, left, right) {
                     self.find(node, Verdict::Decided(holds));
@@ -179,7 +182,9 @@ impl<'a> Walk<'a> {
             let Term { base, offset } = self.facts.term(left);
             self.facts.terms[node] = Some(Term { base, offset: offset + step });
         }
-        if op == IntOp::Rem && (b.low > 0 || (b.low == 0 && checks.contains(Checks::INEXACT))) {
+        let is_strict = self.graph.op(node) == Op::StrictInt(op);
+        let refuses_zero = is_strict || checks.contains(Checks::INEXACT);
+        if op == IntOp::Rem && (b.low > 0 || (b.low == 0 && refuses_zero)) {
             self.facts.learn_at_most(node, right, -1);
         }
 
@@ -187,6 +192,12 @@ impl<'a> Walk<'a> {
         match constant {
             Some(divisor @ 1..) if op == IntOp::Rem && a.low >= 0 && divisor.count_ones() == 1 => {
                 self.find(node, Verdict::Mask(divisor - 1));
+            }
+            _ if is_strict => {
+                let may_divide_by_zero = op.divides() && b.has_zero();
+                if needless == checks && !may_divide_by_zero {
+                    self.find(node, Verdict::AlwaysFits(op));
+                }
             }
             _ if !needless.is_empty() => self.find(node, Verdict::Needless(needless)),
             _ => {}

@@ -13,7 +13,7 @@
 //!
 //! A value that an exit captures must stay exact, since the interpreter may do anything with it; but an exit
 //! that goes with its check captures nothing. Checks that `range` has relied on stay, so this pass does more
-//! when it runs first.
+//! when it runs first. A `strict_int` stands for no double, and is left alone.
 
 mod doubles;
 mod width;

@@ -5,7 +5,7 @@
 //! starts from nothing: that optimism is what lets a loop's counter be an int32 because it is an int32.
 
 use cranelift_entity::EntitySet;
-use patas_layout::Kinds;
+use patas_layout::{Integers, Kinds};
 use patas_mir::{Block, Cfg, Graph, Node, Op, Type};
 use rustc_hash::FxHashMap;
 
@@ -91,11 +91,18 @@ struct Candidate {
 }
 
 impl Candidate {
-    fn ty(&self) -> Type {
+    fn ty(&self, integers: Integers) -> Type {
         let Supply { kinds, open } = self.supply;
         let converts = kinds == Kinds::NUMBER;
         match Type::holding(kinds) {
             _ if open => Type::Boxed,
+            Type::Float64 if integers == Integers::OwnType => {
+                if converts {
+                    Type::Boxed
+                } else {
+                    Type::Float64
+                }
+            }
             Type::Float64 if self.uses.tells_forms_apart => Type::Boxed,
             Type::Float64 if converts && !self.uses.unboxed_to.contains(Kinds::DOUBLE) => Type::Boxed,
             ty => ty,
@@ -106,14 +113,14 @@ impl Candidate {
 type Candidates = FxHashMap<Node, Candidate>;
 
 /// The parameters that can do without a box, with their new types.
-pub(super) fn choose_types(graph: &Graph, cfg: &Cfg) -> FxHashMap<Node, Type> {
+pub(super) fn choose_types(graph: &Graph, cfg: &Cfg, integers: Integers) -> FxHashMap<Node, Type> {
     let parameters = cfg.order()[1..].iter().flat_map(|&block| &graph.blocks[block].parameters).copied();
     let order: Vec<_> = parameters.filter(|&parameter| graph.ty(parameter) == Type::Boxed).collect();
     let mut candidates = order.iter().map(|&parameter| (parameter, Candidate::default())).collect();
     connect(graph, cfg, &mut candidates);
     spread_uses(&mut candidates, order.clone());
-    spread_supplies(graph, &mut candidates, order.into_iter().rev().collect());
-    let types = candidates.into_iter().map(|(parameter, candidate)| (parameter, candidate.ty()));
+    spread_supplies(graph, integers, &mut candidates, order.into_iter().rev().collect());
+    let types = candidates.into_iter().map(|(parameter, candidate)| (parameter, candidate.ty(integers)));
     types.filter(|&(_, ty)| ty != Type::Boxed).collect()
 }
 
@@ -151,7 +158,7 @@ fn spread_uses(candidates: &mut Candidates, mut pending: Vec<Node>) {
     }
 }
 
-fn spread_supplies(graph: &Graph, candidates: &mut Candidates, mut pending: Vec<Node>) {
+fn spread_supplies(graph: &Graph, integers: Integers, candidates: &mut Candidates, mut pending: Vec<Node>) {
     let mut queued = EntitySet::new();
     queued.extend(pending.iter().copied());
     while let Some(parameter) = pending.pop() {
@@ -164,7 +171,7 @@ fn spread_supplies(graph: &Graph, candidates: &mut Candidates, mut pending: Vec<
         let candidate = candidates.get_mut(&parameter).expect("only candidates are pending");
         candidate.supply = joined;
         // A parameter that stays boxed gets no checks, so its expected kinds are no promise.
-        candidate.supply.open |= !joined.kinds.is_empty() && candidate.ty() == Type::Boxed;
+        candidate.supply.open |= !joined.kinds.is_empty() && candidate.ty(integers) == Type::Boxed;
         if candidate.supply != before {
             pending.extend(candidate.feeds.iter().copied().filter(|&fed| queued.insert(fed)));
         }

@@ -15,13 +15,17 @@
 //!
 //! An argument of unknown kind can be checked instead: where it was `Observed`, or at the `Checkpoint` before a
 //! loop. That is a guess, made only for a parameter that its uses unbox anyway, and never again once the
-//! instruction is `distrusted`. Int32s and doubles meet as doubles, which changes a number's form but not its
-//! value; a parameter whose uses can tell the forms apart stays boxed.
+//! instruction is `distrusted`.
+//!
+//! Where an int32 is a form of double, the two meet as doubles, unless the parameter's uses can tell the forms
+//! apart. Where it is a type of its own, a parameter that gets both stays boxed, and a check for a double refuses
+//! an int32.
 //!
 //! Afterwards no `Observed` is left.
 
 mod infer;
 
+use patas_layout::{Integers, Kinds};
 use patas_mir::{Block, Cfg, Constant, Graph, Module, Node, Op, Speculator, Type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -42,13 +46,13 @@ impl Pass for Unbox {
     }
 
     fn run(&self, module: &mut Module, context: &mut Context) {
-        let graph = &mut module.graph;
+        let (graph, integers) = (&mut module.graph, module.integers);
         let cfg = context.analysis::<Cfg>(graph);
-        let types = choose_types(graph, &cfg);
+        let types = choose_types(graph, &cfg, integers);
         for &block in &cfg.order()[1..] {
             retype_parameters(graph, block, &types);
         }
-        let mut converter = Converter { graph, checks: FxHashMap::default() };
+        let mut converter = Converter { graph, integers, checks: FxHashMap::default() };
         for &block in cfg.order() {
             converter.convert_arguments(block);
         }
@@ -82,10 +86,13 @@ fn retype_parameters(graph: &mut Graph, block: Block, types: &FxHashMap<Node, Ty
     graph.blocks[block].nodes.splice(0..0, boxes);
 }
 
+type Checks = SmallVec<[Node; 2]>;
+
 struct Converter<'a> {
     graph: &'a mut Graph,
-    /// The `Unbox`es that are to take the place of each `Observed`.
-    checks: FxHashMap<Node, SmallVec<[Node; 1]>>,
+    integers: Integers,
+    /// The checks that are to take the place of each `Observed`.
+    checks: FxHashMap<Node, Checks>,
 }
 
 impl Converter<'_> {
@@ -127,23 +134,29 @@ impl Converter<'_> {
     }
 
     fn speculate(&mut self, block: Block, argument: Node, source: Source, ty: Type) -> Node {
-        let check = |graph: &mut Graph, value, lender: Node| {
-            let exit = edit::borrow_exit(graph, lender, Speculator::Unboxing);
-            graph.new_node(Op::Unbox(ty), &[value], graph.nodes[lender].origin, exit)
-        };
         if let Some((observed, _)) = source.observed {
-            let checks = self.checks.entry(observed).or_default();
-            return checks.iter().copied().find(|&earlier| self.graph.ty(earlier) == ty).unwrap_or_else(
-                || {
-                    let value = self.graph.operands(observed)[0];
-                    checks.push(check(self.graph, value, observed));
-                    checks[checks.len() - 1]
-                },
-            );
+            let mut earlier = self.checks.get(&observed).into_iter().flatten().copied();
+            return earlier.find(|&check| self.graph.ty(check) == ty).unwrap_or_else(|| {
+                let (checks, unboxed) = self.check(self.graph.operands(observed)[0], ty, observed);
+                self.checks.entry(observed).or_default().extend(checks);
+                unboxed
+            });
         }
         let checkpoint = source.checkpoint.expect("a parameter is unboxed only if all its arguments can be");
-        let node = check(self.graph, argument, checkpoint);
-        edit::append(self.graph, block, [node]);
-        node
+        let (checks, unboxed) = self.check(argument, ty, checkpoint);
+        edit::append(self.graph, block, checks);
+        unboxed
+    }
+
+    /// The nodes that unbox `value` or else exit as `lender` would, and the one of them that gives the `ty`.
+    fn check(&mut self, mut value: Node, ty: Type, lender: Node) -> (Checks, Node) {
+        let exit = edit::borrow_exit(self.graph, lender, Speculator::Unboxing);
+        let refuses_int32 = ty == Type::Float64 && self.integers == Integers::OwnType;
+        let mut checks = Checks::new();
+        for op in refuses_int32.then_some(Op::GuardKinds(Kinds::DOUBLE)).into_iter().chain([Op::Unbox(ty)]) {
+            value = self.graph.new_node(op, &[value], self.graph.nodes[lender].origin, exit);
+            checks.push(value);
+        }
+        (checks, value)
     }
 }

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use patas_bytecode::{Bytecode, Names, SiteKind};
-use patas_layout::{Truthiness, Value};
+use patas_layout::{Integers, Truthiness, Value};
 
 use crate::{Arguments, Draft, Fault, Function, Inputs, Location, Realm, Result, Shape, Site, Source, Vm};
 
@@ -14,6 +14,7 @@ pub struct Conventions {
     /// What stands in for an argument that the caller left out.
     pub padding: Value,
     pub truthiness: Truthiness,
+    pub integers: Integers,
 }
 
 /// Does a site's whole job, for any inputs. This alone is enough to run in every tier.

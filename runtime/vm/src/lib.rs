@@ -35,8 +35,8 @@ pub use object::{
     Attributes, Class, Key, Lookup, Object, Property, Shape, ShapeFlags, ShapeSpec, Slot, WatchedLookup,
 };
 pub use patas_heap::{HeapOptions, Root, Rooted, RootedVec};
-pub use patas_layout::Value;
 pub use patas_layout::cell::ElementsForm;
+pub use patas_layout::{Integers, Value};
 pub use realm::{Compartment, Realm, RealmData};
 pub use site::{
     CallSite, CallTarget, Draft, Inputs, NumbersSeen, Pattern, Site, SiteState, Stub, StubData, WriteHeap,

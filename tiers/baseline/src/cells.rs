@@ -6,7 +6,7 @@
 use patas_bytecode::{ChildId, Operand, Register, SiteId};
 use patas_jit::address_of_fn;
 use patas_layout::cell::{self, CellKind, ElementsForm, closure, elements, environment, object};
-use patas_layout::{Kinds, WORD};
+use patas_layout::{Integers, Kinds, WORD};
 use patas_lir::Width::{I64, Pointer};
 use patas_lir::{self as lir, Address, Emit, Type};
 use smallvec::SmallVec;
@@ -95,7 +95,9 @@ impl Compiler<'_> {
             this.check_status();
         };
         let seen = site.results.get() - Kinds::HOLE;
-        let Some(form) = usual_form(seen).filter(|_| count <= MAX_INLINE_VALUES) else {
+        let Some(form) =
+            usual_form(self.vm.conventions.integers, seen).filter(|_| count <= MAX_INLINE_VALUES)
+        else {
             call_helper(self);
             return self.finish(dst, Kinds::CELL);
         };
@@ -104,10 +106,12 @@ impl Compiler<'_> {
             operands.iter().map(|&it| self.input(it)).collect();
         let unusual = self.asm.new_label();
         inputs.iter().for_each(|input| self.asm.branch(!input.has_kind(seen), unusual));
-        if form == ElementsForm::TAGGED && seen.intersects(Kinds::NUMBER) {
-            // Numbers alone would take a narrower form.
+        let integers = self.vm.conventions.integers;
+        let has_narrower_form = |&kind: &Kinds| integers.form_for(kind) != ElementsForm::TAGGED;
+        let narrower: Kinds = [Kinds::INT32, Kinds::DOUBLE].into_iter().filter(has_narrower_form).collect();
+        if form == ElementsForm::TAGGED && seen.intersects(narrower) {
             let needs_tags = self.asm.new_label();
-            inputs.iter().for_each(|input| self.asm.branch(!input.has_kind(Kinds::NUMBER), needs_tags));
+            inputs.iter().for_each(|input| self.asm.branch(!input.has_kind(narrower), needs_tags));
             self.asm.jump(unusual);
             self.asm.bind(needs_tags);
         }
@@ -144,10 +148,8 @@ impl Compiler<'_> {
 }
 
 /// The form of a list with these kinds in it, if its values can be stored just as they are.
-fn usual_form(kinds: Kinds) -> Option<ElementsForm> {
-    match kinds {
-        Kinds::INT32 => Some(ElementsForm::INT32),
-        Kinds::DOUBLE => Some(ElementsForm::DOUBLE),
-        _ => (!Kinds::NUMBER.contains(kinds)).then_some(ElementsForm::TAGGED),
-    }
+fn usual_form(integers: Integers, kinds: Kinds) -> Option<ElementsForm> {
+    let form = integers.form_for(kinds);
+    let converts = form == ElementsForm::DOUBLE && kinds.contains(Kinds::INT32);
+    (!kinds.is_empty() && !converts).then_some(form)
 }

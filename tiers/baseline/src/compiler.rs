@@ -104,7 +104,7 @@ impl<'a> Compiler<'a> {
 
             Instruction::Arithmetic { op, dst, left, right, site } => {
                 self.number_operation(
-                    Operation::Arithmetic(op),
+                    Operation::arithmetic(self.vm.conventions.integers, op),
                     [left, right],
                     site,
                     Destination::Register(dst),

@@ -9,8 +9,9 @@ use smallvec::SmallVec;
 
 use crate::body;
 
-pub extern "C" fn arithmetic(_: &mut Vm, site: &Site, left: Value, right: Value, op: Arithmetic) -> Value {
-    patas_vm::arithmetic(op, left, right, site).expect("both operands are numbers")
+pub extern "C" fn arithmetic(vm: &mut Vm, site: &Site, left: Value, right: Value, op: Arithmetic) -> Value {
+    patas_vm::arithmetic(vm.conventions.integers, op, left, right, site)
+        .expect("the thunk sends the rest to the site")
 }
 
 /// Learns from the call whose frame is written at the top, and makes it. The caller is found by walking

@@ -13,6 +13,7 @@ mod compiler;
 mod feedback;
 mod frames;
 mod helpers;
+mod integers;
 mod numbers;
 mod operands;
 mod registers;

@@ -7,23 +7,42 @@
 //! ```
 //!
 //! A site that has met something other than a number tries its stubs first, and has all that out of line.
+//! Arithmetic on integers of their own type differs as `integers` says.
 
 use patas_backend::Assembler;
 use patas_bytecode::{Arithmetic, Comparison, Operand, Register, SiteId};
-use patas_layout::{Kinds, Value};
+use patas_layout::{Integers, Kinds, Value};
 use patas_lir::Width::{F64, I32};
 use patas_lir::{self as lir, Condition, Conversion, Emit, FloatOp, IntOp, Label, Test, Type, Width};
 use patas_vm::{NumbersSeen, Site};
 
 use crate::compiler::{Compiler, box_test};
+use crate::integers;
 use crate::operands::Input;
 use crate::registers::Registers;
 use crate::thunks::Thunk;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
+    /// Arithmetic where an int32 is a form of double.
     Arithmetic(Arithmetic),
+    /// Arithmetic where it is a type of its own.
+    OwnTypes(Arithmetic),
     Compare(Comparison),
+}
+
+impl Operation {
+    pub fn arithmetic(integers: Integers, op: Arithmetic) -> Self {
+        match integers {
+            Integers::FormOfDouble => Self::Arithmetic(op),
+            Integers::OwnType => Self::OwnTypes(op),
+        }
+    }
+
+    /// The kinds of operand that do not go straight to the site.
+    pub fn takes(self) -> Kinds {
+        if let Self::OwnTypes(op) = self { op.takes(Integers::OwnType) } else { Kinds::NUMBER }
+    }
 }
 
 /// What becomes of an operation's result.
@@ -35,11 +54,11 @@ pub enum Destination {
 
 /// One instruction's operation, and what it works on.
 #[derive(Clone, Copy)]
-struct Work<'a> {
+pub struct Work<'a> {
     operation: Operation,
     inputs: [Input; 2],
-    site: &'a Site,
-    seen: NumbersSeen,
+    pub site: &'a Site,
+    pub seen: NumbersSeen,
     destination: Destination,
 }
 
@@ -63,12 +82,13 @@ impl Compiler<'_> {
     ) {
         let (inputs, site) = (operands.map(|operand| self.input(operand)), &self.body.sites[site]);
         let work = Work { operation, inputs, site, seen: site.numbers.get(), destination };
-        let doubtful = inputs.into_iter().find(|input| !Kinds::NUMBER.contains(input.kinds));
+        let taken = operation.takes();
+        let doubtful = inputs.into_iter().find(|input| !taken.contains(input.kinds));
         match doubtful {
-            _ if inputs.iter().any(|input| !input.kinds.intersects(Kinds::NUMBER)) => self.run_stubs(work),
+            _ if inputs.iter().any(|input| !input.kinds.intersects(taken)) => self.run_stubs(work),
             Some(doubtful) if site.misses() > 0 => {
                 let numbers = self.asm.new_label();
-                self.asm.branch(doubtful.has_kind(Kinds::NUMBER), numbers);
+                self.asm.branch(doubtful.has_kind(taken), numbers);
                 self.run_stubs(work);
                 let done = self.asm.here();
                 self.out_of_line(numbers, |this| {
@@ -81,8 +101,9 @@ impl Compiler<'_> {
         if let Destination::Register(dst) = destination {
             let kinds = match operation {
                 Operation::Compare(_) => Kinds::BOOL,
-                Operation::Arithmetic(_) if doubtful.is_some() => Kinds::ANY,
-                Operation::Arithmetic(op) if is_bitwise(op) && op != Arithmetic::ShiftRightUnsigned => {
+                _ if doubtful.is_some() => Kinds::ANY,
+                Operation::OwnTypes(op) => integers::result_kinds(op, inputs),
+                Operation::Arithmetic(op) if op.is_bitwise() && op != Arithmetic::ShiftRightUnsigned => {
                     Kinds::INT32
                 }
                 Operation::Arithmetic(_) => Kinds::NUMBER,
@@ -102,7 +123,7 @@ impl Compiler<'_> {
         let from_frame = Work { inputs: work.inputs.map(Input::at_home), ..work };
         let overflows = work.seen.contains(NumbersSeen::OVERFLOW)
             && matches!(work.operation, Operation::Arithmetic(op) if float_op(op).is_some());
-        let has_seen_doubles = DOUBLE_MARKS.iter().any(|&mark| work.seen.contains(mark));
+        let has_seen_doubles = work.seen.intersects(NumbersSeen::DOUBLES);
 
         if work.inputs.iter().any(|input| !input.kinds.contains(Kinds::INT32)) {
             self.double_path(work, thunk);
@@ -159,7 +180,8 @@ impl Compiler<'_> {
         let left = self.in_register(I32, left.place, if right.mentions(result) { spare } else { result });
         match work.operation {
             Operation::Compare(op) => self.decide(comparison(I32, op, left, right), work.destination),
-            Operation::Arithmetic(op) if is_bitwise(op) => {
+            Operation::OwnTypes(op) => self.integer_operation(work, op, left, right, exits.thunk),
+            Operation::Arithmetic(op) if op.is_bitwise() => {
                 self.bitwise(op, left, right, work.seen, exits.thunk)
             }
             Operation::Arithmetic(op) => {
@@ -240,8 +262,15 @@ impl Compiler<'_> {
 
     /// Takes a double only on a side that is marked as having had one.
     fn double_path(&mut self, work: Work, thunk: Label) {
-        if work.operation == Operation::Arithmetic(Arithmetic::Rem) {
-            return self.asm.jump(thunk);
+        match work.operation {
+            Operation::Arithmetic(Arithmetic::Rem) | Operation::OwnTypes(Arithmetic::Rem) => {
+                return self.asm.jump(thunk);
+            }
+            // An int32 that meets a double needs a mark too.
+            Operation::OwnTypes(_) if !work.seen.contains(NumbersSeen::MIXED) => {
+                work.inputs.iter().for_each(|input| self.asm.branch(!input.has_kind(Kinds::DOUBLE), thunk));
+            }
+            _ => {}
         }
         let Registers { floats, temporaries: [first, second, _], .. } = self.registers;
         for ((input, float), mark) in work.inputs.into_iter().zip(floats).zip(DOUBLE_MARKS) {
@@ -251,7 +280,7 @@ impl Compiler<'_> {
             Operation::Compare(op) => {
                 self.decide(comparison(F64, op, floats[0], floats[1].into()), work.destination)
             }
-            Operation::Arithmetic(op) => match float_op(op) {
+            Operation::Arithmetic(op) | Operation::OwnTypes(op) => match float_op(op) {
                 Some(op) => box_float_result(&mut self.asm, self.registers, op),
                 None => {
                     self.asm.truncate(first, floats[0]);
@@ -292,10 +321,6 @@ pub fn float_op(op: Arithmetic) -> Option<FloatOp> {
         Arithmetic::Div => Some(FloatOp::Div),
         _ => None,
     }
-}
-
-fn is_bitwise(op: Arithmetic) -> bool {
-    float_op(op).is_none() && op != Arithmetic::Rem
 }
 
 pub fn comparison(width: Width, op: Comparison, left: lir::Register, right: lir::Operand) -> Test {

@@ -12,12 +12,13 @@ use patas_layout::cell::{self, CellKind, closure};
 use patas_layout::function::FunctionHead;
 use patas_layout::{Address, Kinds};
 use patas_lir::Width::{F64, I8, I32, I64, Pointer};
-use patas_lir::{Emit, IntOp, Label, Test, Type};
-use patas_vm::{CallSite, NumbersSeen, Site};
+use patas_lir::{Emit, IntOp, Test, Type};
+use patas_vm::{CallSite, NumbersSeen};
 use rustc_hash::FxHashMap;
 
 use crate::compiler::box_test;
 use crate::helpers;
+use crate::integers::mark;
 use crate::numbers::{Operation, box_float_result, comparison, float_op};
 use crate::registers::Registers;
 
@@ -58,46 +59,63 @@ impl Thunks {
 }
 
 fn numbers(asm: &mut Assembler, registers: Registers, operation: Operation) {
-    let Registers { link: site, temporaries: [left, right, third], floats, accumulator, .. } = registers;
+    let Registers { link: site, temporaries: [left, right, spare], floats, accumulator, .. } = registers;
     let [stubs, rare] = [(); 2].map(|()| asm.new_label());
-    asm.branch(!Test::has_kind(left, Kinds::NUMBER), stubs);
-    asm.branch(!Test::has_kind(right, Kinds::NUMBER), stubs);
+    asm.branch(!Test::has_kind(left, operation.takes()), stubs);
+    asm.branch(!Test::has_kind(right, operation.takes()), stubs);
     asm.out_of_line(stubs, Assembler::jump_to_next_stub);
 
-    match operation {
+    let op = match operation {
         Operation::Compare(op) => {
-            take_doubles(asm, registers, None);
+            find_doubles(asm, registers);
+            take_doubles(asm, registers);
             box_test(asm, accumulator, comparison(F64, op, floats[0], floats[1].into()));
-            asm.ret();
+            return asm.ret();
         }
         Operation::Arithmetic(op) => {
-            if let Some(op) = float_op(op) {
-                take_doubles(asm, registers, Some(rare));
-                box_float_result(asm, registers, op);
-                asm.ret();
-            }
-            asm.bind(rare);
-            asm.mov(I32, third, op as u32);
-            let arguments = [(Pointer, site), (I64, left), (I64, right), (I32, third)];
-            forward_to_rust(asm, address_of_fn!(helpers::arithmetic), &arguments);
+            find_doubles(asm, registers);
+            asm.branch(Test::equal(I32, accumulator, 0), rare);
+            op
         }
+        Operation::OwnTypes(op) => {
+            let [overflow, marked] = [(); 2].map(|()| asm.new_label());
+            find_doubles(asm, registers);
+            asm.branch(Test::equal(I32, accumulator, 0), overflow);
+            asm.out_of_line(overflow, |asm| {
+                mark(asm, site, spare, u32::from((NumbersSeen::INTEGERS | NumbersSeen::OVERFLOW).bits()));
+                asm.jump(stubs);
+            });
+            asm.branch(Test::equal(I32, accumulator, u32::from(NumbersSeen::DOUBLES.bits())), marked);
+            asm.int(IntOp::Or, I32, accumulator, accumulator, u32::from(NumbersSeen::MIXED.bits()));
+            asm.bind(marked);
+            op
+        }
+    };
+    if let Some(op) = float_op(op) {
+        take_doubles(asm, registers);
+        box_float_result(asm, registers, op);
+        asm.ret();
     }
+    asm.bind(rare);
+    asm.mov(I32, spare, op as u32);
+    let arguments = [(Pointer, site), (I64, left), (I64, right), (I32, spare)];
+    forward_to_rust(asm, address_of_fn!(helpers::arithmetic), &arguments);
 }
 
-/// Unboxes two numbers into the float registers, and marks the sides that have a double. If neither has,
-/// it goes to `both_int32` when there is such a label.
-fn take_doubles(asm: &mut Assembler, registers: Registers, both_int32: Option<Label>) {
+/// Leaves in the accumulator the marks for the sides that have a double.
+fn find_doubles(asm: &mut Assembler, registers: Registers) {
     const _: () = assert!(NumbersSeen::LEFT_DOUBLE.bits() == 1 && NumbersSeen::RIGHT_DOUBLE.bits() == 2);
-    let Registers { link: site, temporaries: [left, right, spare], floats, accumulator: marks, .. } =
-        registers;
+    let Registers { temporaries: [left, right, spare], accumulator: marks, .. } = registers;
     asm.set(marks, Test::has_kind(left, Kinds::DOUBLE));
     asm.set(spare, Test::has_kind(right, Kinds::DOUBLE));
     asm.address_of(marks, marks.at(0).indexed(spare, 2));
-    both_int32.into_iter().for_each(|label| asm.branch(Test::equal(I32, marks, 0), label));
+}
 
-    asm.mov(I8, spare, site.at(Site::NUMBERS_OFFSET));
-    asm.int(IntOp::Or, I32, marks, marks, spare);
-    asm.store(I8, site.at(Site::NUMBERS_OFFSET), marks);
+/// Records the marks in the accumulator, and unboxes two numbers into the float registers.
+fn take_doubles(asm: &mut Assembler, registers: Registers) {
+    let Registers { link: site, temporaries: [left, right, spare], floats, accumulator: marks, .. } =
+        registers;
+    mark(asm, site, spare, marks);
     asm.payload(Type::Float64, floats[0], left);
     asm.payload(Type::Float64, floats[1], right);
 }

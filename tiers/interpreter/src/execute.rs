@@ -1,7 +1,7 @@
 //! The dispatch loop. It is also the reference for what each instruction means and records.
 
 use patas_bytecode::{Arithmetic, CallId, ChildId, Comparison, Instruction, Operand, Register, SiteId};
-use patas_layout::Value;
+use patas_layout::{Integers, Value};
 use patas_vm::{Activation, Closure, Elements, Environment, Result, Thrown, Vm};
 use smallvec::SmallVec;
 
@@ -10,6 +10,16 @@ use crate::sites::{run_any_site, run_site};
 
 /// Runs until the activation's outermost frame returns, or until something throws.
 pub fn execute(vm: &mut Vm, activation: &Activation, start: Saved) -> Result<Value> {
+    // The loop is compiled once for each meaning of numbers, so that no instruction has to ask.
+    match vm.conventions.integers {
+        Integers::FormOfDouble => dispatch::<false>(vm, activation, start),
+        Integers::OwnType => dispatch::<true>(vm, activation, start),
+    }
+}
+
+#[inline(never)]
+fn dispatch<const OWN_INTEGERS: bool>(vm: &mut Vm, activation: &Activation, start: Saved) -> Result<Value> {
+    let integers = if OWN_INTEGERS { Integers::OwnType } else { Integers::FormOfDouble };
     let mut at = start.load();
     at.show(activation);
     loop {
@@ -18,7 +28,7 @@ pub fn execute(vm: &mut Vm, activation: &Activation, start: Saved) -> Result<Val
             Instruction::LoadConstant { dst, constant } => at.finish(dst, at.body().constants[constant]),
 
             Instruction::Arithmetic { op, dst, left, right, site } => {
-                let result = arithmetic(vm, at, op, at.read(left), at.read(right), site)?;
+                let result = arithmetic(vm, at, integers, op, at.read(left), at.read(right), site)?;
                 at.finish(dst, result);
             }
             Instruction::Compare { op, dst, left, right, site } => {
@@ -124,6 +134,7 @@ pub fn execute(vm: &mut Vm, activation: &Activation, start: Saved) -> Result<Val
 fn arithmetic(
     vm: &mut Vm,
     at: Cursor,
+    integers: Integers,
     op: Arithmetic,
     left: Value,
     right: Value,
@@ -134,7 +145,7 @@ fn arithmetic(
     macro_rules! specialised {
         ($($name:ident)*) => {
             match op {
-                $(Arithmetic::$name => patas_vm::arithmetic(Arithmetic::$name, left, right, site),)*
+                $(Arithmetic::$name => patas_vm::arithmetic(integers, Arithmetic::$name, left, right, site),)*
             }
         };
     }

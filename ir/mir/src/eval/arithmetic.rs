@@ -39,6 +39,15 @@ pub fn checked_int(op: IntOp, checks: Checks, left: i32, right: i32) -> Result<i
     }
 }
 
+/// A `StrictInt` op.
+#[inline(always)]
+pub fn strict_int(op: IntOp, left: i32, right: i32) -> Result<i32, Reason> {
+    if op.divides() && right == 0 {
+        return Err(Reason::Inexact);
+    }
+    checked_int(op, op.strict_checks(), left, right)
+}
+
 pub(super) fn float(op: FloatOp, left: f64, right: f64) -> f64 {
     match op {
         FloatOp::Add => left + right,

@@ -9,7 +9,7 @@ mod run;
 use patas_layout::cell::{self, CellKind};
 use patas_layout::{Address, Tag, Value, WORD, number};
 
-pub use arithmetic::checked_int;
+pub use arithmetic::{checked_int, strict_int};
 pub use run::{Frame, Outcome, run};
 
 use crate::{Barrier, Checks, Constant, ExternalId, Field, Graph, Node, Op, Reason, Storage, Type};
@@ -105,6 +105,7 @@ pub fn evaluate(op: Op, operands: &[u64], machine: &mut impl Machine) -> Result<
         Op::TruncateToInt32 => from_int(number::truncate_to_int32(float(0))),
 
         Op::Int(op, checks) => from_int(checked_int(op, checks, int(0), int(1)).map_err(Stop::Exit)?),
+        Op::StrictInt(op) => from_int(strict_int(op, int(0), int(1)).map_err(Stop::Exit)?),
         Op::Float(op) => arithmetic::float(op, float(0), float(1)).to_bits(),
         Op::FloatUnary(op) => arithmetic::float_unary(op, float(0)).to_bits(),
 

@@ -2,7 +2,7 @@
 
 use patas_bytecode::{Arithmetic, Comparison};
 use patas_js_compiler::Site as Js;
-use patas_vm::{Inputs, Result, Site, Value, Vm};
+use patas_vm::{Inputs, Integers, Result, Site, Value, Vm};
 
 use super::kind;
 use crate::convert::{Hint, to_number, to_primitive, to_string};
@@ -41,7 +41,8 @@ pub(crate) fn comparison_of(site: &Site) -> Comparison {
 
 pub(super) fn arithmetic(vm: &mut Vm, site: &Site, [left, right, _]: Inputs) -> Result<Value> {
     let (left, right) = (Value::number(to_number(vm, left)?), Value::number(to_number(vm, right)?));
-    Ok(patas_vm::arithmetic(arithmetic_of(site), left, right, site).expect("both operands are numbers"))
+    Ok(patas_vm::arithmetic(Integers::FormOfDouble, arithmetic_of(site), left, right, site)
+        .expect("both operands are numbers"))
 }
 
 pub(super) fn add(vm: &mut Vm, site: &Site, [left, right, unused]: Inputs) -> Result<Value> {

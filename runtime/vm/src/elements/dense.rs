@@ -202,7 +202,7 @@ impl Object {
             || index < Elements::ALWAYS_DENSE_INDEX
             || (index < Elements::MAX_CAPACITY && index / MAX_INDICES_PER_ELEMENT <= present());
         if stays_dense {
-            self.reallocate(vm, grown(old.capacity()).max(index + 1), form_for(value))?;
+            self.reallocate(vm, grown(old.capacity()).max(index + 1), form_for(vm, value))?;
         }
         Ok(stays_dense)
     }

@@ -5,6 +5,9 @@
 //! in place, and the collector skips arrays of numbers. *Sparse* elements are ordinary properties under index
 //! keys, and their cell keeps only the length.
 //!
+//! The double form does not tell 1 from 1.0. A language that does gets it only by asking for it by name: its
+//! int32 elements widen straight to tagged ones, which hold doubles unboxed all the same.
+//!
 //! [`Elements`] has what can be done within one cell. What may replace the cell is a method of
 //! [`Object`](crate::Object), in [`dense`] and [`sparse`].
 
@@ -16,7 +19,7 @@ use std::ops::Range;
 use patas_heap::{Cell, Heap};
 use patas_layout::cell::ElementsForm;
 use patas_layout::cell::elements::{CAPACITY_OFFSET, VALUES_OFFSET};
-use patas_layout::{Value, WORD};
+use patas_layout::{Kinds, Value, WORD};
 
 use crate::handle::cell_handle;
 use crate::{Fault, Result, Vm};
@@ -36,10 +39,10 @@ fn join(left: ElementsForm, right: ElementsForm) -> ElementsForm {
 
 /// The narrowest form that holds `value`.
 #[inline]
-fn form_for(value: Value) -> ElementsForm {
+fn form_for(vm: &Vm, value: Value) -> ElementsForm {
     match value {
         _ if value.is_int32() => ElementsForm::INT32,
-        _ if value.is_double() => ElementsForm::DOUBLE,
+        _ if value.is_double() => vm.conventions.integers.form_for(Kinds::DOUBLE),
         Value::HOLE => ElementsForm::HOLEY,
         _ => ElementsForm::TAGGED,
     }
@@ -82,7 +85,7 @@ impl Elements {
 
     /// As [`Elements::from_values`], but at least as wide as `form`.
     pub fn from_values_in(vm: &mut Vm, form: ElementsForm, values: &[Value]) -> Result<Self> {
-        let form = values.iter().map(|&value| form_for(value)).fold(form, join);
+        let form = values.iter().map(|&value| form_for(vm, value)).fold(form, join);
         let elements = Self::allocate(vm, form, values.len(), values)?;
         elements.convert(0..elements.len(), ElementsForm::INT32);
         Ok(elements)
@@ -200,14 +203,14 @@ impl Elements {
     #[inline]
     pub fn set(self, vm: &Vm, index: u32, value: Value) {
         assert!(index < self.dense_len(), "no such dense element");
-        self.widen(form_for(value));
+        self.widen(form_for(vm, value));
         self.0.set_value(&vm.heap, offset_of(index), stored(self.form(), value));
     }
 
     pub fn fill(self, vm: &Vm, range: Range<u32>, value: Value) {
         let count = self.checked_count(&range);
         if count > 0 {
-            self.widen(form_for(value));
+            self.widen(form_for(vm, value));
             self.0.fill_values(&vm.heap, offset_of(range.start), count as usize, stored(self.form(), value));
         }
     }

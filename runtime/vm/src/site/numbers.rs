@@ -1,9 +1,9 @@
 //! The number operations of bytecode, and what they record.
 
 use patas_bytecode::{Arithmetic, Comparison};
-use patas_layout::Value;
-use patas_layout::number::truncate_to_int32;
-use patas_mir::eval::checked_int;
+use patas_layout::number::{remainder, truncate_to_int32};
+use patas_layout::{Integers, Value};
+use patas_mir::eval::{checked_int, strict_int};
 use patas_mir::{Checks, IntOp, Reason};
 
 use crate::Site;
@@ -11,14 +11,21 @@ use crate::Site;
 bitflags::bitflags! {
     /// What a number operation has met besides int32 operands with an int32 result, which leave no mark.
     /// If an operand was not a number, the site has a miss to show for it.
+    ///
+    /// Arithmetic on integers of their own type marks more, since one path on doubles cannot cover it all.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     #[repr(transparent)]
     pub struct NumbersSeen: u8 {
         const LEFT_DOUBLE = 1 << 0;
         const RIGHT_DOUBLE = 1 << 1;
-        /// The exact result of two int32s was too large, or not whole.
+        /// The exact result of two int32s was not an int32.
         const OVERFLOW = 1 << 2;
         const NEGATIVE_ZERO = 1 << 3;
+        /// Two int32s, where they are a type of their own.
+        const INTEGERS = 1 << 4;
+        /// An int32 and a double, where they are different types.
+        const MIXED = 1 << 5;
+        const DOUBLES = Self::LEFT_DOUBLE.bits() | Self::RIGHT_DOUBLE.bits();
     }
 }
 
@@ -39,10 +46,24 @@ impl Site {
     }
 }
 
-/// Does an `Arithmetic` instruction's work and records it, if both operands are numbers. It is inlined so
-/// that a caller who knows `op` pays only for that.
+/// Does an `Arithmetic` instruction's work and records it, unless that work is the site's. It is inlined so
+/// that a caller who knows `integers` and `op` pays only for those.
 #[inline(always)]
-pub fn arithmetic(op: Arithmetic, left: Value, right: Value, site: &Site) -> Option<Value> {
+pub fn arithmetic(
+    integers: Integers,
+    op: Arithmetic,
+    left: Value,
+    right: Value,
+    site: &Site,
+) -> Option<Value> {
+    match integers {
+        Integers::FormOfDouble => as_doubles(op, left, right, site),
+        Integers::OwnType => as_own_types(op, left, right, site),
+    }
+}
+
+#[inline(always)]
+fn as_doubles(op: Arithmetic, left: Value, right: Value, site: &Site) -> Option<Value> {
     let int_op = IntOp::from(op);
     if let (Some(left), Some(right)) = (left.as_int32(), right.as_int32()) {
         match checked_int(int_op, int_op.all_checks(), left, right) {
@@ -52,23 +73,49 @@ pub fn arithmetic(op: Arithmetic, left: Value, right: Value, site: &Site) -> Opt
         }
     }
     let (left, right) = site.doubles(left, right)?;
+    if !op.is_bitwise() {
+        return on_doubles(op, left, right);
+    }
     let bits =
-        || checked_int(int_op, Checks::empty(), truncate_to_int32(left), truncate_to_int32(right)).ok();
-    Some(match op {
-        Arithmetic::Add => Value::double(left + right),
-        Arithmetic::Sub => Value::double(left - right),
-        Arithmetic::Mul => Value::double(left * right),
-        Arithmetic::Div => Value::double(left / right),
-        Arithmetic::Rem => Value::double(patas_layout::number::remainder(left, right)),
-        Arithmetic::ShiftRightUnsigned => match bits()? {
-            result @ 0.. => Value::int32(result),
-            result => {
-                site.saw(NumbersSeen::OVERFLOW);
-                Value::double(f64::from(result as u32))
-            }
-        },
-        _ => Value::int32(bits()?),
-    })
+        checked_int(int_op, Checks::empty(), truncate_to_int32(left), truncate_to_int32(right)).ok()?;
+    if op == Arithmetic::ShiftRightUnsigned && bits < 0 {
+        site.saw(NumbersSeen::OVERFLOW);
+        return Some(Value::double(f64::from(bits as u32)));
+    }
+    Some(Value::int32(bits))
+}
+
+#[inline(always)]
+fn as_own_types(op: Arithmetic, left: Value, right: Value, site: &Site) -> Option<Value> {
+    if let (Some(left), Some(right)) = (left.as_int32(), right.as_int32()) {
+        site.saw(NumbersSeen::INTEGERS);
+        let result = match op.is_bitwise() {
+            true => checked_int(op.into(), Checks::empty(), left, right),
+            false => strict_int(op.into(), left, right),
+        };
+        return result.inspect_err(|_| site.saw(NumbersSeen::OVERFLOW)).ok().map(Value::int32);
+    }
+    if op.is_bitwise() {
+        return None;
+    }
+    let doubles = site.doubles(left, right)?;
+    if left.is_int32() || right.is_int32() {
+        site.saw(NumbersSeen::MIXED);
+    }
+    on_doubles(op, doubles.0, doubles.1)
+}
+
+/// `None` for a bit operation.
+#[inline(always)]
+fn on_doubles(op: Arithmetic, left: f64, right: f64) -> Option<Value> {
+    Some(Value::double(match op {
+        Arithmetic::Add => left + right,
+        Arithmetic::Sub => left - right,
+        Arithmetic::Mul => left * right,
+        Arithmetic::Div => left / right,
+        Arithmetic::Rem => remainder(left, right),
+        _ => return None,
+    }))
 }
 
 /// Does a comparison's work and records it, if both operands are numbers.

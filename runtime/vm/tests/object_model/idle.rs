@@ -41,7 +41,7 @@ impl Language for Idle {
             zero_and_nan_are_false: false,
             empty_string_is_false: false,
         };
-        Conventions { padding: crate::support::NIL, truthiness }
+        Conventions { padding: crate::support::NIL, truthiness, integers: patas_vm::Integers::FormOfDouble }
     }
 
     fn initialise(&self, _: &mut Vm, _: Realm) -> Result<()> {

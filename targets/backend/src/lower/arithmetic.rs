@@ -1,4 +1,4 @@
-//! Arithmetic, and the checks that make int32s behave like doubles.
+//! Arithmetic, and the checks that stop an int32 from wrapping or from differing from a double.
 
 use patas_lir::Width::{I32, I64};
 use patas_lir::{Condition, Conversion, Emit, FloatOp, IntOp, Operand, Register, Test};
@@ -47,12 +47,20 @@ impl Lowering<'_> {
         }
     }
 
+    pub(super) fn strict_int_op(&mut self, node: Node, op: IntOp) {
+        let divisor = self.graph.operands(node)[1];
+        if op.divides() && self.constant(divisor).is_none_or(|bits| bits == 0) {
+            let divisor = self.register(divisor);
+            self.exit_if(node, Reason::Inexact, is_zero(divisor));
+        }
+        self.int_op(node, op, op.strict_checks());
+    }
+
     pub(super) fn int_op(&mut self, node: Node, op: IntOp, checks: Checks) {
-        let commutes = matches!(op, IntOp::Add | IntOp::Mul | IntOp::And | IntOp::Or | IntOp::Xor);
-        let [left, right] = self.ordered(node, commutes);
+        let [left, right] = self.ordered(node, op.commutes());
         let (left, to, constant) =
             (self.register(left), self.result(node), self.constant(right).map(|bits| bits as i32));
-        if let IntOp::Div | IntOp::Rem = op {
+        if op.divides() {
             return match constant {
                 Some(divisor) if divisor.unsigned_abs() > 1 => {
                     self.divide_by_constant(node, op, checks, left, divisor)

@@ -22,6 +22,7 @@ mod operands;
 mod uses;
 
 use cranelift_entity::SecondaryMap;
+use patas_layout::Kinds;
 use patas_lir::{Class, Conversion, Emit, Fixed, Function, Inst, Instruction, Label, Register, Width};
 use patas_mir::{Block, Cfg, Edge, Exits, Graph, Loops, Module, Node, Op, Origin, Terminator, Type};
 
@@ -194,6 +195,7 @@ impl Lowering<'_> {
             Op::FloatUnary(op) => self.unary(node, |lir, to, from| lir.float_unary(op, to, from)),
             Op::FloatToInt32(checks) => self.float_to_int32(node, checks),
             Op::Int(op, checks) => self.int_op(node, op, checks),
+            Op::StrictInt(op) => self.strict_int_op(node, op),
             Op::Float(op) => self.float_op(node, op),
 
             Op::CompareInt(_)
@@ -212,6 +214,9 @@ impl Lowering<'_> {
                 self.select(self.width(node), to, test, if_true, if_false);
             }
 
+            Op::Unbox(Type::Float64) if self.graph.kinds(operands[0]) == Kinds::DOUBLE => {
+                self.unary(node, |lir, to, from| lir.convert(Conversion::BitsToFloat, to, from))
+            }
             Op::Unbox(ty) => {
                 let (from, to) = (self.operand(operands[0]), self.result(node));
                 self.guarded(node, |lir, exit| lir.unbox(ty, to, from, exit));

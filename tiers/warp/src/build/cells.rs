@@ -24,10 +24,10 @@ impl FunctionBuilder<'_> {
         // Feedback cannot tell a hole from other immediates, but only a constant is ever one.
         let is_hole = |this: &Self, value: Node| this.mir.graph.kinds(value) == Kinds::HOLE;
         let holes = values.iter().any(|&value| is_hole(self, value));
-        let (form, ty) = match Type::holding(self.profile.sites[site].results) {
-            Type::Int32 if !holes => (ElementsForm::INT32, Type::Int32),
-            Type::Float64 if !holes => (ElementsForm::DOUBLE, Type::Float64),
+        let (form, ty) = match self.feedback.conventions.integers.form_for(self.profile.sites[site].results) {
             _ if holes => (ElementsForm::TAGGED | ElementsForm::HOLEY, Type::Boxed),
+            ElementsForm::INT32 => (ElementsForm::INT32, Type::Int32),
+            ElementsForm::DOUBLE => (ElementsForm::DOUBLE, Type::Float64),
             _ => (ElementsForm::TAGGED, Type::Boxed),
         };
         let mut words = vec![self.mir.int32(values.len() as i32); 2];

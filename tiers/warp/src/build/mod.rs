@@ -8,6 +8,7 @@
 mod calls;
 mod cells;
 mod control;
+mod integers;
 mod numbers;
 mod stubs;
 
@@ -20,6 +21,7 @@ use patas_mir::{
     Block, Builder, Cause, Constant, Convention, Exit, Exits, FunctionId, Graph, Module, Node, Op, Origin,
     Reason, Resume, ResumeId, ResumePoint, Speculator, Terminator, Type,
 };
+use patas_vm::Conventions;
 use rustc_hash::FxHashMap;
 
 use control::{Arrival, OpenLoop};
@@ -39,7 +41,8 @@ pub fn build(feedback: Feedback, loop_header: Option<Pc>) -> Module {
             functions[function].body = graph_of(function, None).inspect(|body| wanted.extend(callees(body)));
         }
     }
-    Module { graph, functions, externals: feedback.externals, padding: feedback.conventions.padding }
+    let Conventions { padding, integers, .. } = feedback.conventions;
+    Module { graph, functions, externals: feedback.externals, padding, integers }
 }
 
 fn callees(graph: &Graph) -> impl Iterator<Item = FunctionId> {

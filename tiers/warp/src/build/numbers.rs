@@ -1,8 +1,8 @@
 //! Number operations, in the narrowest form that their feedback allows.
 
 use patas_bytecode::{Arithmetic, Comparison, Operand, SiteId};
-use patas_layout::Kinds;
-use patas_mir::{Checks, Effects, FloatOp, IntOp, Node, Op, Reason, Type};
+use patas_layout::{Integers, Kinds};
+use patas_mir::{Block, Checks, Effects, FloatOp, IntOp, Node, Op, Reason, Type};
 use patas_vm::NumbersSeen;
 
 use super::control::Join;
@@ -23,76 +23,94 @@ impl FunctionBuilder<'_> {
         right: Operand,
         site: SiteId,
     ) -> Built {
-        let on_numbers = |this: &mut Self, operands, seen| {
-            let result = this.number_arithmetic(op, operands, seen);
-            this.mir.boxed(result)
+        let integers = self.feedback.conventions.integers;
+        let on_numbers = |this: &mut Self, operands, seen, to_site| match integers {
+            Integers::OwnType => this.own_type_arithmetic(op, operands, seen, to_site),
+            Integers::FormOfDouble => {
+                let result = this.number_arithmetic(op, operands, seen);
+                Ok(this.mir.boxed(result))
+            }
         };
-        self.numbers_or_site([left, right], site, on_numbers, |_, result| result)
+        self.numbers_or_site([left, right], op.takes(integers), site, on_numbers, |_, result| result)
     }
 
     /// Gives a `Bool`.
     pub(super) fn compare(&mut self, op: Comparison, left: Operand, right: Operand, site: SiteId) -> Built {
-        let on_numbers = |this: &mut Self, operands, seen: NumbersSeen| {
+        let on_numbers = |this: &mut Self, operands, seen: NumbersSeen, _| {
             let operands = this.unbox_numbers(operands, seen);
             if seen.is_empty() {
-                return this.emit(Op::CompareInt(op.into()), &operands);
+                return Ok(this.emit(Op::CompareInt(op.into()), &operands));
             }
             let operands = operands.map(|operand| this.widen(operand));
-            this.emit(Op::CompareFloat(op.into()), &operands)
+            Ok(this.emit(Op::CompareFloat(op.into()), &operands))
         };
         // The site must give a boolean, so there is nothing to check.
-        self.numbers_or_site([left, right], site, on_numbers, |this, result| {
+        self.numbers_or_site([left, right], Kinds::NUMBER, site, on_numbers, |this, result| {
             this.emit(Op::Assume(Type::Bool), &[result])
         })
     }
 
+    /// `on_numbers` gets operands of the `taken` kinds, and the block that runs the site if that has ever run.
     fn numbers_or_site(
         &mut self,
         operands: [Operand; 2],
+        taken: Kinds,
         site: SiteId,
-        on_numbers: impl FnOnce(&mut Self, [Node; 2], NumbersSeen) -> Node,
+        on_numbers: impl FnOnce(&mut Self, [Node; 2], NumbersSeen, Option<Block>) -> Built,
         after_site: impl FnOnce(&mut Self, Node) -> Node,
     ) -> Built {
         let operands = operands.map(|operand| self.read(operand));
         let profile = &self.profile.sites[site];
         if !profile.is_reached {
-            return Ok(on_numbers(self, operands, profile.numbers));
+            return on_numbers(self, operands, profile.numbers, None);
         }
 
         let mut join = Join::default();
-        let other = self.mir.graph.new_block();
-        for operand in operands {
-            let is_number = self.emit(Op::HasKind(Kinds::NUMBER), &[operand]);
-            self.continue_if(is_number, other);
-        }
-        // Two int32s leave no mark, so only a failure shows that they come here as well.
+        let to_site = self.mir.graph.new_block();
+        self.continue_if_both(taken, operands, to_site);
+        // Two int32s may leave no mark, and then only a failure shows that they come here as well.
         let has_seen_numbers = !profile.numbers.is_empty() || self.failures().next().is_some();
         let result = if has_seen_numbers {
-            Ok(on_numbers(self, operands, profile.numbers))
+            on_numbers(self, operands, profile.numbers, Some(to_site))
         } else {
             self.bail(Reason::Kind)
         };
         self.add_to(&mut join, result);
 
-        self.mir.block = other;
+        self.mir.block = to_site;
         let result = self.site(site, &operands).map(|result| after_site(self, result));
         self.add_to(&mut join, result);
         self.join(join)
     }
 
+    pub(super) fn continue_if_both(&mut self, kinds: Kinds, operands: [Node; 2], otherwise: Block) {
+        for operand in operands {
+            let has_kind = self.emit(Op::HasKind(kinds), &[operand]);
+            self.continue_if(has_kind, otherwise);
+        }
+    }
+
     fn number_arithmetic(&mut self, op: Arithmetic, operands: [Node; 2], seen: NumbersSeen) -> Node {
         let (int_op, operands) = (IntOp::from(op), self.unbox_numbers(operands, seen));
-        let on_doubles = match op {
-            _ if seen.is_empty() => return self.emit(Op::Int(int_op, int_op.all_checks()), &operands),
-            Arithmetic::Add => Op::Float(FloatOp::Add),
-            Arithmetic::Sub => Op::Float(FloatOp::Sub),
-            Arithmetic::Mul => Op::Float(FloatOp::Mul),
-            Arithmetic::Div => Op::Float(FloatOp::Div),
-            Arithmetic::Rem => Op::CallHelper(&REMAINDER),
-            _ => return self.bit_operation(int_op, operands, seen),
+        match op {
+            _ if seen.is_empty() => self.emit(Op::Int(int_op, int_op.all_checks()), &operands),
+            _ if op.is_bitwise() => self.bit_operation(int_op, operands, seen),
+            _ => self.on_doubles(int_op, operands),
+        }
+    }
+
+    /// Does what is not a bit operation on two unboxed numbers, as doubles.
+    pub(super) fn on_doubles(&mut self, op: IntOp, operands: [Node; 2]) -> Node {
+        let op = match op {
+            IntOp::Add => Op::Float(FloatOp::Add),
+            IntOp::Sub => Op::Float(FloatOp::Sub),
+            IntOp::Mul => Op::Float(FloatOp::Mul),
+            IntOp::Div => Op::Float(FloatOp::Div),
+            IntOp::Rem => Op::CallHelper(&REMAINDER),
+            _ => unreachable!("doubles have no bit operations"),
         };
         let operands = operands.map(|operand| self.widen(operand));
-        self.emit(on_doubles, &operands)
+        self.emit(op, &operands)
     }
 
     fn bit_operation(&mut self, op: IntOp, operands: [Node; 2], seen: NumbersSeen) -> Node {
@@ -104,7 +122,7 @@ impl FunctionBuilder<'_> {
         self.emit(Op::Uint32ToFloat, &[unsigned])
     }
 
-    fn unbox_numbers(&mut self, [left, right]: [Node; 2], seen: NumbersSeen) -> [Node; 2] {
+    pub(super) fn unbox_numbers(&mut self, [left, right]: [Node; 2], seen: NumbersSeen) -> [Node; 2] {
         [(left, NumbersSeen::LEFT_DOUBLE), (right, NumbersSeen::RIGHT_DOUBLE)].map(|(operand, double)| {
             self.unbox(if seen.contains(double) { Type::Float64 } else { Type::Int32 }, operand)
         })

@@ -109,6 +109,9 @@ impl FunctionBuilder<'_> {
                     operands.remove(0);
                     self.call_closure(callee, &operands)
                 }
+                (Op::StrictInt(op), _, Some(next)) => {
+                    self.strict_int_or(next, op, [operands[0], operands[1]])
+                }
                 (op, _, Some(next)) if let Some(passes) = self.guard_as_test(op, &operands) => {
                     self.continue_if(passes, next);
                     let ty = if let Op::Unbox(ty) = op { ty } else { self.mir.graph.ty(operands[0]) };
