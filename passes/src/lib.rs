@@ -38,6 +38,7 @@ pub use truncate::Truncate;
 pub use unbox::Unbox;
 
 /// The built-in passes in their usual order.
+// ANCHOR: standard
 pub fn standard() -> Pipeline {
     Pipeline::new()
         // Put the whole program in view, and get its values out of their boxes.
@@ -69,3 +70,4 @@ pub fn standard() -> Pipeline {
         // From here on, the IR is LIR.
         .then(Share::default())
 }
+// ANCHOR_END: standard
