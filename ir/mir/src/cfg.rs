@@ -72,8 +72,9 @@ impl Cfg {
     /// One pass in order is enough, because back edges of a reducible graph never change a dominator.
     fn find_dominators(&mut self) {
         for &block in &self.order[1..] {
-            let forward =
-                self.predecessors(block).iter().copied().filter(|&from| !self.is_back_edge(from, block));
+            // Latest first, so that a chain of blocks that all jump here is climbed only once.
+            let latest_first = self.predecessors(block).iter().rev().copied();
+            let forward = latest_first.filter(|&from| !self.is_back_edge(from, block));
             let dominator =
                 forward.reduce(|a, b| self.common_dominator(a, b)).expect("the block is reachable");
             self.facts[block].dominator = dominator.into();

@@ -4,8 +4,8 @@
 /// A range of abstract memory locations. Two accesses can touch the same word only if their heaps overlap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Heap {
-    start: u32,
-    end: u32,
+    pub(crate) start: u32,
+    pub(crate) end: u32,
 }
 
 impl Heap {
@@ -70,7 +70,7 @@ impl Heap {
 }
 
 /// Whether a node can leave compiled code, and what for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray)]
 pub enum Exits {
     Never,
     /// Only because its result might not fit its type. If nothing uses the result, the node can go.

@@ -58,7 +58,7 @@ pub struct ResumePoint {
 }
 
 /// Who decided that a check should stand where it does, and so who must learn from its failure.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray)]
 pub enum Speculator {
     /// The builder, from what the instruction had seen.
     Feedback,

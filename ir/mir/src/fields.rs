@@ -83,10 +83,15 @@ impl fmt::Display for Field {
 }
 
 macro_rules! fields {
-    ($($(#[$doc:meta])* $constant:ident $name:literal: $offset:expr, $storage:expr, $heap:ident;)*) => {$(
-        $(#[$doc])*
-        pub const $constant: &Field = &Field { name: $name, offset: $offset, storage: $storage, heap: Heap::$heap };
-    )*};
+    ($($(#[$doc:meta])* $constant:ident $name:literal: $offset:expr, $storage:expr, $heap:ident;)*) => {
+        $(
+            $(#[$doc])*
+            pub const $constant: &Field = &Field { name: $name, offset: $offset, storage: $storage, heap: Heap::$heap };
+        )*
+
+        /// The fields that MIR text need not declare.
+        pub const BUILT_IN: &[&Field] = &[$($constant),*];
+    };
 }
 
 const CELL: Storage = Storage::Address(Type::Cell);

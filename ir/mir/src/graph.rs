@@ -6,6 +6,8 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use patas_bytecode::Register;
 use patas_layout::Kinds;
+use patas_layout::frame::FIRST_ARGUMENT;
+use patas_layout::function::MAX_SITE_INPUTS;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -163,6 +165,24 @@ impl Graph {
     /// The function that this graph is the code of.
     pub fn function(&self) -> Option<FunctionId> {
         self.frames.get(InlineId::OUTERMOST).map(|frame| frame.function)
+    }
+
+    /// Whether the entry block has the parameters that the convention passes. Most passes do not care, but
+    /// inlining and lowering do.
+    pub fn follows_its_convention(&self) -> bool {
+        let parameters = &self.blocks[Self::ENTRY].parameters;
+        let are_boxed = |nodes: &[Node]| nodes.iter().all(|&node| self.ty(node) == Type::Boxed);
+        match &self.convention {
+            Convention::Function => {
+                parameters.len() >= FIRST_ARGUMENT
+                    && self.ty(parameters[0]) == Type::Object
+                    && are_boxed(&parameters[1..])
+            }
+            Convention::Replacement(registers) => {
+                parameters.len() == registers.len() && are_boxed(parameters)
+            }
+            Convention::Stub => parameters.len() <= MAX_SITE_INPUTS && are_boxed(parameters),
+        }
     }
 
     pub fn new_block(&mut self) -> Block {

@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use patas_layout::Address;
 use patas_layout::context::Context;
 
-use crate::{Effects, Exits, Type};
+use crate::{Effects, Exits, Type, made_up};
 
 /// How much of the runtime a helper needs, which decides how it is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +34,16 @@ pub struct Helper {
 }
 
 impl Helper {
+    /// Whether text declared it, so that there is no function behind it.
+    pub fn is_made_up(&self) -> bool {
+        (self.address)() == made_up::HELPERS
+    }
+
+    /// The address that code calls.
+    pub fn entry(&self) -> Address {
+        if self.is_made_up() { made_up::helper_address(self.name) } else { (self.address)() }
+    }
+
     pub fn kind(&self) -> HelperKind {
         match self.effects {
             Effects { exits: Exits::Afterwards, .. } => HelperKind::Throwing,

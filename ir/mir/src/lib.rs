@@ -8,6 +8,8 @@
 //! Two rules keep speculation sound under code motion. A guard *yields* the value that it checked, and
 //! whatever relies on the check uses that result, so nothing can move above its guard. And a node that can
 //! fail carries a [`ResumePoint`], from which the interpreter's frames are rebuilt.
+//!
+//! A [`Module`] prints as text with `Display`, and [`Module::parse`] reads that text.
 
 mod builder;
 mod cfg;
@@ -18,11 +20,12 @@ pub mod fields;
 mod graph;
 mod helper;
 mod loops;
+pub mod made_up;
 mod module;
 mod op;
 mod payload;
-mod print;
 mod recipe;
+mod text;
 mod types;
 mod verify;
 
@@ -40,5 +43,6 @@ pub use module::{External, ExternalId, FunctionId, FunctionInfo, Module};
 pub use op::Op;
 pub use payload::{Barrier, Checks, Condition, FloatOp, FloatUnary, Frequency, IntOp, KindTest, snake_case};
 pub use recipe::{Blank, Recipe};
+pub use text::ParseError;
 pub use types::{Constant, Gives, Signature, Takes, Type};
 pub use verify::VerifyError;

@@ -50,14 +50,15 @@ pub struct Module {
 }
 
 impl Module {
+    pub const DEFAULT_PADDING: Value = Value::immediate(Immediate::new(1));
+
     /// A module with empty tables.
     pub fn new(graph: Graph) -> Self {
-        let padding = Value::immediate(Immediate::new(1));
         Self {
             graph,
             functions: PrimaryMap::new(),
             externals: PrimaryMap::new(),
-            padding,
+            padding: Self::DEFAULT_PADDING,
             integers: Integers::default(),
         }
     }

@@ -9,7 +9,7 @@ use smallvec::smallvec;
 use crate::Gives::{Checked, Nothing};
 use crate::Takes::{AnyCell, Anything};
 use crate::Type::{Bool, Boxed, Cell, Float64, Int32, Object, Pointer, Shape};
-use crate::payload::Payload;
+use crate::text::{Names, Parsed, Payload, Reader};
 use crate::{
     Barrier, Checks, Condition, Constant, Effects, Exits, Field, FloatOp, FloatUnary, Frequency, FunctionId,
     Gives, Heap, Helper, IntOp, KindTest, Reason, Signature, Takes, Type,
@@ -60,11 +60,16 @@ macro_rules! ops {
                 }
             }
 
-            fn payload_texts(self) -> Vec<String> {
+            pub(crate) fn payload_texts(self, names: &mut Names) -> Vec<String> {
                 match self {
-                    $(Self::$name $(($($field),*))? => vec![$($($field.text()),*)?],)*
+                    $(Self::$name $(($($field),*))? => vec![$($($field.text(names)),*)?],)*
                 }
             }
+
+            /// Each op's name in text, and what reads its payload.
+            pub(crate) const READERS: &[(&str, fn(&mut Reader) -> Parsed<Self>)] = &[
+                $(($text, |reader| Ok(Self::$name $(($(reader.payload::<$type>(stringify!($field))?),*))?)),)*
+            ];
         }
     };
 }
@@ -200,11 +205,6 @@ impl Op {
 
 impl std::fmt::Display for Op {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let texts: Vec<_> = self.payload_texts().into_iter().filter(|text| !text.is_empty()).collect();
-        if texts.is_empty() {
-            f.write_str(self.name())
-        } else {
-            write!(f, "{}<{}>", self.name(), texts.join(", "))
-        }
+        f.write_str(&Names::unchanged().op(*self))
     }
 }

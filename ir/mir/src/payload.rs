@@ -4,13 +4,10 @@ use std::fmt;
 
 use patas_bytecode::{Arithmetic, Comparison};
 use patas_layout::cell::{CellKind, ElementsForm};
-use patas_layout::{Kinds, Truthiness};
-
-use crate::{Constant, Field, FunctionId, Helper, Reason, Type};
 
 /// An operation on two int32s. Without [`Checks`] it gives the exact result truncated to 32 bits, and zero
 /// for a division by zero. Shifts use the low five bits of the count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray)]
 pub enum IntOp {
     Add,
     Sub,
@@ -85,7 +82,7 @@ impl IntOp {
 }
 
 /// An operation on two doubles. A remainder is a helper, since few machines have one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray)]
 pub enum FloatOp {
     Add,
     Sub,
@@ -93,7 +90,7 @@ pub enum FloatOp {
     Div,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray)]
 pub enum FloatUnary {
     Negate,
     Abs,
@@ -103,7 +100,7 @@ pub enum FloatUnary {
 }
 
 /// A comparison. On doubles, only `NotEqual` holds for NaN, and the unsigned ones are not allowed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray)]
 pub enum Condition {
     Equal,
     NotEqual,
@@ -174,36 +171,6 @@ pub enum Barrier {
 /// How often a call ran for every hundred entries to its function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Frequency(pub u32);
-
-/// A payload's text. The empty text is left out.
-pub(crate) trait Payload {
-    fn text(&self) -> String;
-}
-
-macro_rules! payload_text {
-    ($($type:ty),* => |$this:ident| $text:expr) => {$(
-        impl Payload for $type {
-            fn text(&self) -> String {
-                let $this = self;
-                $text
-            }
-        }
-    )*};
-}
-
-payload_text!(Constant, Type, Kinds, FunctionId, u8, &Field, &Helper => |this| this.to_string());
-payload_text!(IntOp, FloatOp, FloatUnary, Condition, Reason => |this| snake_case(this));
-payload_text!(Checks => |this| this.iter_names().map(|(name, _)| name.to_lowercase()).collect::<Vec<_>>().join("|"));
-payload_text!(CellKind => |this| format!("{:#04x}", this.0));
-payload_text!(KindTest => |this| format!("{:#04x}/{:#04x}", this.expected, this.mask));
-payload_text!(Barrier => |this| if *this == Barrier::Omitted { "no_barrier" } else { "" }.to_owned());
-payload_text!(Frequency => |this| format!("{}%", this.0));
-payload_text!(Option<(FunctionId, Frequency)> => |this| this.map_or(String::new(), |(id, often)| format!("{id}, {}", often.text())));
-payload_text!(Truthiness => |this| {
-    let zero = if this.zero_and_nan_are_false { "|zero" } else { "" };
-    let empty = if this.empty_string_is_false { "|empty" } else { "" };
-    format!("false:{}{zero}{empty}", this.false_immediates)
-});
 
 /// The name of an enum's variant as it is written in listings.
 pub fn snake_case(variant: &impl fmt::Debug) -> String {

@@ -1,7 +1,7 @@
 //! Cells that compiled code never makes, and that an exit must make for the interpreter.
 //!
 //! ```text
-//!     v1: object = virtual<0x01, object>
+//!     v1: object = virtual<object, object>
 //!     v5: object = describe v1, v2, v3, v4
 //!     guard_interrupt                           exit at fn0@4(r3=v5 r4=v5)
 //! ```

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::ExternalId;
 
 /// How a value is represented.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray)]
 pub enum Type {
     /// A NaN-boxed [`Value`].
     Boxed,

@@ -18,6 +18,9 @@ pub struct VerifyError {
     /// A node or a block, by its number in the arena.
     pub place: String,
     pub problem: String,
+    pub block: Block,
+    /// None if the block's terminator is at fault.
+    pub node: Option<Node>,
 }
 
 type Checked = Result<(), String>;
@@ -37,8 +40,12 @@ struct Verifier<'a> {
 
 impl Graph {
     pub fn verify(&self) -> Result<(), VerifyError> {
-        let at_node =
-            |node: Node| move |problem| VerifyError { place: format!("{node} = {}", self.op(node)), problem };
+        let at_node = |block: Block, node: Node| {
+            move |problem| {
+                let place = format!("{node} = {}", self.op(node));
+                VerifyError { place, problem, block, node: Some(node) }
+            }
+        };
         let mut verifier = Verifier { graph: self, cfg: Cfg::new(self), definitions: SecondaryMap::new() };
         for &block in verifier.cfg.order() {
             let data = &self.blocks[block];
@@ -47,18 +54,21 @@ impl Graph {
                 let is_new = verifier.definitions[node].replace((block, index)).is_none();
                 let in_right_list = matches!(self.op(node), Op::Parameter(_)) == (index == 0);
                 require(is_new && in_right_list, || format!("it should not be listed in {block}"))
-                    .map_err(at_node(node))?;
+                    .map_err(at_node(block, node))?;
             }
         }
         for &block in verifier.cfg.order() {
             let data = &self.blocks[block];
             let parameters = data.parameters.iter().map(|&node| (0, node));
             for (index, node) in parameters.chain((1..).zip(data.nodes.iter().copied())) {
-                verifier.node(node, (block, index)).map_err(at_node(node))?;
+                verifier.node(node, (block, index)).map_err(at_node(block, node))?;
             }
-            verifier
-                .terminator(block)
-                .map_err(|problem| VerifyError { place: block.to_string(), problem })?;
+            verifier.terminator(block).map_err(|problem| VerifyError {
+                place: block.to_string(),
+                problem,
+                block,
+                node: None,
+            })?;
         }
         Ok(())
     }

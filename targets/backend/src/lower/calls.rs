@@ -49,7 +49,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn call_helper(&mut self, node: Node, helper: &'static Helper) -> Result<(), Error> {
-        let (c, operands, function) = (&self.conventions.c, self.graph.operands(node), (helper.address)());
+        let (c, operands, function) = (&self.conventions.c, self.graph.operands(node), helper.entry());
         let widths = [Pointer].into_iter().chain(operands.iter().map(|&operand| self.width(operand)));
         let registers = c.assign(widths).ok_or(Error::TooManyArguments(helper.name))?;
         let passes = self.pass(operands, &registers[1..]);
