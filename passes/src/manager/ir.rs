@@ -47,7 +47,9 @@ impl Managed for Module {
 
     fn check(&self, whole: bool) -> Result<(), String> {
         let bodies = self.functions.values().filter(|_| whole).filter_map(|function| function.body.as_ref());
-        bodies.chain([&self.graph]).try_for_each(|graph| graph.verify()).map_err(|error| error.to_string())
+        bodies
+            .chain([&self.graph])
+            .try_for_each(|graph| graph.verify().map_err(|error| self.explain(graph, &error)))
     }
 
     fn show(&self) -> String {

@@ -44,3 +44,13 @@ pub(crate) use print::Names;
 
 /// Starts a pass's note within a comment. Notes are read back; other comments are not.
 const NOTE: &str = "note: ";
+
+/// Renames the values and blocks that a note or a message mentions.
+fn replace_words(text: &str, replacement: impl Fn(&str) -> Option<String>) -> String {
+    let is_gap = |letter: char| !letter.is_alphanumeric() && letter != '_';
+    let replace = |piece: &str| {
+        let (word, gap) = piece.split_at(piece.trim_end_matches(is_gap).len());
+        replacement(word).unwrap_or_else(|| word.to_owned()) + gap
+    };
+    text.split_inclusive(is_gap).map(replace).collect()
+}

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::graph::{GraphReader, IMPLICIT, Literal, STAND_IN};
 use super::tables::is_numbered;
-use crate::text::Parsed;
 use crate::text::error::Mistake;
 use crate::text::tokens::Token;
+use crate::text::{Parsed, replace_words};
 use crate::{BlockData, Cfg, Convention, Graph, Node, Op, Signature, Takes, VerifyError};
 
 /// The analysis of loops takes time and memory for each block times the loops around it.
@@ -122,13 +122,4 @@ fn describe(signature: &Signature) -> String {
     };
     let rest = signature.rest.iter().map(|rest| describe(rest) + "...");
     signature.operands.iter().map(describe).chain(rest).collect::<Vec<_>>().join(", ")
-}
-
-fn replace_words(text: &str, replacement: impl Fn(&str) -> Option<String>) -> String {
-    let is_gap = |letter: char| !letter.is_alphanumeric() && letter != '_';
-    let replace = |piece: &str| {
-        let (word, gap) = piece.split_at(piece.trim_end_matches(is_gap).len());
-        replacement(word).unwrap_or_else(|| word.to_owned()) + gap
-    };
-    text.split_inclusive(is_gap).map(replace).collect()
 }

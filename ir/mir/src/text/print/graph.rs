@@ -6,10 +6,10 @@ use pretty::RcDoc;
 
 use super::Names;
 use super::names::Numbering;
-use crate::text::NOTE;
+use crate::text::{NOTE, replace_words};
 use crate::{
     Block, Cfg, Constant, Edge, Exit, Graph, InlineId, Loops, Module, Node, NodeData, Op, Origin, Speculator,
-    Terminator, snake_case,
+    Terminator, VerifyError, snake_case,
 };
 
 const WIDTH: usize = 120;
@@ -55,8 +55,7 @@ fn flags(data: &NodeData) -> impl Iterator<Item = String> + use<> {
 }
 
 impl<'a> Printer<'a> {
-    /// All that stands between a graph's braces.
-    pub fn body(module: &'a Module, graph: &'a Graph, names: &'a mut Names, detail: Detail) -> String {
+    pub fn new(module: &'a Module, graph: &'a Graph, names: &'a mut Names, detail: Detail) -> Self {
         let cfg = Cfg::new(graph);
         let loops = Loops::new(&cfg);
         // The contiguous order can miss blocks of an irreducible graph.
@@ -73,10 +72,29 @@ impl<'a> Printer<'a> {
         let origin = (detail == Detail::Whole && has_origins).then_some(start);
 
         let frames = [InlineId::OUTERMOST].into_iter().collect();
-        let mut printer =
-            Self { module, graph, names, loops, blocks: blocks.clone(), values, frames, origin };
-        let code: String = blocks.into_iter().map(|block| printer.block(block)).collect();
-        printer.inlined_frames() + &code
+        Self { module, graph, names, loops, blocks, values, frames, origin }
+    }
+
+    /// All that stands between the graph's braces.
+    pub fn body(&mut self) -> String {
+        let code: String = self.blocks.clone().into_iter().map(|block| self.block(block)).collect();
+        self.inlined_frames() + &code
+    }
+
+    pub fn fault(mut self, error: &VerifyError) -> String {
+        // Names are handed out in order of appearance.
+        self.body();
+        let line = match error.node {
+            Some(node) => self.node(node),
+            None => self.terminator(&self.graph.blocks[error.block].terminator),
+        };
+        let id = |word: &str, prefix| word.strip_prefix(prefix)?.parse::<u32>().ok();
+        let problem = replace_words(&error.problem, |word| {
+            let block = id(word, "block").map(Block::from_u32).filter(|block| self.blocks.contains(block));
+            block.map(|block| self.label(block)).or_else(|| Some(self.value(Node::from_u32(id(word, "v")?))))
+        });
+        let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
+        format!("in {}, at `{line}`: {problem}", self.label(error.block))
     }
 
     fn indent(&self) -> usize {

@@ -9,7 +9,7 @@ use patas_layout::frame::FIRST_ARGUMENT;
 
 use super::Payload;
 use super::declarations::{field_text, helper_text};
-use crate::{Constant, Convention, FunctionId, Graph, Module};
+use crate::{Constant, Convention, FunctionId, Graph, Module, VerifyError};
 use graph::{Detail, Printer};
 pub(crate) use names::Names;
 
@@ -19,7 +19,13 @@ impl Module {
     pub fn listing(&self, graph: &Graph) -> String {
         let mut names = Names::default();
         let heading = self.heading(Some(graph), graph.function(), &mut names);
-        format!("{heading} {{\n{}}}\n", Printer::body(self, graph, &mut names, Detail::Brief))
+        format!("{heading} {{\n{}}}\n", Printer::new(self, graph, &mut names, Detail::Brief).body())
+    }
+
+    /// What the verifier found in one of the module's graphs, with the instruction, and with values and blocks
+    /// numbered as in the graph's listing.
+    pub fn explain(&self, graph: &Graph, error: &VerifyError) -> String {
+        Printer::new(self, graph, &mut Names::default(), Detail::Brief).fault(error)
     }
 
     fn heading(&self, graph: Option<&Graph>, function: Option<FunctionId>, names: &mut Names) -> String {
@@ -85,7 +91,7 @@ impl fmt::Display for Module {
         let mut names = Names::default();
         let print = |graph, names: &mut Names| {
             let heading = self.heading(Some(graph), graph.function(), names);
-            (graph, heading, Printer::body(self, graph, names, Detail::Whole))
+            (graph, heading, Printer::new(self, graph, names, Detail::Whole).body())
         };
         let mut printed = vec![print(&self.graph, &mut names)];
         // Printing a body can add callees.
