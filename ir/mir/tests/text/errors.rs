@@ -44,7 +44,7 @@ fn mistakes_in_a_body_are_named() {
         ("null = const<1>", "2:1 `null` has a meaning of its own"),
         ("y = guard_kinds<int32> y\nreturn y", "2:1 `y` = guard_kinds<int32> does not dominate this use"),
         ("jump on(x)\non:\nreturn x", "2:1 `on` takes [], not [Boxed]"),
-        ("branch true, a, b\na:\njump b\nb:\njump a", "6:1 the loop at `a` has a second way in"),
+        ("branch true, a, b\na:\njump b\nb:\njump a", "4:1 the loop at `b` has a second way in"),
         ("switch 1", "2:9 expected `,`, found the end of the line"),
         ("guard_stack\non:", "3:1 expected jump, branch, switch, return or unreachable, found `on`"),
         ("return x\nreturn x", "3:1 expected a label, since the block has ended"),

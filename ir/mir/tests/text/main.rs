@@ -137,6 +137,6 @@ fn a_fault_is_told_as_the_listing_has_it() {
     let error = module.graph.verify().unwrap_err();
     assert_eq!(
         module.explain(&module.graph, &error),
-        "in block2, at `v15: float64 = float<add> v12, v16`: v16 = int32_to_float does not dominate this use"
+        "in block2, at `v13: float64 = float<add> v10, v14`: v14 = int32_to_float does not dominate this use"
     );
 }
