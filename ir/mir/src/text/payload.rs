@@ -2,7 +2,7 @@
 
 use bitflags::Flags;
 use patas_layout::cell::{CellKind, ElementsForm};
-use patas_layout::{Kinds, Truthiness};
+use patas_layout::{Integers, Kinds, Truthiness};
 use strum::VariantArray;
 
 use super::{Names, Parsed, Reader};
@@ -44,6 +44,7 @@ named! {
     Condition, "condition", Condition::VARIANTS;
     Reason, "reason", Reason::ALL;
     Speculator, "speculator", Speculator::VARIANTS;
+    Integers, "meaning of integers", [Integers::FormOfDouble, Integers::OwnType];
     Exits, "way to exit", Exits::VARIANTS;
 }
 

@@ -10,7 +10,7 @@ use std::str::FromStr;
 
 use cranelift_entity::EntitySet;
 use patas_bytecode::Register;
-use patas_layout::Value;
+use patas_layout::{Integers, Value};
 
 use super::error::Mistake;
 use super::tokens::{Token, Tokens};
@@ -65,7 +65,8 @@ impl<'a> Reader<'a> {
             return Err(Mistake { offset: 0, message });
         }
         let mut reader = Self { tokens: Tokens::new(text)?, tables: Tables::new(), result_type: None };
-        let (mut headings, mut padding) = (Vec::new(), Module::DEFAULT_PADDING);
+        let mut headings = Vec::new();
+        let (mut padding, mut integers) = (Module::DEFAULT_PADDING, Integers::default());
         while !reader.tokens.at_end_of_text() {
             let keyword = reader.tokens.word("a declaration such as `function`")?;
             match keyword.text {
@@ -74,8 +75,18 @@ impl<'a> Reader<'a> {
                 "field" => reader.field_declaration()?,
                 "external" => reader.external_declaration()?,
                 "padding" => padding = reader.padding()?,
+                "integers" => integers = Integers::read(&mut reader)?,
                 _ => {
-                    let known = ["function", "replacement", "stub", "helper", "field", "external", "padding"];
+                    let known = [
+                        "function",
+                        "replacement",
+                        "stub",
+                        "helper",
+                        "field",
+                        "external",
+                        "padding",
+                        "integers",
+                    ];
                     return Err(keyword.unknown("declaration", known));
                 }
             }
@@ -105,7 +116,7 @@ impl<'a> Reader<'a> {
             reader.tables.functions[id].body = Some(body);
         }
         let Tables { functions, externals, .. } = reader.tables;
-        Ok(Module { functions, externals, padding, ..Module::new(graph) })
+        Ok(Module { graph, functions, externals, padding, integers })
     }
 
     /// Skips the body. Gives nothing for a function that has none.

@@ -5,6 +5,7 @@ mod names;
 
 use std::fmt;
 
+use patas_layout::Integers;
 use patas_layout::frame::FIRST_ARGUMENT;
 
 use super::Payload;
@@ -71,6 +72,9 @@ impl Module {
         }
         if self.padding != Self::DEFAULT_PADDING {
             lines.push(format!("padding {}", Constant::Boxed(self.padding).text(names)));
+        }
+        if self.integers != Integers::default() {
+            lines.push(format!("integers {}", self.integers.text(names)));
         }
         lines
     }
