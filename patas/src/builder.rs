@@ -17,8 +17,19 @@ pub struct Target {
     pub name: &'static str,
     /// The triple to show as an example.
     pub triple: &'static str,
-    /// Makes a backend for a triple, or refuses it. For the host's, it may use all that this processor has.
-    pub make: fn(Triple) -> Result<Arc<dyn Backend>, patas_backend::Error>,
+    /// The extensions that [`Processor::Stated`] has, for the head of a listing.
+    pub stated_features: &'static str,
+    /// Makes a backend for a triple, or refuses it.
+    pub make: fn(Triple, Processor) -> Result<Arc<dyn Backend>, patas_backend::Error>,
+}
+
+/// Which extensions of an instruction set code may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Processor {
+    /// Those of the processor that this runs on.
+    Host,
+    /// The target's [fixed set](Target::stated_features), so that the code is the same on every host.
+    Stated,
 }
 
 /// The parts of an engine, as plain data. The default has none: start from [`Builder::standard`].
@@ -32,6 +43,8 @@ pub struct Builder {
     /// After this many runs of optional passes, counted over all compiles, only the required ones run. It has
     /// compiles done on the main thread, so that the count is the same in every run.
     pub pass_limit: Option<usize>,
+    /// See [`patas_passes::Options::verify_text`].
+    pub verify_text: bool,
     /// The first is the one in use. With none, that is [`Ion`].
     pub allocators: Vec<Arc<dyn Allocator>>,
     pub targets: Vec<Target>,
@@ -105,15 +118,27 @@ impl Builder {
 
     /// A backend for `triple`, from the first target that takes it.
     pub fn backend_for(&self, triple: &Triple) -> Result<Arc<dyn Backend>, Error> {
-        let found = self.targets.iter().find_map(|target| (target.make)(triple.clone()).ok());
+        let processor = if *triple == Triple::host() { Processor::Host } else { Processor::Stated };
+        Ok(self.target_for(triple, processor)?.1)
+    }
+
+    pub(crate) fn target_for(
+        &self,
+        triple: &Triple,
+        processor: Processor,
+    ) -> Result<(&Target, Arc<dyn Backend>), Error> {
+        let found = self.targets.iter().find_map(|it| Some((it, (it.make)(triple.clone(), processor).ok()?)));
         found.ok_or_else(|| Error::unknown("target", triple, self.targets.iter().map(|target| target.triple)))
     }
 
     /// The passes and the allocator, put together with a backend.
     pub fn optimiser(&self, backend: Arc<dyn Backend>) -> Result<Optimiser, Error> {
-        let (verify, limit) = (self.options.verify, self.pass_limit);
-        let options = patas_passes::Options { verify, limit, ..Default::default() };
-        Ok(Optimiser::new(self.passes.clone(), self.allocator_in_use(), backend, options)?)
+        Ok(Optimiser::new(self.passes.clone(), self.allocator_in_use(), backend, self.pass_options())?)
+    }
+
+    pub fn pass_options(&self) -> patas_passes::Options {
+        let (verify, verify_text, limit) = (self.options.verify, self.verify_text, self.pass_limit);
+        patas_passes::Options { verify, verify_text, limit, ..Default::default() }
     }
 
     /// Makes an engine for one language.

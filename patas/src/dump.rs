@@ -1,14 +1,17 @@
 //! Shows a function at any stage between bytecode and machine code.
 
 use std::str::FromStr;
+use std::sync::Arc;
 
-use patas_backend::Triple;
+use patas_backend::{Backend, Triple};
 use patas_baseline::Baseline;
 use patas_jit::Jit;
 use patas_jit::feedback;
+use patas_mir::Module;
+use patas_passes::{Level, Options};
 use patas_vm::{Function, Thrown, Vm};
 
-use crate::{Engine, Error};
+use crate::{Builder, Engine, Error, Processor};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -69,51 +72,85 @@ impl Engine {
     /// One stage of compiling a function with the feedback that it has now, for `target` or else this machine.
     ///
     /// `function` is `NAME` or `NAME:LINE`, and a method needs only the last part of its name. If that does not
-    /// pick out one function, the error lists the candidates.
+    /// pick out one function, the error lists the candidates. The text has no real address in it; for the
+    /// feedback to be the same in every run too, set [`main_thread`](crate::Options::main_thread).
     pub fn dump(&mut self, function: &str, stage: &Stage, target: Option<&Triple>) -> Result<String, Error> {
         let function = self.find_function(function)?;
         let location = function.location();
         let fail = |why: String| Error::Dump { function: location.to_string(), why };
         self.vm.ensure_body(function).map_err(|Thrown| fail(self.take_report().message))?;
-        let (passes, mut after_pass) = (self.builder.passes.clone().completed()?, None);
         match stage {
-            Stage::Bytecode => return Ok(bytecode(&self.vm, function)),
-            Stage::Cache => return Ok(self.vm.describe_feedback(function)),
+            Stage::Bytecode => Ok(bytecode(&self.vm, function)),
+            Stage::Cache => Ok(self.vm.describe_feedback(function)),
             Stage::Baseline => {
-                let jit = Jit::new(self.builder.backend_for(target.unwrap_or(&Triple::host()))?)?;
-                return Ok(Baseline::new(jit, Default::default()).listing(&self.vm, function)?);
+                let (heading, backend) = self.builder.stated_backend(target)?;
+                let baseline = Baseline::new(Jit::new(backend)?, Default::default());
+                Ok(heading + &baseline.listing(&self.vm, function)?)
             }
-            Stage::MirAfter(name) if !passes.runs(name) => {
-                return Err(Error::unknown("pass", name, passes.passes().map(|pass| pass.name)));
+            _ => {
+                let (feedback, _) = feedback::copy(&mut self.vm, function, true);
+                self.builder.dump(patas_warp::build(feedback, None), stage, target)
             }
-            _ => {}
+        }
+    }
+}
+
+impl Builder {
+    /// One stage of compiling a module with these passes, for `target` or else this machine. The text is the
+    /// same in every run and on every host.
+    pub fn dump(&self, mut module: Module, stage: &Stage, target: Option<&Triple>) -> Result<String, Error> {
+        let own = module.graph.function().and_then(|id| module.functions.get(id));
+        let function = own.map_or("", |function| &function.name).to_owned();
+        let fail = |why: String| Error::Dump { function: format!("`{function}`"), why };
+        match stage {
+            Stage::Bytecode | Stage::Cache | Stage::Baseline => {
+                return Err(fail("MIR has no bytecode to go back to".to_owned()));
+            }
+            Stage::Mir => return Ok(module.to_string()),
+            Stage::MirAfter(pass) => {
+                let (passes, mut text) = (self.passes.clone().completed()?, None);
+                let over_mir = passes.passes().filter(|known| known.level() == Level::Mir);
+                let known: Vec<_> = over_mir.map(|known| known.name).collect();
+                let options = Options { notes: true, ..self.pass_options() };
+                let outcome = passes.run_observed(&mut module, options, |name, module| {
+                    if name == pass {
+                        text = Some(module.to_string());
+                    }
+                });
+                // What a later pass does wrong is no reason to hold back this one's work.
+                return text.ok_or_else(|| match outcome {
+                    Err(failure) => fail(failure.to_string()),
+                    Ok(_) if known.contains(&pass.as_str()) => {
+                        fail(format!("the limit on pass runs comes before `{pass}`"))
+                    }
+                    Ok(_) => Error::unknown("pass", pass, known),
+                });
+            }
+            Stage::Lir | Stage::LirAllocated | Stage::Assembly => {}
         }
 
-        let (feedback, _) = feedback::copy(&mut self.vm, function, true);
-        let module = patas_warp::build(feedback, None);
-        if *stage == Stage::Mir {
-            return Ok(module.to_string());
+        if !module.graph.follows_its_convention() {
+            return Err(fail(
+                "to be compiled, a function takes an object and then two or more boxed values".into(),
+            ));
         }
-        let backend = self.builder.backend_for(target.unwrap_or(&Triple::host()))?;
-        let mut optimiser = self.builder.optimiser(backend)?;
+        module.make_up_addresses();
+        let (heading, backend) = self.stated_backend(target)?;
+        let mut optimiser = self.optimiser(backend)?;
         optimiser.options.notes = true;
-        let optimised = optimiser.compile(
-            || module,
-            |pass, module| {
-                if matches!(stage, Stage::MirAfter(name) if name == pass) {
-                    after_pass = Some(module.listing(&module.graph));
-                }
-            },
-        );
-        if let Some(listing) = after_pass {
-            return Ok(listing);
-        }
-        let listings = optimised.map_err(|error| fail(error.to_string()))?.code.listings.unwrap_or_default();
+        let optimised = optimiser.compile(|| module, |_, _| {}).map_err(|error| fail(error.to_string()))?;
+        let listings = optimised.code.listings.unwrap_or_default();
         Ok(match stage {
             Stage::Lir => listings.lir,
             Stage::LirAllocated => listings.allocated,
-            _ => listings.assembly,
+            _ => heading + &listings.assembly,
         })
+    }
+
+    /// A line that names the processor, and a backend for it.
+    fn stated_backend(&self, triple: Option<&Triple>) -> Result<(String, Arc<dyn Backend>), Error> {
+        let (target, backend) = self.target_for(triple.unwrap_or(&Triple::host()), Processor::Stated)?;
+        Ok((format!("; {} with {}\n", target.name, target.stated_features), backend))
     }
 }
 

@@ -12,7 +12,7 @@ mod standard;
 mod tiers;
 mod tuning;
 
-pub use builder::{Builder, Target};
+pub use builder::{Builder, Processor, Target};
 pub use dump::Stage;
 pub use engine::{Engine, FunctionSummary};
 pub use error::Error;

@@ -50,8 +50,9 @@ fn x64() -> crate::Target {
     crate::Target {
         name: "x64",
         triple: "x86_64-unknown-linux-gnu",
-        make: |triple| {
-            let features = if triple == Triple::host() { Features::host() } else { Features::ALL };
+        stated_features: "avx, bmi2",
+        make: |triple, processor| {
+            let features = if processor == crate::Processor::Host { Features::host() } else { Features::ALL };
             Ok(std::sync::Arc::new(X64::new(triple, features)?))
         },
     }

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
+use super::ir::same_text;
 use super::{Context, Entry, Ir, Pipeline, PipelineError, Remark, Step};
 
 /// A group that has not settled after this many rounds is left as it is. Its passes may be undoing each other.
@@ -14,6 +15,9 @@ const MAX_ROUNDS: usize = 16;
 pub struct Options {
     /// Verify the input, and the IR after each pass.
     pub verify: bool,
+    /// Check that MIR text reads back unchanged before and after each pass, and that the pass gives the same
+    /// text from what was read as from the module itself.
+    pub verify_text: bool,
     /// Have passes write what they find out into the graph's `notes`, which listings show.
     pub notes: bool,
     /// Collect [`Remark`]s.
@@ -45,6 +49,8 @@ pub enum Failure {
     BadInput(String),
     #[error("the pass `{pass}` broke the IR: {problem}\n\nBefore `{pass}`, the IR was:\n\n{before}")]
     Broke { pass: &'static str, problem: String, before: String },
+    #[error("MIR text is not true to the module at the pass `{pass}`: {problem}")]
+    Text { pass: &'static str, problem: String },
     #[error("the pass `{pass}` panicked: {message}")]
     Panicked { pass: &'static str, message: String },
 }
@@ -115,6 +121,9 @@ impl<I: Ir> Runner<'_, I> {
         }
         let code = I::recover(&entry.pass).expect("the passes of one step are of one level");
         let before = self.context.options.verify.then(|| self.ir.clone());
+        let unfaithful = |problem| Failure::Text { pass, problem };
+        let twin =
+            if self.context.options.verify_text { self.ir.reread().map_err(unfaithful)? } else { None };
 
         self.context.pass = pass;
         let started = Instant::now();
@@ -129,6 +138,12 @@ impl<I: Ir> Runner<'_, I> {
                 problem,
                 before: before.show(),
             })?;
+        }
+        if let Some(mut twin) = twin {
+            let mut context = Context::new(self.context.options);
+            catch_panic(|| code.run(&mut twin, &mut context)).map_err(unfaithful)?;
+            same_text("from text, the pass gives", &self.ir.show(), &twin.show()).map_err(unfaithful)?;
+            self.ir.reread().map_err(unfaithful)?;
         }
         (self.observe)(pass, self.ir);
         Ok(())

@@ -29,7 +29,7 @@ impl Compiler<'_> {
         for (input, register) in inputs.iter().zip(self.registers.temporaries) {
             self.asm.mov(I64, register, input.place);
         }
-        self.asm.mov(Pointer, self.registers.link, site.address());
+        self.asm.mov(Pointer, self.registers.link, self.address(site.address(), "site"));
     }
 
     pub fn call(&mut self, dst: Register, operands: &[Operand], call: CallId) {
@@ -56,7 +56,7 @@ impl Compiler<'_> {
     fn call_top(&mut self, dst: Register, call: CallId) {
         let ([callee, code, _], link) = (self.registers.temporaries, self.registers.link);
         let site = &self.body.calls[call];
-        self.asm.mov(Pointer, link, address_of(site));
+        self.asm.mov(Pointer, link, self.address(address_of(site), "call site"));
         self.asm.increment(link.at(CallSite::HITS_OFFSET));
         // A target only ever widens, so the checks for a narrower one could never pass again.
         match site.target() {

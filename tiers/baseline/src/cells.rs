@@ -72,14 +72,18 @@ impl Compiler<'_> {
         let environment = self.input(environment);
         let made_before = self.body.children[child].get().and_then(|it| Some((it, it.closure_shape()?)));
         let Some((function, shape)) = made_before else {
-            let arguments = [self.function.address().into(), child.as_u32().into(), environment.home];
+            let arguments = [self.own_code().into(), child.as_u32().into(), environment.home];
             self.call_helper(address_of_fn!(helpers::new_closure), &arguments);
             return self.finish(dst, Kinds::OBJECT);
         };
-        let cell = self.allocate(CellKind::CLOSURE, shape.short_name().0, closure::WORDS);
+        let shape = self.asm.symbol(shape.short_name().0.into(), Type::Shape, "closure shape");
+        let empty = self.address(self.vm.empty_elements().cell().address(), "no elements");
+        let function =
+            self.address(function.address(), format_args!("code of {}", function.declaration.label));
+        let cell = self.allocate(CellKind::CLOSURE, shape as u32, closure::WORDS);
         self.asm.store(I64, cell.at(object::SLOTS_OFFSET), 0);
-        self.asm.store(I64, cell.at(object::ELEMENTS_OFFSET), self.vm.empty_elements().cell().address());
-        self.asm.store(I64, cell.at(closure::FUNCTION_OFFSET), function.address());
+        self.asm.store(I64, cell.at(object::ELEMENTS_OFFSET), empty);
+        self.asm.store(I64, cell.at(closure::FUNCTION_OFFSET), function);
         self.store_environment(cell.at(closure::ENVIRONMENT_OFFSET), environment);
         self.finish_cell(dst, Type::Object, cell);
     }
@@ -87,11 +91,14 @@ impl Compiler<'_> {
     /// Operands like those that the site has recorded need no new marks, and have a known form.
     pub fn new_elements(&mut self, dst: Register, operands: &[Operand], site: SiteId) {
         if operands.is_empty() {
-            return self.copy(dst, self.vm.empty_elements().value().into());
+            return self.copy(dst, self.constant(self.vm.empty_elements().value()));
         }
         let (site, count) = (&self.body.sites[site], operands.len());
         let call_helper = |this: &mut Self| {
-            this.call_helper(address_of_fn!(helpers::new_elements), &[site.address().into()]);
+            this.call_helper(
+                address_of_fn!(helpers::new_elements),
+                &[this.address(site.address(), "site").into()],
+            );
             this.check_status();
         };
         let seen = site.results.get() - Kinds::HOLE;

@@ -65,8 +65,9 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    /// Makes it put the bytecode in the listing.
-    pub fn annotated(self) -> Self {
+    /// Makes code that is only for listing, with the bytecode among it and with names for addresses.
+    pub fn annotated(mut self) -> Self {
+        self.asm.make_up_addresses();
         Self { is_annotated: true, ..self }
     }
 
@@ -99,7 +100,7 @@ impl<'a> Compiler<'a> {
         match instruction {
             Instruction::Move { dst, src } => self.copy(dst, self.input(src)),
             Instruction::LoadConstant { dst, constant } => {
-                self.copy(dst, self.body.constants[constant].into())
+                self.copy(dst, self.constant(self.body.constants[constant]))
             }
 
             Instruction::Arithmetic { op, dst, left, right, site } => {
@@ -232,10 +233,20 @@ impl<'a> Compiler<'a> {
 
     /// The address of a shared slow path. If there is no room for it, the whole compile fails at its end.
     pub fn thunk(&mut self, thunk: Thunk) -> Address {
-        self.thunks.address(thunk).unwrap_or_else(|error| {
+        let real = self.thunks.address(thunk).unwrap_or_else(|error| {
             self.error = Some(error);
             0
-        })
+        });
+        self.address(real, "shared slow path")
+    }
+
+    /// Every address goes into the code by way of this, so that a listing can name it.
+    pub fn address(&self, real: Address, name: impl std::fmt::Display) -> Address {
+        self.asm.symbol(real, patas_lir::Type::Pointer, name)
+    }
+
+    pub fn own_code(&self) -> Address {
+        self.address(self.function.address(), "own code")
     }
 
     /// Puts what `body` emits at `label`, after the main line. What that forgets, the main line forgets too.

@@ -59,7 +59,8 @@ impl Compiler<'_> {
     fn mark(&mut self, records: &[KindsSeen], values: &[Operand]) {
         let ([tag, least, _], table) = (self.registers.temporaries, self.registers.link);
         self.asm.mov(I32, least, u32::from(Tag::LAST_DOUBLE));
-        self.asm.mov(Pointer, table, address_of(&records[0]).wrapping_sub(Tag::LAST_DOUBLE.into()));
+        let biased = address_of(&records[0]).wrapping_sub(Tag::LAST_DOUBLE.into());
+        self.asm.mov(Pointer, table, self.address(biased, "kinds seen, less the first tag"));
         for (index, &value) in values.iter().enumerate() {
             let value = self.in_register(I64, value, tag);
             self.asm.int(IntOp::ShiftRightUnsigned, I64, tag, value, Tag::SHIFT);

@@ -79,9 +79,9 @@ impl Compiler<'_> {
         let spent = self.spend_budget();
         let counted = self.asm.here();
         self.out_of_line(spent, |this| {
-            this.call_helper(address_of_fn!(entry::warm_up_at_entry), &[this.function.address().into()]);
+            this.call_helper(address_of_fn!(entry::warm_up_at_entry), &[this.own_code().into()]);
             this.asm.branch(this.has_thrown(), this.unwind);
-            this.asm.mov(Pointer, this.registers.link, this.function.address());
+            this.asm.mov(Pointer, this.registers.link, this.own_code());
             this.asm.jump(counted);
         });
         self.asm.increment(self.registers.link.at(FunctionData::ENTRIES_OFFSET));
@@ -93,7 +93,7 @@ impl Compiler<'_> {
         let (function, left, spent) =
             (self.registers.link, self.registers.temporaries[0], self.asm.new_label());
         let budget = function.at(FunctionData::BUDGET_OFFSET);
-        self.asm.mov(Pointer, function, self.function.address());
+        self.asm.mov(Pointer, function, self.own_code());
         self.asm.mov(I32, left, budget);
         self.asm.int(IntOp::Sub, I32, left, left, 1);
         self.asm.store(I32, budget, left);
@@ -112,7 +112,7 @@ impl Compiler<'_> {
             this.asm.jump(counted);
         });
         self.out_of_line(spent, |this| {
-            let arguments = [this.function.address().into(), this.pc.as_u32().into()];
+            let arguments = [this.own_code().into(), this.pc.as_u32().into()];
             this.call_helper(address_of_fn!(entry::warm_up_in_loop), &arguments);
             this.check_status();
             this.asm.branch(!Test::equal(I64, this.registers.accumulator, Value::TRUE), counted);

@@ -36,7 +36,7 @@ impl Compiler<'_> {
         }
         self.asm.box_value(Type::Int32, result, result);
         if !work.seen.contains(NumbersSeen::INTEGERS) {
-            self.asm.mov(Pointer, link, work.site.address());
+            self.asm.mov(Pointer, link, self.address(work.site.address(), "site"));
             mark(&mut self.asm, link, marks, u32::from(NumbersSeen::INTEGERS.bits()));
         }
     }

@@ -3,10 +3,13 @@
 //! Every result is stored in the frame at once, so the frame is always right. That is why a slow path can
 //! start over from its operands, and why the collector and on-stack replacement need no tables.
 
+use std::fmt;
+
 use patas_bytecode::{Operand, Register};
 use patas_layout::{Kinds, Value, frame};
 use patas_lir::Width::I64;
 use patas_lir::{self as lir, Address, Emit, Test, Width};
+use patas_vm::describe_value;
 
 use crate::compiler::Compiler;
 
@@ -86,9 +89,14 @@ impl Compiler<'_> {
         self.frame().plus(frame::register_offset(register.index()))
     }
 
+    pub fn constant(&self, value: Value) -> Input {
+        let name = fmt::from_fn(|f| f.write_str(&describe_value(value)));
+        value.as_address().map_or(value, |cell| value.with_address(self.address(cell, name))).into()
+    }
+
     pub fn input(&self, operand: Operand) -> Input {
         let Some(register) = operand.as_register() else {
-            return self.body.constants[operand.as_constant().expect("it is not a register")].into();
+            return self.constant(self.body.constants[operand.as_constant().expect("it is not a register")]);
         };
         let home = self.slot(register).into();
         let is_at_hand = self.known.accumulator == Some(register);

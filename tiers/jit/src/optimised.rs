@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use cranelift_entity::{EntitySet, PrimaryMap};
 use patas_backend::{Allocator, Backend, Compilation, Compiled};
+use patas_mir::made_up::Symbols;
 use patas_mir::{Convention, Effects, InlineFrame, InlineId, Module, ResumeId, ResumePoint};
 use patas_passes::{Failure, Ir, Options, Pipeline, PipelineError, Remark, catch_panic};
 use patas_vm::Elements;
@@ -102,15 +103,22 @@ impl Optimiser {
     ) -> Result<Optimised, CompileError> {
         let started = Instant::now();
         let Options { verify, notes: listings, .. } = self.options;
-        let options = patas_backend::Options { verify, listings, collect_arguments: Some(&ACTUAL_ARGUMENTS) };
-
         let mut log = Log::default();
         let mut module = log.stage("build", build)?;
+        let collector = if module.is_made_up() { ACTUAL_ARGUMENTS.made_up() } else { &ACTUAL_ARGUMENTS };
+        let options = patas_backend::Options { verify, listings, collect_arguments: Some(collector) };
         self.run_passes(&mut module, &mut log, observe)?;
         let mut lowered = log.stage("lower", || Compilation::lower(&module, &*self.backend, options))??;
         self.run_passes(&mut lowered.lir, &mut log, |_, _| {})?;
         let allocated = log.stage(self.allocator.name(), || lowered.allocate(&*self.allocator))??;
-        let code = log.stage("emit", || allocated.emit())??;
+        let mut code = log.stage("emit", || allocated.emit())??;
+        if let Some(listings) = &mut code.listings {
+            let mut symbols = Symbols::of(&module);
+            symbols.add_helper(collector);
+            for listing in [&mut listings.lir, &mut listings.allocated, &mut listings.assembly] {
+                *listing = symbols.name_in(listing);
+            }
+        }
 
         let (graph, Log { remarks, stages }) = (module.graph, log);
         let resume_points = keep_used(graph.resume_points, &code);

@@ -6,6 +6,7 @@ use clap::{Parser, ValueEnum};
 use patas::{Stage, Triple};
 
 use crate::compare::Compare;
+use crate::opt::Opt;
 use crate::options::{EngineOptions, RunOptions};
 
 /// Runs programs in a speculative, tiered JIT compiler, and shows what it does with them
@@ -50,9 +51,11 @@ pub enum Command {
         #[command(flatten)]
         options: RunOptions,
     },
+    /// Read MIR text, run the passes that --passes names, and print MIR text
+    Opt(Opt),
 }
 
-fn parse_triple(text: &str) -> Result<Triple, String> {
+pub fn parse_triple(text: &str) -> Result<Triple, String> {
     text.parse().map_err(|error| format!("{error}; see `patas list targets`"))
 }
 

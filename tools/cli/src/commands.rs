@@ -13,7 +13,7 @@ use crate::options::RunOptions;
 use crate::stats::Stats;
 use crate::trace::LimitWatch;
 
-pub fn execute(builder: Builder, command: Command) -> Result<(), Failure> {
+pub fn execute(mut builder: Builder, command: Command) -> Result<(), Failure> {
     match command {
         Command::Run { files, options } => {
             let Programs { language, sources } = Programs::read(&builder, &files)?;
@@ -27,12 +27,15 @@ pub fn execute(builder: Builder, command: Command) -> Result<(), Failure> {
         }
         Command::List { parts, options } => print(&list(&options.configure(builder)?, parts)?),
         Command::Compare(compare) => compare.run(builder),
+        Command::Opt(opt) => opt.run(builder),
         Command::Dump { files, function, stage, target, options } => {
             let Programs { language, sources } = Programs::read(&builder, &files)?;
             if let Some(triple) = &target {
                 // A wrong name should not have to wait for the program.
                 builder.backend_for(triple)?;
             }
+            // Feedback depends on when code arrives, which must not be left to another thread.
+            builder.options.main_thread = true;
             with_engine(builder, language, &options, io::sink(), |engine| {
                 run_all(engine, sources)?;
                 print(&format!("{}\n", engine.dump(&function, &stage, target.as_ref())?.trim_end()))

@@ -1,8 +1,8 @@
 //! Files, as sources of one language.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fs, io};
 
 use encoding_rs::{DecoderResult, UTF_8};
 use patas::bytecode::Position;
@@ -45,16 +45,19 @@ fn language_for(builder: &Builder, extension: &str) -> Result<&'static dyn Langu
     })
 }
 
+pub fn read(path: &Path) -> Result<Arc<Source>, Failure> {
+    decode(&path.display().to_string(), fs::read(path))
+}
+
 /// A byte order mark chooses the encoding, and is dropped. Without one it is UTF-8.
-fn read(path: &Path) -> Result<Arc<Source>, Failure> {
-    let name = path.display().to_string();
+pub fn decode(name: &str, bytes: io::Result<Vec<u8>>) -> Result<Arc<Source>, Failure> {
     let refuse = |why: String| Failure::Call(format!("cannot read {name}: {why}"));
-    let bytes = fs::read(path).map_err(|why| refuse(why.to_string()))?;
+    let bytes = bytes.map_err(|why| refuse(why.to_string()))?;
     let mut decoder = UTF_8.new_decoder();
     let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
     let mut text = String::with_capacity(room.ok_or_else(|| refuse("it is too large".to_owned()))?);
     let (outcome, _) = decoder.decode_to_string_without_replacement(&bytes, &mut text, true);
-    let source = Source::new(&*name, text);
+    let source = Source::new(name, text);
     if outcome == DecoderResult::InputEmpty {
         return Ok(source);
     }

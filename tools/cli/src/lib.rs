@@ -16,6 +16,7 @@ mod compare;
 mod failure;
 mod input;
 mod list;
+mod opt;
 mod options;
 mod stats;
 mod trace;

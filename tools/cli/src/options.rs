@@ -72,6 +72,9 @@ pub struct PipelineOptions {
     /// Stop optimising after N runs of optional passes, and say which was the last
     #[arg(long, value_name = "N")]
     pass_limit: Option<usize>,
+    /// As --verify, and check at each pass that MIR text reads back, and that the pass does the same from it
+    #[arg(long)]
+    verify_text: bool,
 }
 
 fn parse_pair(text: &str) -> Result<(String, String), &'static str> {
@@ -110,6 +113,8 @@ impl PipelineOptions {
     pub fn configure(&self, builder: Builder) -> Result<Builder, Error> {
         let mut builder = builder.edit_passes(|passes| self.edit(passes))?;
         builder.pass_limit = self.pass_limit.or(builder.pass_limit);
+        builder.verify_text |= self.verify_text;
+        builder.options.verify |= self.verify_text;
         self.set.iter().try_fold(builder, |builder, (path, value)| builder.set(path, value))
     }
 

@@ -25,6 +25,17 @@ pub(super) fn field(key: FieldKey) -> &'static Field {
     intern(&FIELDS, key, |(name, offset, storage, heap)| Field { name: name.leak(), offset, storage, heap })
 }
 
+impl Helper {
+    pub(super) fn key(&self) -> HelperKey {
+        (self.name.to_owned(), self.parameters.to_vec(), self.result, self.effects)
+    }
+
+    /// The same declaration, with no function behind it.
+    pub fn made_up(&self) -> &'static Self {
+        helper(self.key())
+    }
+}
+
 pub(super) fn helper(key: HelperKey) -> &'static Helper {
     static HELPERS: Table<HelperKey, Helper> = LazyLock::new(Mutex::default);
     intern(&HELPERS, key, |(name, parameters, result, effects)| Helper {

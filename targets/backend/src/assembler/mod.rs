@@ -20,10 +20,14 @@ mod control;
 mod heap;
 mod values;
 
-use std::fmt::Write;
+use std::cell::RefCell;
+use std::fmt::{Display, Write};
 
 use cranelift_entity::PrimaryMap;
-use patas_lir::{Address, Class, Emit, Inst, Label, Operand, Part, Register, RegisterSet, SavedRegisters};
+use patas_lir::{
+    Address, Class, Emit, Inst, Label, Operand, Part, Register, RegisterSet, SavedRegisters, Type,
+};
+use patas_mir::made_up::Symbols;
 
 use crate::{Backend, CodeBuffer, Conventions, Error, Refusal};
 
@@ -39,6 +43,8 @@ pub struct Assembler<'a> {
     mark: Option<Mark>,
     calls: Vec<(Label, Mark)>,
     comments: Vec<(Label, String)>,
+    /// Only for code that is to be listed and never run.
+    symbols: Option<RefCell<Symbols>>,
     error: Option<Error>,
 }
 
@@ -50,6 +56,7 @@ pub struct Assembly {
     code_size: u32,
     labels: PrimaryMap<Label, Option<u32>>,
     comments: Vec<(Label, String)>,
+    symbols: Symbols,
 }
 
 impl<'a> Assembler<'a> {
@@ -62,6 +69,7 @@ impl<'a> Assembler<'a> {
             mark: None,
             calls: Vec::new(),
             comments: Vec::new(),
+            symbols: None,
             error: None,
         }
     }
@@ -129,6 +137,17 @@ impl<'a> Assembler<'a> {
         self.comments.push((label, text));
     }
 
+    /// From here on, [symbols](Self::symbol) get made-up addresses, which the listing shows by name. So it is
+    /// the same in every run, and the code must not be run.
+    pub fn make_up_addresses(&mut self) {
+        self.symbols = Some(RefCell::default());
+    }
+
+    /// The bits to put in the code for a real address, or for a shape if `ty` says so.
+    pub fn symbol(&self, real: u64, ty: Type, name: impl Display) -> u64 {
+        self.symbols.as_ref().map_or(real, |symbols| symbols.borrow_mut().stand_in(real, ty, name))
+    }
+
     /// Stores registers into the [`SavedRegisters`] at `area`.
     pub fn save_registers(&mut self, registers: RegisterSet, area: Address) {
         for register in registers.iter() {
@@ -158,6 +177,7 @@ impl<'a> Assembler<'a> {
             code_size: linked.code_size,
             labels: linked.labels,
             comments: self.comments,
+            symbols: self.symbols.unwrap_or_default().into_inner(),
         };
         assembly.calls = self.calls.iter().map(|&(label, mark)| (assembly.offset(label), mark)).collect();
         assembly.calls.sort_unstable_by_key(|&(offset, _)| offset);
@@ -228,8 +248,12 @@ impl<'a> Assembler<'a> {
             Inst::Allocate { bytes, to } => self.expand_allocate(to, bytes),
             Inst::WriteBarrier { cell, value, entry } => self.expand_write_barrier(cell, value, entry),
             Inst::CallRoutine { routine } => self.call(self.context(routine.offset())),
-            Inst::CallLeaf { function } => self.expand_call_leaf(function),
-            Inst::CallRust { function } => self.expand_call_rust(function),
+            Inst::CallLeaf { function } => {
+                self.expand_call_leaf(self.symbol(function, Type::Pointer, "runtime"))
+            }
+            Inst::CallRust { function } => {
+                self.expand_call_rust(self.symbol(function, Type::Pointer, "runtime"))
+            }
             Inst::CallEntry { entry } => self.expand_call_entry(entry),
             Inst::CallValue { callee } => self.expand_call_value(callee),
             Inst::CallSite {} => self.expand_call_site(),
@@ -295,6 +319,6 @@ impl Assembly {
             }
             _ = writeln!(listing, "{offset:6x}  {text}");
         }
-        listing
+        self.symbols.name_in(&listing)
     }
 }

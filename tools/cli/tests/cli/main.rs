@@ -7,3 +7,4 @@ mod passes;
 mod reports;
 mod run;
 mod support;
+mod text;

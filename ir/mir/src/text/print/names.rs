@@ -67,8 +67,7 @@ impl Names {
     }
 
     pub fn helper(&mut self, helper: &'static Helper) -> String {
-        let key = (helper.name.to_owned(), helper.parameters.to_vec(), helper.result, helper.effects);
-        declare((&mut self.helpers, &mut self.helper_names), key, helper, helper.name, |_| false)
+        declare((&mut self.helpers, &mut self.helper_names), helper.key(), helper, helper.name, |_| false)
     }
 }
 
