@@ -105,6 +105,18 @@ impl Cfg {
     }
 }
 
+/// The reachable blocks, each with its depth in the dominator tree. A block comes after all its predecessors
+/// but for back edges, and is followed at once by the blocks that it dominates.
+pub fn dominator_preorder(cfg: &Cfg) -> Vec<(Block, usize)> {
+    let mut order = Vec::with_capacity(cfg.order().len());
+    let mut pending = vec![(Graph::ENTRY, 0)];
+    while let Some((block, depth)) = pending.pop() {
+        order.push((block, depth));
+        pending.extend(cfg.immediately_dominated(block).iter().rev().map(|&child| (child, depth + 1)));
+    }
+    order
+}
+
 /// Visits a block's last edge first, so that its first edge's target comes right after it.
 fn reverse_postorder(graph: &Graph) -> Vec<Block> {
     let edges = |block: Block| graph.blocks[block].terminator.edges().iter().rev();

@@ -27,6 +27,8 @@ impl Heap {
     pub const CELL_KIND: Self = Self::single(Self::ELEMENTS_LENGTH.end);
     /// The parts of a rope or slice, which change when it is flattened.
     pub const STRING_PARTS: Self = Self::single(Self::CELL_KIND.end);
+    /// The free memory that young cells are made in.
+    pub const ALLOCATOR: Self = Self::single(Self::STRING_PARTS.end);
 
     const ARRAY_SPAN: u32 = 1 << 16;
 

@@ -13,6 +13,7 @@
 
 mod builder;
 mod cfg;
+pub mod collection;
 mod effects;
 pub mod eval;
 mod exit;
@@ -30,7 +31,7 @@ mod types;
 mod verify;
 
 pub use builder::Builder;
-pub use cfg::Cfg;
+pub use cfg::{Cfg, dominator_preorder};
 pub use effects::{Effects, Exits, Heap};
 pub use exit::{
     Cause, Exit, InlineFrame, InlineId, Origin, Reason, Resume, ResumeId, ResumePoint, Speculator,

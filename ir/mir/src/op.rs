@@ -154,6 +154,9 @@ ops! {
     /// Makes a young cell with one word for each operand. The first, a `Shape` or an `Int32`, is the tag
     /// of its header. The others are boxed values, doubles, addresses or counts.
     Allocate(kind: CellKind, ty: Type) "allocate" [Anything, Anything; Anything] -> ty, Effects::ALLOCATES;
+    /// Collects now if need be, so that the allocations that follow, up to this many words, need not. The
+    /// [room](crate::collection::Room) lasts until the next exit, possible collection or end of the block.
+    Reserve(words: u8) "reserve" [] -> Nothing, Effects::ALLOCATES.writing(Heap::ALLOCATOR).pin();
     /// The identity of a cell that is made only if an exit needs it. See [`Recipe`](crate::Recipe).
     Virtual(kind: CellKind, ty: Type) "virtual" [] -> ty, PINNED;
     /// A `Virtual`, and then its words as `Allocate` takes them. Exits capture this in place of the cell.

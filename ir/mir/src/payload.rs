@@ -161,10 +161,16 @@ impl KindTest {
     }
 }
 
-/// Whether a store must tell the collector. Lowering omits the barrier anyway if no cell can be stored.
+/// Whether a store must tell the collector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Barrier {
+    /// If the value is a cell. Lowering leaves it out where the value's kinds say that it cannot be.
     Needed,
+    /// Whatever the value is, because later stores rely on it.
+    Forced,
+    /// No: the cell is young or [already remembered](crate::collection). The verifier checks that.
+    Covered,
+    /// No: the value is never a cell. Whoever says so answers for it.
     Omitted,
 }
 

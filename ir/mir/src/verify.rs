@@ -6,11 +6,13 @@
 //! - a node has an exit if and only if it can take one, in the right mode, and all that it captures can be boxed;
 //! - only exits, descriptions and boxes use a virtual cell, and an exit describes each of its own just once;
 //! - edges carry the types of their targets' parameters, and none leads to the entry;
-//! - every back edge goes to a block that dominates its source, so the graph is reducible.
+//! - every back edge goes to a block that dominates its source, so the graph is reducible;
+//! - the cell of a `covered` store is young or remembered for certain.
 
 use cranelift_entity::SecondaryMap;
 
-use crate::{Block, Cfg, Convention, Exits, Graph, Node, Op, Resume, ResumeId, Terminator, Type};
+use crate::collection::covered_stores;
+use crate::{Barrier, Block, Cfg, Convention, Exits, Graph, Node, Op, Resume, ResumeId, Terminator, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("bad MIR at {place}: {problem}")]
@@ -70,7 +72,9 @@ impl Graph {
                 node: None,
             })?;
         }
-        Ok(())
+        verifier.uncovered_store().map_or(Ok(()), |(block, store)| {
+            Err(at_node(block, store)("its cell may be old and not remembered, so it needs a barrier".into()))
+        })
     }
 }
 
@@ -137,6 +141,18 @@ impl Verifier<'_> {
             let count = descriptions.iter().filter(|&&node| self.graph.operands(node)[0] == identity).count();
             require(count == 1, || format!("its exit has {count} descriptions of {identity}"))
         })
+    }
+
+    fn uncovered_store(&self) -> Option<(Block, Node)> {
+        let covered = covered_stores(self.graph, &self.cfg);
+        let is_wrong = |&&node: &&Node| {
+            matches!(self.graph.op(node), Op::Store(_, Barrier::Covered) | Op::StoreAt(_, Barrier::Covered))
+                && !covered.contains(node)
+        };
+        self.cfg
+            .order()
+            .iter()
+            .find_map(|&block| Some((block, *self.graph.blocks[block].nodes.iter().find(is_wrong)?)))
     }
 
     fn terminator(&self, block: Block) -> Checked {

@@ -62,7 +62,8 @@ impl Layout {
     }
 
     /// Large cells of this kind get cards, so that a minor collection reads only the values near a store.
-    /// [`Cell`](crate::Cell)'s setters dirty cards; generated code must use its indexed barrier.
+    /// [`Cell`](crate::Cell)'s setters dirty cards; generated code does so for any array but those in the heaps
+    /// of slots and captured variables, which are therefore not for such a kind.
     pub const fn with_cards(mut self) -> Self {
         self.traits = self.traits.union(Traits::CARDS);
         self

@@ -53,7 +53,7 @@ impl Machine for StubMachine<'_> {
         let cell = cell_at(cell);
         match (size, barrier) {
             (WORD, Barrier::Needed) => cell.set_reference(&self.vm.heap, offset, bits),
-            (WORD, Barrier::Omitted) => cell.set_word(offset, bits),
+            (WORD, _) => cell.set_word(offset, bits),
             (4, _) if offset == TAG_OFFSET => cell.set_tag(bits as u32),
             _ => return Err(Stop::Unsupported),
         }

@@ -40,7 +40,7 @@ pub trait Machine {
         Err(Stop::Unsupported)
     }
 
-    /// Writes the low `size` bytes of `bits`.
+    /// Writes the low `size` bytes of `bits`. The barrier is `Needed` or `Omitted`.
     fn write(
         &mut self,
         cell: Address,
@@ -129,7 +129,7 @@ pub fn evaluate(op: Op, operands: &[u64], machine: &mut impl Machine) -> Result<
         Op::GuardBounds => guard((int(0) as u32) < int(1) as u32)?,
         Op::Guard(_) => guard(operands[1] != 0)?,
         Op::Bail(reason) => return Err(Stop::Exit(reason)),
-        Op::Checkpoint | Op::Virtual(..) | Op::Describe => 0,
+        Op::Checkpoint | Op::Reserve(_) | Op::Virtual(..) | Op::Describe => 0,
 
         Op::Load(field) => load(machine, operands[0], field.offset, field.storage)?,
         Op::LoadAt(field) => load(machine, operands[0], entry(field), field.storage)?,
@@ -190,6 +190,13 @@ fn store(
         Storage::Boxed => (bits, Value::from_bits(bits).is_cell()),
         _ => (bits, storage.size() == WORD && storage.ty().is_cell()),
     };
-    machine.write(cell, offset, storage.size(), bits, if holds_cell { barrier } else { Barrier::Omitted })?;
+    let runs = barrier == Barrier::Forced || (barrier == Barrier::Needed && holds_cell);
+    machine.write(
+        cell,
+        offset,
+        storage.size(),
+        bits,
+        if runs { Barrier::Needed } else { Barrier::Omitted },
+    )?;
     Ok(0)
 }

@@ -174,15 +174,18 @@ impl Payload for KindTest {
     }
 }
 
+const BARRIERS: [(&str, Barrier); 3] =
+    [("forced_barrier", Barrier::Forced), ("covered", Barrier::Covered), ("no_barrier", Barrier::Omitted)];
+
 impl Payload for Barrier {
     const OMITTED: Option<Self> = Some(Self::Needed);
 
     fn text(&self, _: &mut Names) -> String {
-        if *self == Self::Omitted { "no_barrier" } else { "" }.to_owned()
+        BARRIERS.iter().find(|(_, barrier)| barrier == self).map_or("", |&(name, _)| name).to_owned()
     }
 
     fn read(reader: &mut Reader) -> Parsed<Self> {
-        reader.tokens.expect("no_barrier").map(|()| Self::Omitted)
+        reader.tokens.one_of("barrier", BARRIERS.into_iter())
     }
 }
 

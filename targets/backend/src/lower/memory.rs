@@ -3,9 +3,11 @@
 use patas_layout::cell::{self, CellKind};
 use patas_layout::function::StubLink;
 use patas_layout::{Kinds, Value, WORD};
-use patas_lir::Width::{F64, I8, I16, I64};
+use patas_lir::Width::{F64, I8, I16, I64, Pointer};
 use patas_lir::{Address, Emit, IntOp, Operand, Register, Type, Width};
+use patas_mir::collection::{Room, Step, may_have_cards};
 use patas_mir::{Barrier, Field, Node, Op, Storage};
+use rustc_hash::FxHashMap;
 
 use super::Lowering;
 use crate::Error;
@@ -16,6 +18,15 @@ fn width_of(storage: Storage) -> Width {
         Storage::U16 => I16,
         _ => storage.ty().into(),
     }
+}
+
+/// How the allocations of the current block share the room of its `reserve`s. Sizes are in bytes.
+#[derive(Default)]
+pub(super) struct Reservations {
+    /// The register with the start of each room, and how much of it is taken.
+    rooms: FxHashMap<Node, (Register, usize)>,
+    /// The start of each allocation's room, and its offset there.
+    shares: FxHashMap<Node, (Register, usize)>,
 }
 
 impl Lowering<'_> {
@@ -76,13 +87,13 @@ impl Lowering<'_> {
         self.store(width, place, value);
 
         let kinds = self.graph.kinds(stored);
-        if barrier == Barrier::Needed && kinds.intersects(Kinds::HEAP) && value != Operand::Immediate(0) {
-            let is_entry = matches!(self.graph.op(node), Op::StoreAt(..));
-            self.write_barrier(
-                place.base,
-                (!Kinds::HEAP.contains(kinds)).then_some(value),
-                is_entry.then_some(place),
-            );
+        let entry = may_have_cards(self.graph.op(node)).then_some(place);
+        match barrier {
+            Barrier::Needed if kinds.intersects(Kinds::HEAP) && value != Operand::Immediate(0) => {
+                self.write_barrier(place.base, (!Kinds::HEAP.contains(kinds)).then_some(value), entry);
+            }
+            Barrier::Forced => self.write_barrier(place.base, None, entry),
+            _ => {}
         }
     }
 
@@ -93,12 +104,36 @@ impl Lowering<'_> {
         to
     }
 
+    /// Lays out the room of a block's `reserve`s, before any of its nodes is lowered.
+    pub(super) fn plan_reservations(&mut self, nodes: &[Node]) {
+        let (mut plan, mut room) = (Reservations::default(), Room::default());
+        for &node in nodes {
+            let Step::Takes { reserve, offset } = room.step(self.graph, node) else { continue };
+            let (start, taken) = plan.rooms.entry(reserve).or_insert_with(|| (self.temporary(Pointer), 0));
+            *taken += self.graph.operands(node).len() * WORD;
+            plan.shares.insert(node, (*start, offset * WORD));
+            // Its part of the room must be filled even if nothing uses the cell.
+            self.result(node);
+        }
+        self.reservations = plan;
+    }
+
+    pub(super) fn reserve(&mut self, node: Node) {
+        if let Some(&(start, bytes)) = self.reservations.rooms.get(&node) {
+            self.allocate(bytes as u32, start);
+        }
+    }
+
     pub(super) fn allocate_cell(&mut self, node: Node, kind: CellKind) -> Result<(), Error> {
         let (operands, new) = (self.graph.operands(node), self.result(node));
         if operands.len() > cell::MAX_INLINE_WORDS {
             return Err(Error::CellTooLarge(operands.len()));
         }
-        self.allocate((operands.len() * WORD) as u32, new);
+        match self.reservations.shares.get(&node) {
+            Some(&(start, 0)) => self.mov(Pointer, new, start),
+            Some(&(start, offset)) => self.address_of(new, start.at(offset)),
+            None => self.allocate((operands.len() * WORD) as u32, new),
+        }
         let header = |tag| cell::header(tag, kind, operands.len() as u16);
         let header: Operand = match self.constant(operands[0]) {
             Some(tag) => header(tag as u32).into(),

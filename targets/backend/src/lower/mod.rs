@@ -29,6 +29,7 @@ use patas_mir::{Block, Cfg, Edge, Exits, Graph, Loops, Module, Node, Op, Origin,
 use self::blocks::{Blocks, Source};
 use self::entry::Stub;
 pub(crate) use self::entry::has_register_entry;
+use self::memory::Reservations;
 use self::uses::{Epoch, Uses};
 use crate::{Backend, Conventions, Error, Options};
 
@@ -51,6 +52,7 @@ struct Lowering<'a> {
 
     /// The current block's instructions. Each node's are in order, until the node is done and they are reversed.
     instructions: Vec<Instruction>,
+    reservations: Reservations,
     block: Block,
     epoch: Epoch,
     origin: Origin,
@@ -79,6 +81,7 @@ pub(crate) fn lower(module: &Module, backend: &dyn Backend, options: &Options) -
         registers: SecondaryMap::with_capacity(graph.nodes.len()),
         parked: SecondaryMap::new(),
         instructions: Vec::new(),
+        reservations: Reservations::default(),
         block: Graph::ENTRY,
         epoch: Epoch::default(),
         origin: Origin::default(),
@@ -107,6 +110,7 @@ impl Lowering<'_> {
         if let Source::Edge(_, index) = source {
             self.backward(|this| this.edge(label, &data.terminator.edges()[index]));
         } else {
+            self.plan_reservations(&data.nodes);
             self.backward(|this| this.terminator(label, &data.terminator));
             for &node in data.nodes.iter().rev() {
                 (self.epoch, self.origin) = (self.uses.epoch(node), self.graph.nodes[node].origin);
@@ -238,6 +242,7 @@ impl Lowering<'_> {
             Op::StubData(..) | Op::Load(_) | Op::LoadAt(_) => self.load(node),
             Op::Store(field, barrier) | Op::StoreAt(field, barrier) => self.store_field(node, field, barrier),
             Op::Allocate(kind, _) => self.allocate_cell(node, kind)?,
+            Op::Reserve(_) => self.reserve(node),
 
             Op::Call => self.call_any(node),
             Op::CallKnown(function, _) => self.call_known(node, function),

@@ -305,6 +305,43 @@ fn allocation_writes_every_word_on_both_paths() {
 }
 
 #[test]
+fn allocations_share_reserved_room_while_it_lasts() {
+    // Room for none of the cells, for some, and for more than come before the exit.
+    for words in [2, 7, 9, 40] {
+        let mut rig = Rig::host();
+        let (mut program, parameters) = Program::function(2);
+        let (tag, mut cell) = (program.builder().int32(1), program.builder().constant(Constant::Null));
+        program.emit(Op::Reserve(words), &[]);
+        for size in [3, 4, 2, 3] {
+            if size == 2 {
+                program.emit(Op::Unbox(Type::Int32), &parameters[..1]);
+            }
+            let operands = [tag, cell, parameters[1], parameters[0]];
+            cell = program.emit(Op::Allocate(CellKind::ENVIRONMENT, Type::Cell), &operands[..size]);
+        }
+        rig.load(&program.finish(cell));
+        assert!(matches!(rig.check_arguments(&[Value::int32(5), Value::TRUE]), Ending::Returned(_)));
+        assert!(!matches!(rig.check_arguments(&[Value::TRUE, Value::TRUE]), Ending::Returned(_)));
+    }
+}
+
+#[test]
+fn a_forced_barrier_remembers_the_cell_whatever_is_stored() {
+    let mut rig = Rig::host();
+    let holder = rig.world.cell(CellKind::ENVIRONMENT, 2, &[0, 0, 0]);
+    let (mut program, parameters) = Program::function(2);
+    let cell = program.emit(Op::Unbox(Type::Cell), &parameters[..1]);
+    for (index, barrier) in [(0, Barrier::Forced), (1, Barrier::Covered)] {
+        let index = program.builder().int32(index);
+        program.emit(Op::StoreAt(fields::CAPTURED, barrier), &[cell, index, parameters[1]]);
+    }
+    rig.load(&program.finish(parameters[1]));
+    rig.world.set_flags(holder, BarrierFlags::UNLOGGED);
+    let ending = rig.check_arguments(&[Type::Cell.box_bits(holder), Value::TRUE]);
+    assert_eq!(ending, Ending::Returned(Value::TRUE));
+}
+
+#[test]
 fn switches_of_every_size() {
     let mut rig = Rig::host();
     for cases in [0, 1, 3, 4, 40] {
