@@ -5,13 +5,16 @@
 
 pub mod analysis;
 mod dce;
+mod dse;
 pub mod edit;
 mod fold;
 mod gvn;
 mod inline;
 mod licm;
 mod manager;
+mod memory;
 mod params;
+mod peel;
 mod range;
 mod share;
 mod sink;
@@ -22,12 +25,15 @@ mod truncate;
 mod unbox;
 
 pub use dce::Dce;
+pub use dse::Dse;
 pub use fold::Fold;
 pub use gvn::Gvn;
 pub use inline::Inline;
 pub use licm::Licm;
 pub use manager::*;
+pub use memory::Memory;
 pub use params::Params;
+pub use peel::Peel;
 pub use range::Range;
 pub use share::Share;
 pub use sink::Sink;
@@ -45,6 +51,7 @@ pub fn standard() -> Pipeline {
         .then(Inline::default())
         .then(Fold)
         .then(Params)
+        .then(Peel::default())
         .then(Unbox)
         .then(Fold)
         .then(Dce)
@@ -66,7 +73,9 @@ pub fn standard() -> Pipeline {
         .then(Strip)
         .then(Dce)
         .then(Straighten)
+        .then(Dse::default())
         .then(Sink)
+        .then(Memory::default())
         // From here on, the IR is LIR.
         .then(Share::default())
 }

@@ -21,7 +21,7 @@ use patas_mir::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::analysis::{Places, Preheader, Writes, loop_writes};
+use crate::analysis::{Places, Preheader, Writes, loop_writes, unconditional_blocks};
 use crate::{Context, Pass, edit};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -74,20 +74,10 @@ impl Search<'_> {
         nodes.any(|&node| self.graph.effects(node).exits == Exits::Afterwards)
     }
 
-    /// The blocks that every complete turn passes: the dominators of all back edges.
-    fn unconditional_blocks(&self) -> FxHashSet<Block> {
-        let header = self.loops.all[self.id].header;
-        let latches = || self.cfg.predecessors(header).iter().filter(|&&from| from != self.preheader.block);
-        let upward = std::iter::successors(latches().next().copied(), |&block| {
-            self.cfg.immediate_dominator(block).filter(|_| block != header)
-        });
-        upward.skip_while(|&block| !latches().all(|&latch| self.cfg.dominates(block, latch))).collect()
-    }
-
     /// The nodes that may move, each after its operands.
     fn invariant_nodes(&self, writes: &Writes, context: &mut Context) -> Vec<Node> {
         let graph = self.graph;
-        let unconditional = self.unconditional_blocks();
+        let unconditional = unconditional_blocks(self.cfg, self.loops.all[self.id].header);
         let (mut found, mut invariant) = (Vec::new(), FxHashSet::default());
         // An arm chosen by an invariant test, or by a polymorphic site, may be all that keeps its guards from
         // failing, as in `if (x != null) x.f`. An arm chosen afresh on each turn seldom has to do with them.

@@ -18,9 +18,9 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use patas_mir::{Block, Cfg, Edge, Graph, Module, Node, Op, ResumeId, Terminator, Type};
 use patas_settings::{Setting, Tunable, settings};
-use rustc_hash::FxHashMap;
 
 use crate::analysis::{Places, is_loop_header};
+use crate::edit::Copier;
 use crate::{Context, Pass};
 
 settings! {
@@ -121,31 +121,13 @@ fn is_worth_threading(graph: &Graph, edge: &Edge) -> bool {
 
 /// A copy of the edge's target, with the edge's arguments in place of its parameters.
 fn copy_for(graph: &mut Graph, edge: &Edge) -> Block {
-    let mut block = graph.blocks[edge.target].clone();
-    let mut copies: FxHashMap<_, _> =
-        block.parameters.drain(..).zip(edge.arguments.iter().copied()).collect();
-    for node in &mut block.nodes {
-        let renamed = |value: Node| copies.get(&value).copied().unwrap_or(value);
-        let mut data = graph.nodes[*node].clone();
-        data.operands.iter_mut().for_each(|operand| *operand = renamed(*operand));
-        if let Some(exit) = &mut data.exit {
-            exit.resume = copy_resume_chain(graph, exit.resume, renamed);
-        }
-        let copy = graph.nodes.push(data);
-        copies.insert(std::mem::replace(node, copy), copy);
-    }
-    block.terminator.map_uses(|value| copies.get(&value).copied().unwrap_or(value));
-    graph.blocks.push(block)
-}
-
-fn copy_resume_chain(graph: &mut Graph, innermost: ResumeId, renamed: impl Fn(Node) -> Node) -> ResumeId {
-    let points: Vec<_> = graph.resume_chain(innermost).cloned().collect();
-    let copy = points.into_iter().rev().fold(None, |parent, mut point| {
-        point.values.iter_mut().for_each(|(_, value)| *value = renamed(*value));
-        point.parent = parent;
-        Some(graph.resume_points.push(point))
-    });
-    copy.expect("a chain has at least one point")
+    let mut copier = Copier::default();
+    let parameters = &graph.blocks[edge.target].parameters;
+    parameters
+        .iter()
+        .zip(&edge.arguments)
+        .for_each(|(&parameter, &argument)| copier.rename(parameter, argument));
+    copier.copy_blocks(graph, &[edge.target])[0]
 }
 
 fn blocks_with_outside_uses(graph: &Graph, cfg: &Cfg) -> EntitySet<Block> {

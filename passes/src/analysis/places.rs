@@ -2,6 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use patas_mir::{Block, Cfg, Edge, Graph, LoopId, Loops, Node, Op, Terminator};
+use rustc_hash::FxHashSet;
 
 /// The block of each reachable node and parameter.
 pub struct Places {
@@ -61,6 +62,15 @@ impl Preheader {
 pub fn is_loop_header(cfg: &Cfg, block: Block) -> bool {
     // Predecessors are in order, so a back edge comes last.
     cfg.predecessors(block).last().is_some_and(|&from| cfg.is_back_edge(from, block))
+}
+
+/// The blocks that every complete turn of a loop passes: the dominators of all its back edges.
+pub fn unconditional_blocks(cfg: &Cfg, header: Block) -> FxHashSet<Block> {
+    let latches = || cfg.predecessors(header).iter().filter(|&&from| cfg.is_back_edge(from, header));
+    let upward = std::iter::successors(latches().next().copied(), |&block| {
+        cfg.immediate_dominator(block).filter(|_| block != header)
+    });
+    upward.skip_while(|&block| !latches().all(|&latch| cfg.dominates(block, latch))).collect()
 }
 
 /// For each block, the edges that lead to it from reachable blocks, each with its source.

@@ -1,24 +1,13 @@
 //! Walking the dominator tree with a table of what is known so far.
 //!
 //! What a block finds out holds in all the blocks that it dominates. So a pass visits blocks in
-//! [`dominator_preorder`], and keeps its facts in a [`Scoped`] table, which forgets them on the way back up.
+//! [`dominator_preorder`](super::dominator_preorder), and keeps its facts in a [`Scoped`] table, which
+//! forgets them on the way back up.
 
 use std::hash::Hash;
 
 use patas_mir::{Block, Cfg, Graph, Node, Terminator};
 use rustc_hash::FxHashMap;
-
-/// The reachable blocks, each with its depth in the dominator tree. A block comes after all its predecessors
-/// but for back edges, and is followed at once by the blocks that it dominates.
-pub fn dominator_preorder(cfg: &Cfg) -> Vec<(Block, usize)> {
-    let mut order = Vec::with_capacity(cfg.order().len());
-    let mut pending = vec![(Graph::ENTRY, 0)];
-    while let Some((block, depth)) = pending.pop() {
-        order.push((block, depth));
-        pending.extend(cfg.immediately_dominated(block).iter().rev().map(|&child| (child, depth + 1)));
-    }
-    order
-}
 
 /// A condition and its value, if the only way into `block` is one side of a branch on it.
 pub fn condition_on_entry(graph: &Graph, cfg: &Cfg, block: Block) -> Option<(Node, bool)> {

@@ -1,7 +1,8 @@
 //! What a stretch of code may write.
 
 use cranelift_entity::SecondaryMap;
-use patas_mir::{Cfg, Graph, Heap, LoopId, Loops, Node, Op};
+use patas_layout::WORD;
+use patas_mir::{Cfg, Field, Graph, Heap, LoopId, Loops, Node, Op, Storage};
 use smallvec::SmallVec;
 
 use super::Places;
@@ -48,6 +49,28 @@ pub fn accessed_cell(graph: &Graph, node: Node) -> Option<Node> {
 
 pub fn is_allocation(graph: &Graph, node: Node) -> bool {
     matches!(graph.op(node), Op::Allocate(..))
+}
+
+/// Whether a load gives back all of what was stored.
+pub fn holds_whole_value(field: &Field) -> bool {
+    !matches!(field.storage, Storage::U8 | Storage::U16)
+}
+
+/// For a load or store whose cell is an allocation: the index of the operand that first filled its place.
+pub fn initial_word(graph: &Graph, access: Node) -> Option<usize> {
+    let operand = |index: usize| graph.unchecked(graph.operands(access)[index]);
+    let (field, index) = match graph.op(access) {
+        Op::Load(field) | Op::Store(field, _) => (field, 0),
+        Op::LoadAt(field) | Op::StoreAt(field, _) => {
+            (field, usize::try_from(graph.int32_constant(operand(1))?).ok()?)
+        }
+        _ => return None,
+    };
+    let offset = field.offset.checked_add(index.checked_mul(field.storage.size())?)?;
+    let is_operand = is_allocation(graph, operand(0))
+        && offset.is_multiple_of(WORD)
+        && offset / WORD < graph.operands(operand(0)).len();
+    (is_operand && holds_whole_value(field)).then_some(offset / WORD)
 }
 
 /// What each loop may write in the cells that existed when it was entered. Filling in an object that the

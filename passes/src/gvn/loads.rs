@@ -1,11 +1,10 @@
 //! Loads whose value is at hand: from an earlier load, a store, or the operands of an allocation.
 
-use patas_layout::WORD;
 use patas_layout::cell::CellKind;
 use patas_mir::{Field, KindTest, Node, Op, Storage, Type, fields};
 
 use super::{Key, Numbering};
-use crate::analysis::is_allocation;
+use crate::analysis::{holds_whole_value, initial_word};
 
 impl Numbering<'_> {
     pub(super) fn number_load(&mut self, node: Node, field: &Field) -> Option<Node> {
@@ -16,7 +15,7 @@ impl Numbering<'_> {
         let known = self.answers(&key, node).find(|known| may_use(self.graph.operands(known.source)[0]));
         let found = match known {
             Some(known) => known.value,
-            None => self.initial_value(node, field).filter(|_| may_use(self.graph.unchecked(cell))),
+            None => self.initial_value(node).filter(|_| may_use(self.graph.unchecked(cell))),
         };
         let wanted = field.storage.ty();
         match found.map(|value| (value, self.graph.ty(value))) {
@@ -33,18 +32,10 @@ impl Numbering<'_> {
     }
 
     /// The operand of an allocation that a load reads, if it cannot have been overwritten.
-    fn initial_value(&self, load: Node, field: &Field) -> Option<Node> {
+    fn initial_value(&self, load: Node) -> Option<Node> {
         let graph = &*self.graph;
-        let cell =
-            Some(graph.unchecked(graph.operands(load)[0])).filter(|&cell| is_allocation(graph, cell))?;
-        let index = match graph.operands(load).get(1) {
-            Some(&index) => usize::try_from(graph.int32_constant(graph.unchecked(index))?).ok()?,
-            None => 0,
-        };
-        let offset = field.offset.checked_add(index.checked_mul(field.storage.size())?)?;
-        let value = *graph.operands(cell).get(offset / WORD).filter(|_| offset.is_multiple_of(WORD))?;
-        (holds_whole_value(field) && self.memory.is_unchanged(graph, self.moments[cell], load))
-            .then_some(value)
+        let (word, cell) = (initial_word(graph, load)?, graph.unchecked(graph.operands(load)[0]));
+        self.memory.is_unchanged(graph, self.moments[cell], load).then_some(graph.operands(cell)[word])
     }
 
     pub(super) fn learn_from_store(&mut self, store: Node, load: Op, field: &Field) {
@@ -68,9 +59,4 @@ impl Numbering<'_> {
     fn learn_guard(&mut self, source: Node, op: Op, operands: &[Node]) {
         self.table.insert(Key::new(self.graph, op, operands), self.answer(op, operands[0], source));
     }
-}
-
-/// Whether a load gives back all of what was stored.
-fn holds_whole_value(field: &Field) -> bool {
-    !matches!(field.storage, Storage::U8 | Storage::U16)
 }

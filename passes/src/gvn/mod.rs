@@ -10,7 +10,7 @@
 //!
 //! A walk down the dominator tree keeps a table of what is already [`Known`], keyed by op and operands. Nodes
 //! add to it, and so do stores, allocations and branches, which answer loads and guards that were never run.
-//! An entry that depends on memory is good until something may have written there (see `memory`).
+//! An entry that depends on memory is good until something may have written there (see [`History`]).
 //!
 //! Operands are compared from before their guards, but no use may lose its tie to a guard, or `licm` could
 //! lift it above that guard. So an address or index is shared only if the older node hangs on all the guards
@@ -18,16 +18,14 @@
 
 mod guards;
 mod loads;
-mod memory;
 
 use cranelift_entity::SecondaryMap;
 use patas_layout::Kinds;
 use patas_mir::{Block, Cfg, FloatOp, Gives, Graph, KindTest, Loops, Module, Node, Op, Reason, Type};
 use smallvec::SmallVec;
 
-use crate::analysis::{Places, Scoped, condition_on_entry, dominator_preorder};
+use crate::analysis::{History, Moment, Places, Scoped, condition_on_entry, dominator_preorder};
 use crate::{Context, Pass};
-use memory::{Memory, Moment};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Gvn;
@@ -46,7 +44,7 @@ impl Pass for Gvn {
         let cfg = context.analysis::<Cfg>(graph);
         let loops = context.analysis::<Loops>(graph);
         let places = Places::new(graph, &cfg);
-        let memory = Memory::new(graph, &cfg, &loops, &places);
+        let memory = History::new(graph, &cfg, &loops, &places);
         let mut numbering = Numbering {
             graph,
             loops: &loops,
@@ -104,7 +102,7 @@ struct Known {
 struct Numbering<'a> {
     graph: &'a mut Graph,
     loops: &'a Loops,
-    memory: Memory<'a>,
+    memory: History<'a>,
     table: Scoped<Key, Known>,
     /// When each node ran.
     moments: SecondaryMap<Node, Moment>,

@@ -1,15 +1,18 @@
 //! The mechanics of inlining.
 //!
-//! A callee's arenas are appended to the caller's whole, so renaming is adding an offset. The callers' blocks
-//! are cut at their calls only at the end, in one sweep, so a block with many calls is not cut over and over.
+//! The callers' blocks are cut at their calls only at the end, in one sweep, so a block with many calls is not
+//! cut over and over.
 
 use cranelift_entity::EntityRef;
 use patas_layout::Value;
 use patas_layout::cell::ElementsForm;
 use patas_mir::{
-    Block, Builder, Constant, Edge, Frequency, Graph, InlineFrame, Node, Op, Origin, Terminator, Type,
+    Block, Builder, Cfg, Constant, Edge, Frequency, Graph, InlineFrame, InlineId, Node, Op, Origin,
+    Terminator, Type,
 };
 use rustc_hash::FxHashMap;
+
+use crate::edit::Copier;
 
 /// A call's operands are the callee, the receiver, the extra value and then the arguments.
 const FIRST_ARGUMENT: usize = 3;
@@ -35,7 +38,7 @@ impl Splicer {
     /// Copies `body` into the graph for `call`, and gives the new blocks.
     pub fn copy(&mut self, graph: &mut Graph, call: Node, body: &Graph, frequency: Frequency) -> Vec<Block> {
         let after = graph.new_block();
-        let blocks = append_arenas(graph, call, body, frequency);
+        let blocks = copy_body(graph, call, body, frequency);
         for &block in &blocks {
             let terminator = &mut graph.blocks[block].terminator;
             if let Terminator::Return(result) = *terminator {
@@ -126,43 +129,29 @@ fn unspread(graph: &mut Graph, node: Node, arguments: Node) {
     }
 }
 
-/// Renames the ids of an arena that is appended to one of this length.
-fn shift<Id: EntityRef>(length: usize) -> impl Fn(Id) -> Id + Copy {
-    move |id| Id::new(id.index() + length)
-}
-
-/// Gives the copied blocks, the entry first.
-fn append_arenas(graph: &mut Graph, call: Node, body: &Graph, frequency: Frequency) -> Vec<Block> {
-    let (node, block) = (shift::<Node>(graph.nodes.len()), shift::<Block>(graph.blocks.len()));
-    let (resume, frame) = (shift(graph.resume_points.len()), shift(graph.frames.len()));
-    let origin = |origin: Origin| Origin { frame: frame(origin.frame), ..origin };
+/// Copies a body, and nests its frames and exits in those of the call. Gives the new blocks, the entry first.
+fn copy_body(graph: &mut Graph, call: Node, body: &Graph, frequency: Frequency) -> Vec<Block> {
+    let (first_node, first_point, first_frame) =
+        (graph.nodes.len(), graph.resume_points.len(), graph.frames.len());
+    let origin =
+        |origin: Origin| Origin { frame: InlineId::new(first_frame + origin.frame.index()), ..origin };
     let (call_origin, call_resume) =
         (graph.nodes[call].origin, graph.nodes[call].exit.map(|exit| exit.resume));
 
+    let blocks = Copier::out_of(body).copy_blocks(graph, Cfg::new(body).order());
     for inner in body.frames.values() {
         graph.frames.push(InlineFrame { caller: Some(inner.caller.map_or(call_origin, origin)), ..*inner });
     }
-    for mut point in body.resume_points.values().cloned() {
-        point.values.iter_mut().for_each(|(_, value)| *value = node(*value));
-        point.parent = point.parent.map(resume).or(call_resume);
-        graph.resume_points.push(point);
+    for point in graph.resume_points.values_mut().skip(first_point) {
+        point.parent = point.parent.or(call_resume);
     }
-    for mut data in body.nodes.values().cloned() {
-        data.operands.iter_mut().for_each(|operand| *operand = node(*operand));
+    for data in graph.nodes.values_mut().skip(first_node) {
         data.origin = origin(data.origin);
-        data.exit.iter_mut().for_each(|exit| exit.resume = resume(exit.resume));
         if let Op::CallKnown(_, Frequency(inner)) | Op::CallSpread(_, Some((_, Frequency(inner)))) =
             &mut data.op
         {
             *inner = u32::try_from(u64::from(*inner) * u64::from(frequency.0) / 100).unwrap_or(u32::MAX);
         }
-        graph.nodes.push(data);
     }
-    let copies = body.blocks.values().cloned().map(|mut data| {
-        data.parameters.iter_mut().chain(&mut data.nodes).for_each(|it| *it = node(*it));
-        data.terminator.map_uses(node);
-        data.terminator.edges_mut().iter_mut().for_each(|edge| edge.target = block(edge.target));
-        graph.blocks.push(data)
-    });
-    copies.collect()
+    blocks
 }

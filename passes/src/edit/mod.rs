@@ -1,8 +1,12 @@
 //! Edits that several passes make.
 
+mod copy;
+
 use patas_layout::Value;
 use patas_mir::eval::{self, NoMachine};
 use patas_mir::{Block, Cfg, Constant, Exit, Graph, Node, Op, Speculator, Type};
+
+pub use copy::Copier;
 
 /// Puts nodes at the end of a block, but before a `Checkpoint`, which must stay last.
 pub fn append(graph: &mut Graph, block: Block, nodes: impl IntoIterator<Item = Node>) {

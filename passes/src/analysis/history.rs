@@ -1,4 +1,4 @@
-//! The history of memory, as seen from the block that is being numbered.
+//! The history of memory, as seen from the block that a walk in dominator preorder has reached.
 //!
 //! Each write starts a new [`Moment`] that points back to the one before. Where paths meet, one moment sums
 //! up all that they wrote since their common dominator, and at a loop's header all that the loop writes. So
@@ -8,14 +8,14 @@
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use patas_mir::{Block, Cfg, Graph, Heap, LoopId, Loops, Node};
 
-use crate::analysis::{Places, Writes, accessed_cell, is_allocation, is_loop_header, loop_writes};
+use super::{Places, Writes, accessed_cell, is_allocation, is_loop_header, loop_writes};
 
-/// How many moments a walk looks at before it assumes the worst. This keeps the pass linear.
+/// How many moments a walk looks at before it assumes the worst. This keeps passes linear.
 const PATIENCE: usize = 200;
 
 /// The default is the function's entry.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Moment(u32);
+pub struct Moment(u32);
 entity_impl!(Moment);
 
 #[derive(Default)]
@@ -26,7 +26,8 @@ struct Change {
     cell: Option<Node>,
 }
 
-pub(super) struct Memory<'a> {
+/// Enter each block, tell it of each node that writes, and leave the block.
+pub struct History<'a> {
     cfg: &'a Cfg,
     loops: &'a Loops,
     pub places: &'a Places,
@@ -36,7 +37,7 @@ pub(super) struct Memory<'a> {
     now: Moment,
 }
 
-impl<'a> Memory<'a> {
+impl<'a> History<'a> {
     pub fn new(graph: &Graph, cfg: &'a Cfg, loops: &'a Loops, places: &'a Places) -> Self {
         Self {
             cfg,
@@ -101,9 +102,10 @@ impl<'a> Memory<'a> {
         moments.take_while(move |&moment| moment != start).map(|moment| &self.changes[moment])
     }
 
-    /// Whether `reader` would have read the same at that moment as now.
-    pub fn is_unchanged(&self, graph: &Graph, since: Moment, reader: Node) -> bool {
-        let (heap, cell) = (graph.effects(reader).reads, accessed_cell(graph, reader));
+    /// Whether the memory that `access` reads or writes is as it was at that moment.
+    pub fn is_unchanged(&self, graph: &Graph, since: Moment, access: Node) -> bool {
+        let effects = graph.effects(access);
+        let (heap, cell) = (effects.reads.union(effects.writes), accessed_cell(graph, access));
         let is_harmless = |change: &Change| {
             !change.writes.overlaps(heap)
                 || cell.zip(change.cell).is_some_and(|(a, b)| self.are_distinct(graph, a, b))
