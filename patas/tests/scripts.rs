@@ -1,9 +1,10 @@
 //! Runs every script under `tests/js` in every tier setting, and compares what it prints with its `.out` file.
 //!
-//! A script may also state bailouts that must happen under `eager`, each on a line of its own:
+//! A script may also state bailouts and remarks that must happen under `eager`, each on a line of its own:
 //!
 //! ```text
 //! // bails: REASON [by SPECULATOR] in FUNCTION [inlined in FUNCTION]
+//! // remarks: PASS: PART OF THE TEXT
 //! ```
 
 mod support;
@@ -157,4 +158,21 @@ fn the_stated_bailouts_happen_and_cover_every_cause() {
         );
     }
     assert!(stated.contains("by Hoisting") && stated.contains("by Unboxing"));
+}
+
+#[test]
+fn the_stated_remarks_are_made() {
+    for path in scripts() {
+        let text = fs::read_to_string(&path).unwrap();
+        let lines = text.lines().filter_map(|line| line.strip_prefix("// remarks: ")?.split_once(": "));
+        let wanted: Vec<_> = lines.collect();
+        if wanted.is_empty() {
+            continue;
+        }
+        let run = Run::of(&eager(Builder::standard()), &text);
+        for (name, part) in wanted {
+            let is_it = |event: &Event| matches!(event, Event::Remark { pass, text, .. } if *pass == name && text.contains(part));
+            assert!(run.events.iter().any(is_it), "{}: {name} never says `{part}`", path.display());
+        }
+    }
 }
