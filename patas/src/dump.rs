@@ -24,7 +24,10 @@ pub enum Stage {
     Mir,
     /// MIR after the last run of this pass.
     MirAfter(String),
+    /// LIR as the register allocator gets it.
     Lir,
+    /// LIR after the last run of this pass.
+    LirAfter(String),
     LirAllocated,
     Assembly,
 }
@@ -41,12 +44,14 @@ impl FromStr for Stage {
             "lir" => Self::Lir,
             "lir:regalloc" => Self::LirAllocated,
             "asm" => Self::Assembly,
-            _ => {
-                let known =
-                    ["bytecode", "cache", "baseline", "mir", "mir:PASS", "lir", "lir:regalloc", "asm"];
-                let pass = text.strip_prefix("mir:").ok_or_else(|| Error::unknown("stage", text, known))?;
-                Self::MirAfter(pass.to_owned())
-            }
+            _ => match text.split_once(':') {
+                Some(("mir", pass)) => Self::MirAfter(pass.to_owned()),
+                Some(("lir", pass)) => Self::LirAfter(pass.to_owned()),
+                _ => {
+                    let known = "bytecode cache baseline mir mir:PASS lir lir:PASS lir:regalloc asm";
+                    return Err(Error::unknown("stage", text, known.split(' ')));
+                }
+            },
         })
     }
 }
@@ -75,10 +80,7 @@ impl Engine {
     /// pick out one function, the error lists the candidates. The text has no real address in it; for the
     /// feedback to be the same in every run too, set [`main_thread`](crate::Options::main_thread).
     pub fn dump(&mut self, function: &str, stage: &Stage, target: Option<&Triple>) -> Result<String, Error> {
-        let function = self.find_function(function)?;
-        let location = function.location();
-        let fail = |why: String| Error::Dump { function: location.to_string(), why };
-        self.vm.ensure_body(function).map_err(|Thrown| fail(self.take_report().message))?;
+        let (name, function) = (function, self.find_with_body(function)?);
         match stage {
             Stage::Bytecode => Ok(bytecode(&self.vm, function)),
             Stage::Cache => Ok(self.vm.describe_feedback(function)),
@@ -88,10 +90,24 @@ impl Engine {
                 Ok(heading + &baseline.listing(&self.vm, function)?)
             }
             _ => {
-                let (feedback, _) = feedback::copy(&mut self.vm, function, true);
-                self.builder.dump(patas_warp::build(feedback, None), stage, target)
+                let module = self.mir(name)?;
+                self.builder.dump(module, stage, target)
             }
         }
+    }
+
+    /// A function's MIR, as Warp would build it now. `function` is as for [`dump`](Self::dump).
+    pub fn mir(&mut self, function: &str) -> Result<Module, Error> {
+        let function = self.find_with_body(function)?;
+        let (feedback, _) = feedback::copy(&mut self.vm, function, true);
+        Ok(patas_warp::build(feedback, None))
+    }
+
+    fn find_with_body(&mut self, wanted: &str) -> Result<Function, Error> {
+        let function = self.find_function(wanted)?;
+        let fail = |why: String| Error::Dump { function: function.location().to_string(), why };
+        self.vm.ensure_body(function).map_err(|Thrown| fail(self.take_report().message))?;
+        Ok(function)
     }
 }
 
@@ -125,6 +141,18 @@ impl Builder {
                     }
                     Ok(_) => Error::unknown("pass", pass, known),
                 });
+            }
+            Stage::LirAfter(pass) => {
+                let over_lir =
+                    || self.passes.passes().filter(|it| it.level() == Level::Lir).map(|it| it.name);
+                if !over_lir().any(|name| name == pass) {
+                    return Err(Error::unknown("pass over LIR", pass, over_lir()));
+                }
+                return self.clone().edit_passes(|passes| passes.up_to(pass))?.dump(
+                    module,
+                    &Stage::Lir,
+                    target,
+                );
             }
             Stage::Lir | Stage::LirAllocated | Stage::Assembly => {}
         }

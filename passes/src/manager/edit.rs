@@ -81,6 +81,12 @@ impl Pipeline {
         }
     }
 
+    /// Ends with the last run of a pass.
+    pub fn up_to(mut self, name: &str) -> Edited {
+        self.steps.truncate(self.places_of(name)?[1]);
+        Ok(self)
+    }
+
     /// Adds a run of a known pass, or a group such as `gvn+fold`.
     pub fn add(mut self, step: &str, place: Place) -> Edited {
         let step = self.step(step)?;

@@ -42,7 +42,7 @@ pub enum Command {
         /// The function, with the line that it starts on if others share its name
         #[arg(long, value_name = "NAME[:LINE]")]
         function: String,
-        /// bytecode, cache, baseline, mir, mir:PASS, lir, lir:regalloc or asm
+        /// bytecode, cache, baseline, mir, mir:PASS, lir, lir:PASS, lir:regalloc or asm
         #[arg(long)]
         stage: Stage,
         /// The machine to compile for [default: this one]

@@ -39,7 +39,7 @@ fn without_numbering(line: &str) -> String {
     let words = line.split_inclusive(|letter: char| !letter.is_alphanumeric());
     let plain = words.flat_map(|word| {
         let stem = word.trim_end_matches(|letter: char| !letter.is_alphabetic());
-        let is_numbered = matches!(stem, "v" | "f" | "block" | "L" | "fn");
+        let is_numbered = matches!(stem, "v" | "d" | "block" | "L" | "fn");
         word.chars()
             .filter(move |letter| !(letter.is_whitespace() || (is_numbered && letter.is_ascii_digit())))
     });

@@ -14,8 +14,8 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use clap::{Args, Parser};
-use patas::passes::Level;
-use patas::{Builder, Engine, Event, Stage};
+use patas::mir::Module;
+use patas::{Builder, Engine, Error, Event, Pipeline, Stage};
 
 use crate::commands::{print, run_all};
 use crate::failure::Failure;
@@ -63,7 +63,7 @@ impl Compare {
         let builders = [a.clone(), against.options.configure(a)?];
 
         let mut sides = [Side::run(&builders[0], &programs)?, Side::run(&builders[1], &programs)?];
-        print(&format!("A: {}\nB: {}\n\n", sides[0].stages, sides[1].stages))?;
+        print(&format!("A: {}\nB: {}\n\n", sides[0].stages(), sides[1].stages()))?;
         print(&self.differences(&mut sides)?)?;
         print(&diff::outputs(&sides[0].output, &sides[1].output))?;
         for (name, side) in ["A", "B"].into_iter().zip(sides) {
@@ -79,13 +79,10 @@ impl Compare {
         };
         let (mut differences, mut compared) = (Vec::new(), 0);
         for function in &functions {
-            let [a, b] = [&mut *a, &mut *b].map(|side| {
-                side.engine.dump(function, self.stage.as_ref().unwrap_or(&side.last_stage), None)
-            });
-            match a.and_then(|a| Ok((a, b?))) {
-                Ok((a, b)) => differences.extend(diff::listings(&a, &b).map(|lines| (function, lines))),
+            match self.listings(function, a, b) {
+                Ok([a, b]) => differences.extend(diff::listings(&a, &b).map(|lines| (function, lines))),
                 // One that was not asked for may have been collected, or may share its line with a namesake.
-                Err(patas::Error::Unknown { what: "function" | "single function", .. })
+                Err(Error::Unknown { what: "function" | "single function", .. })
                     if self.function.is_none() =>
                 {
                     continue;
@@ -107,15 +104,24 @@ impl Compare {
         }
         Ok(text)
     }
+
+    fn listings(&self, function: &str, a: &mut Side, b: &mut Side) -> Result<[String; 2], Error> {
+        if let Some(stage @ (Stage::Bytecode | Stage::Cache | Stage::Baseline)) = &self.stage {
+            return Ok([a.engine.dump(function, stage, None)?, b.engine.dump(function, stage, None)?]);
+        }
+        // Each side's bailouts have taught it something else, which would blur what its passes do.
+        let (module, stage) = (a.engine.mir(function)?, self.stage.as_ref());
+        Ok([a.listing(module.clone(), stage)?, b.listing(module, stage)?])
+    }
 }
 
 /// An engine that has run the program.
 struct Side {
+    builder: Builder,
+    passes: Pipeline,
     engine: Engine,
     outcome: Result<(), Failure>,
     output: String,
-    stages: String,
-    last_stage: Stage,
     /// Each function's line, and its name as `dump` takes it.
     optimised: BTreeSet<(usize, String)>,
 }
@@ -136,15 +142,23 @@ impl Side {
         });
         let outcome = run_all(&mut engine, programs.sources.clone());
 
-        let passes = builder.passes.clone().completed().map_err(patas::Error::from)?;
-        let last_pass = passes.passes().filter(|pass| pass.level() == Level::Mir).last();
-        Ok(Self {
-            engine,
-            outcome,
-            output: String::from_utf8_lossy(&output.0.take()).into_owned(),
-            stages: format!("{passes}; {}", builder.allocator_in_use().name()),
-            last_stage: last_pass.map_or(Stage::Mir, |pass| Stage::MirAfter(pass.name.to_owned())),
-            optimised: optimised.take(),
+        let output = String::from_utf8_lossy(&output.0.take()).into_owned();
+        let passes = builder.passes.clone().completed().map_err(Error::from)?;
+        Ok(Self { builder, passes, engine, outcome, output, optimised: optimised.take() })
+    }
+
+    fn stages(&self) -> String {
+        format!("{}; {}", self.passes, self.builder.allocator_in_use().name())
+    }
+
+    /// Without a stage, the module's own graph after all passes.
+    fn listing(&self, mut module: Module, stage: Option<&Stage>) -> Result<String, Error> {
+        if let Some(stage) = stage {
+            return self.builder.dump(module, stage, None);
+        }
+        Ok(match self.passes.run(&mut module, self.builder.pass_options()) {
+            Ok(_) => module.listing(&module.graph),
+            Err(failure) => failure.to_string(),
         })
     }
 }

@@ -101,3 +101,10 @@ fn compare_tells_of_other_output_and_of_a_side_that_fails() {
     assert_contains(&compare(&folder, "", "--bogus").stderr_at(2), "--bogus");
     assert_contains(&compare(&folder, "", "--passes 'gvn").stderr_at(2), "not closed");
 }
+
+#[test]
+fn lir_is_dumped_after_a_pass_over_lir() {
+    let dump = |stage| script(SUM).patas(&format!("dump main.js --function sum --stage {stage}"));
+    assert_eq!(dump("lir:share").result(), dump("lir").result());
+    assert_contains(&dump("lir:gvn").stderr_at(2), "no pass over LIR `gvn`; the known ones are: share");
+}
