@@ -47,6 +47,11 @@ pub enum Event {
         at: Location,
         cause: Cause,
     },
+    /// Code met something that its tier does not handle, and left the rest of the call to the interpreter.
+    HandedBack {
+        tier: &'static str,
+        at: Location,
+    },
     /// Code will not be entered again.
     Discarded {
         function: Location,
@@ -123,6 +128,7 @@ impl fmt::Display for Event {
             Self::Bailout { function, at, cause } => {
                 write!(f, "bailout in {at}, inlined in {function}: {cause}")
             }
+            Self::HandedBack { tier, at } => write!(f, "{tier} handed back to the interpreter in {at}"),
             Self::Discarded { function, tier, why } => {
                 write!(f, "discarded {tier} code of {function}: {why}")
             }

@@ -3,7 +3,6 @@
 use patas_bytecode::{CallId, Operand, Register, SiteId};
 use patas_jit::address_of_fn;
 use patas_layout::cell::closure;
-use patas_layout::context::Context;
 use patas_layout::function::FunctionHead;
 use patas_layout::{Kinds, KindsSeen, frame};
 use patas_lir::Width::{I64, Pointer};
@@ -90,15 +89,13 @@ impl Compiler<'_> {
 
     /// Calls a C function that may collect. No argument may be in a machine register.
     pub fn call_helper(&mut self, function: u64, arguments: &[lir::Operand]) {
-        let registers = &self.asm.conventions().c.arguments[1..=arguments.len()];
-        arguments.iter().zip(registers).for_each(|(&argument, &to)| self.asm.mov(I64, to, argument));
-        self.asm.call_rust(function);
-        self.recover();
+        self.frames.call_helper(&mut self.asm, function, arguments);
+        self.known.forget_accumulator();
     }
 
     /// Follows any call, since no machine register survives one.
     pub fn recover(&mut self) {
-        self.asm.mov(Pointer, self.registers.top, self.asm.context(Context::TOP_OFFSET));
+        self.frames.recover(&mut self.asm);
         self.known.forget_accumulator();
     }
 }

@@ -1,10 +1,9 @@
-//! The pass itself: its state, its labels, and what each instruction becomes.
+//! The pass itself: its state, and what each instruction becomes.
 
-use cranelift_entity::SecondaryMap;
-use patas_backend::{Assembler, Assembly, Backend, Error, Mark};
+use patas_backend::{Assembler, Backend, Error};
 use patas_bytecode::{Bytecode, Instruction, Operand, Pc, Register, TableId};
-use patas_jit::address_of_fn;
-use patas_layout::{Address, Kinds, Value};
+use patas_jit::{FrameCode, FrameWriter, Registers, address_of_fn};
+use patas_layout::{Address, Kinds};
 use patas_lir::Width::I64;
 use patas_lir::{Emit, Label, Test, Type};
 use patas_vm::{Body, Function, Vm};
@@ -12,7 +11,6 @@ use patas_vm::{Body, Function, Vm};
 use crate::helpers;
 use crate::numbers::{Destination, Operation};
 use crate::operands::Known;
-use crate::registers::Registers;
 use crate::thunks::{Thunk, Thunks};
 
 pub struct Compiler<'a> {
@@ -22,43 +20,26 @@ pub struct Compiler<'a> {
     pub function: Function,
     pub body: &'a Body,
     pub code: &'a Bytecode,
-    /// The instruction that is being compiled.
-    pub pc: Pc,
     pub known: Known,
-    /// Pops the frame and returns what is in the accumulator.
-    pub unwind: Label,
-    labels: SecondaryMap<Pc, Option<Label>>,
-    handlers: SecondaryMap<Pc, Option<Pc>>,
-    loops: Vec<(Pc, Label)>,
+    pub frames: FrameWriter<'a>,
     thunks: &'a Thunks,
     is_annotated: bool,
     error: Option<Error>,
 }
 
-pub struct Compiled {
-    /// The mark of each call is the pc of its instruction.
-    pub assembly: Assembly,
-    pub entry: Label,
-    pub register_entry: Option<Label>,
-    pub loops: Vec<(Pc, Label)>,
-}
-
 impl<'a> Compiler<'a> {
     pub fn new(backend: &'a dyn Backend, thunks: &'a Thunks, vm: &'a Vm, function: &'a Function) -> Self {
-        let (mut asm, body) = (Assembler::new(backend), crate::body(function));
+        let mut asm = Assembler::new(backend);
+        let frames = FrameWriter::new(&mut asm, vm, function);
         Self {
-            unwind: asm.new_label(),
             asm,
-            registers: Registers::new(backend.conventions()),
+            registers: frames.registers,
             vm,
             function: *function,
-            body,
-            code: &body.bytecode,
-            pc: Pc::default(),
+            body: frames.body,
+            code: &frames.body.bytecode,
             known: Known::default(),
-            labels: SecondaryMap::new(),
-            handlers: body.bytecode.handler_table(),
-            loops: Vec::new(),
+            frames,
             thunks,
             is_annotated: false,
             error: None,
@@ -71,29 +52,20 @@ impl<'a> Compiler<'a> {
         Self { is_annotated: true, ..self }
     }
 
-    pub fn run(mut self) -> Result<Compiled, Error> {
-        let register_entry = self.register_entry();
-        let entry = self.prologue();
+    pub fn run(mut self) -> Result<FrameCode, Error> {
+        self.frames.push_frame(&mut self.asm);
+        self.record_parameters();
+        self.frames.count_entry(&mut self.asm);
         for (pc, &instruction) in &self.code.instructions {
-            self.pc = pc;
-            // Only jumps to a loop header go backward, so every other target has its label by now.
-            if self.labels[pc].is_some() || matches!(instruction, Instruction::LoopHeader {}) {
-                let label = self.label(pc);
-                self.asm.bind(label);
+            if self.frames.begin(&mut self.asm, pc) {
                 self.known.start_block();
             }
             if self.is_annotated {
                 self.asm.comment(self.code.print_instruction(pc, self.vm.language()));
             }
-            self.asm.set_mark(Some(Mark(pc.as_u32())));
             self.instruction(instruction);
         }
-        self.asm.bind(self.unwind);
-        self.epilogue();
-        match self.error {
-            Some(error) => Err(error),
-            None => Ok(Compiled { assembly: self.asm.finish()?, entry, register_entry, loops: self.loops }),
-        }
+        self.error.map_or_else(|| self.frames.finish(self.asm), Err)
     }
 
     fn instruction(&mut self, instruction: Instruction) {
@@ -143,10 +115,7 @@ impl<'a> Compiler<'a> {
                 self.number_operation(Operation::Compare(op), [left, right], site, jump);
             }
             Instruction::Switch { value, table } => self.switch(value, table),
-            Instruction::LoopHeader {} => {
-                let entry = self.loop_header();
-                self.loops.push((self.pc, entry));
-            }
+            Instruction::LoopHeader {} => self.frames.loop_header(&mut self.asm),
 
             Instruction::Site0 { dst, site } => self.site(dst, site, []),
             Instruction::Site1 { dst, a, site } => self.site(dst, site, [a]),
@@ -160,12 +129,12 @@ impl<'a> Compiler<'a> {
                 self.call_spread(dst, [callee, receiver, extra, arguments], call);
             }
             Instruction::Return { value } => {
-                self.asm.mov(I64, self.registers.accumulator, self.input(value).place);
-                self.epilogue();
+                let value = self.input(value).place;
+                self.frames.ret(&mut self.asm, value);
             }
             Instruction::Throw { value } => {
                 self.call_helper(address_of_fn!(helpers::throw), &[self.input(value).home]);
-                let handler = self.handler();
+                let handler = self.frames.handler(&mut self.asm);
                 self.asm.jump(handler);
             }
             Instruction::Catch { dst } => {
@@ -213,22 +182,12 @@ impl<'a> Compiler<'a> {
     }
 
     fn label(&mut self, pc: Pc) -> Label {
-        *self.labels[pc].get_or_insert_with(|| self.asm.new_label())
-    }
-
-    /// Where this instruction goes when it throws, with `Value::THROWN` in the accumulator.
-    fn handler(&mut self) -> Label {
-        self.handlers[self.pc].map_or(self.unwind, |handler| self.label(handler))
+        self.frames.label(&mut self.asm, pc)
     }
 
     /// Goes to the handler if the call just made has thrown.
     pub fn check_status(&mut self) {
-        let handler = self.handler();
-        self.asm.branch(self.has_thrown(), handler);
-    }
-
-    pub fn has_thrown(&self) -> Test {
-        Test::equal(I64, self.registers.accumulator, Value::THROWN)
+        self.frames.check_status(&mut self.asm);
     }
 
     /// The address of a shared slow path. If there is no room for it, the whole compile fails at its end.

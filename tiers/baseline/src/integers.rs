@@ -5,6 +5,7 @@
 
 use patas_backend::Assembler;
 use patas_bytecode::Arithmetic;
+use patas_jit::Registers;
 use patas_layout::Kinds;
 use patas_lir::Width::{I8, I32, Pointer};
 use patas_lir::{Emit, IntOp, Label, Operand, Register, Test, Type};
@@ -13,7 +14,6 @@ use patas_vm::{NumbersSeen, Site};
 use crate::compiler::Compiler;
 use crate::numbers::Work;
 use crate::operands::Input;
-use crate::registers::Registers;
 
 impl Compiler<'_> {
     /// Leaves the boxed result in the accumulator.

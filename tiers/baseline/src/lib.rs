@@ -11,24 +11,20 @@ mod calls;
 mod cells;
 mod compiler;
 mod feedback;
-mod frames;
 mod helpers;
 mod integers;
 mod numbers;
 mod operands;
-mod registers;
 mod thunks;
 
 use std::rc::Rc;
-use std::time::Instant;
 
-use patas_backend::{Error, Mark};
-use patas_bytecode::Pc;
+use patas_backend::Error;
 use patas_jit::Jit;
 use patas_settings::settings;
-use patas_vm::{CallTable, Code, CodeEntries, Function, LoopEntry, Request, Tier, Vm};
+use patas_vm::{Function, Request, Tier, Vm};
 
-use crate::compiler::{Compiled, Compiler};
+use crate::compiler::Compiler;
 use crate::thunks::Thunks;
 
 settings! {
@@ -60,28 +56,6 @@ impl Baseline {
     fn compiler<'a>(&'a self, vm: &'a Vm, function: &'a Function) -> Compiler<'a> {
         Compiler::new(&**self.jit.backend(), &self.thunks, vm, function)
     }
-
-    fn make_code(&self, vm: &mut Vm, request: Request) -> Result<Code, Error> {
-        let function = request.function;
-        let Compiled { assembly, entry, register_entry, loops } = self.compiler(vm, &function).run()?;
-        let memory = self.jit.publish(&assembly.bytes)?;
-
-        let address = |label| memory.address(assembly.offset(label));
-        let loop_entry = |(pc, label)| (pc, LoopEntry { address: address(label), keeps_frame: true });
-        let entries = CodeEntries {
-            entry: Some(address(entry)),
-            register_entry: register_entry.map(address),
-            loops: loops.into_iter().map(loop_entry).collect(),
-        };
-        let (mut calls, positions) = (CallTable::default(), &body(&function).bytecode.positions);
-        for &(return_offset, Mark(pc)) in &assembly.calls {
-            calls.add(return_offset, function, positions[Pc::from_u32(pc)]);
-        }
-        let range = memory.address(0)..memory.address(assembly.bytes.len() as u32);
-        // SAFETY: the code follows the guest convention, and lives as long as `memory`. The cells that it
-        // names never move, and either its function or the runtime keeps them alive.
-        Ok(unsafe { vm.new_code(request, range, entries, calls, Vec::new(), Box::new(memory)) })
-    }
 }
 
 impl Tier for Baseline {
@@ -97,11 +71,10 @@ impl Tier for Baseline {
         if body(&request.function).bytecode.instructions.len() > self.settings.largest {
             return vm.give_up(request, &format!("it has more than {} instructions", self.settings.largest));
         }
-        let start = Instant::now();
-        match self.make_code(vm, request) {
-            Ok(code) => vm.install(request, code, start.elapsed()),
-            Err(error) => vm.give_up(request, &error.to_string()),
-        }
+        let code = self.compiler(vm, &request.function).run();
+        // SAFETY: the code is this function's. The cells that it names never move, and either the function
+        // or the runtime keeps them alive.
+        unsafe { self.jit.install_frame_code(vm, request, code) }
     }
 }
 

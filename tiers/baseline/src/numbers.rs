@@ -11,6 +11,7 @@
 
 use patas_backend::Assembler;
 use patas_bytecode::{Arithmetic, Comparison, Operand, Register, SiteId};
+use patas_jit::Registers;
 use patas_layout::{Integers, Kinds, Value};
 use patas_lir::Width::{F64, I32};
 use patas_lir::{self as lir, Condition, Conversion, Emit, FloatOp, IntOp, Label, Test, Type, Width};
@@ -19,7 +20,6 @@ use patas_vm::{NumbersSeen, Site};
 use crate::compiler::{Compiler, box_test};
 use crate::integers;
 use crate::operands::Input;
-use crate::registers::Registers;
 use crate::thunks::Thunk;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

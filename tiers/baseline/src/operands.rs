@@ -6,7 +6,7 @@
 use std::fmt;
 
 use patas_bytecode::{Operand, Register};
-use patas_layout::{Kinds, Value, frame};
+use patas_layout::{Kinds, Value};
 use patas_lir::Width::I64;
 use patas_lir::{self as lir, Address, Emit, Test, Width};
 use patas_vm::describe_value;
@@ -80,13 +80,8 @@ impl From<Value> for Input {
 }
 
 impl Compiler<'_> {
-    /// The start of the running frame.
-    pub fn frame(&self) -> Address {
-        Address::new(self.registers.top, -(self.code.frame_size() as i32))
-    }
-
     pub fn slot(&self, register: Register) -> Address {
-        self.frame().plus(frame::register_offset(register.index()))
+        self.frames.slot(register)
     }
 
     pub fn constant(&self, value: Value) -> Input {

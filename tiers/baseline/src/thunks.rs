@@ -7,7 +7,7 @@ use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use patas_backend::{Assembler, Code, Error};
-use patas_jit::{Jit, address_of_fn, forward_to_rust};
+use patas_jit::{Jit, Registers, address_of_fn, forward_to_rust};
 use patas_layout::cell::{self, CellKind, closure};
 use patas_layout::function::FunctionHead;
 use patas_layout::{Address, Kinds};
@@ -20,7 +20,6 @@ use crate::compiler::box_test;
 use crate::helpers;
 use crate::integers::mark;
 use crate::numbers::{Operation, box_float_result, comparison, float_op};
-use crate::registers::Registers;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Thunk {

@@ -6,11 +6,13 @@
 
 mod bailout;
 pub mod feedback;
+mod frames;
 mod install;
 mod jit;
 mod optimised;
 mod routines;
 
+pub use frames::{FrameCode, FrameWriter, Registers};
 pub use jit::Jit;
 pub use optimised::{CompileError, Optimised, Optimiser, StageRun};
 pub use routines::{forward_to_rust, write_frame_from_registers};

@@ -210,7 +210,7 @@ fn enter_exit_frame(asm: &mut Assembler, bytes: usize) -> Address {
     area
 }
 
-fn leave(asm: &mut Assembler) {
+pub(crate) fn leave(asm: &mut Assembler) {
     asm.leave_frame();
     asm.ret();
 }

@@ -71,6 +71,9 @@ impl Stats {
                 *self.bailouts.entry(cause.to_string()).or_default() += 1;
                 self.function(function).bailouts += 1;
             }
+            Event::HandedBack { tier, .. } => {
+                *self.bailouts.entry(format!("{tier} handed back to the interpreter")).or_default() += 1;
+            }
             Event::Discarded { function, .. } => self.function(function).discards += 1,
             Event::Collected(collection) => match collection.kind {
                 CollectionKind::Minor => self.minor_collections.add(collection.pause),

@@ -35,7 +35,9 @@ impl Traces {
             let (label, is_wanted) = match event {
                 Event::Compiled { .. } | Event::Remark { .. } => ("opt", self.trace_opt),
                 Event::CompileFailed { .. } => ("opt", self.trace_opt || self.trace_deopt),
-                Event::Bailout { .. } | Event::Discarded { .. } => ("deopt", self.trace_deopt),
+                Event::Bailout { .. } | Event::HandedBack { .. } | Event::Discarded { .. } => {
+                    ("deopt", self.trace_deopt)
+                }
                 Event::Stage { .. } => ("pass", self.trace_passes),
                 // The runtime has printed it already.
                 Event::Fault(_) => return,

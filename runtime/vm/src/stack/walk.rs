@@ -223,6 +223,18 @@ impl Vm {
         innermost
     }
 
+    /// The code of the innermost guest call, unless that is interpreted.
+    pub(crate) fn innermost_code(&self) -> Option<Code> {
+        let mut code = None;
+        let _ = self.walk(|step| {
+            if let Step::Native(frame) = step {
+                code = Some(frame.code);
+            }
+            ControlFlow::Break(())
+        });
+        code
+    }
+
     /// The innermost `limit` guest calls. It is the same whichever tiers they run in.
     pub fn stack_trace(&self, limit: usize) -> Vec<Location> {
         let mut trace = Vec::new();

@@ -1,4 +1,4 @@
-//! The C functions through which routines and baseline code reach the runtime.
+//! The C functions through which routines, and code that keeps the interpreter's frames, reach the runtime.
 //!
 //! Each needs `Context::exit_frame` to have been set on the way. Those that give a [`Value`] give
 //! [`Value::THROWN`] for an exception.
@@ -7,7 +7,7 @@ use patas_bytecode::{CallId, Pc};
 use patas_heap::Cell;
 use patas_layout::Value;
 
-use crate::{Frame, Function, Result, Site, Vm};
+use crate::{Action, Event, Frame, Function, Result, Resumption, Site, Vm};
 
 /// A result as compiled code takes it.
 #[inline]
@@ -86,8 +86,10 @@ pub extern "C" fn warm_up_at_entry(vm: &mut Vm, function: Function) -> Value {
 /// For a loop header of the topmost frame, whose function's budget has run out. Gives [`Value::TRUE`] if
 /// the frame should now be given up with [`replace_frame`].
 pub extern "C" fn warm_up_in_loop(vm: &mut Vm, function: Function, header: Pc) -> Value {
-    let result = vm.warm_up(function, Some(header));
-    status(result.map(|entry| Value::bool(entry.is_some_and(|entry| !entry.keeps_frame))))
+    status(vm.warm_up(function, Some(header)).map(|_| {
+        let best = function.body().expect("the function is running").progress.borrow().footing(Some(header));
+        Value::bool(vm.innermost_code().is_some_and(|running| best.tier > running.tier))
+    }))
 }
 
 /// Runs the rest of the topmost frame's call in a better tier. The caller must return what this gives, as
@@ -101,12 +103,33 @@ pub unsafe extern "C" fn replace_frame(vm: &mut Vm, function: Function, header: 
     let frame = topmost_frame(vm, function);
     // SAFETY: the frame is the topmost, and the entry is for its function and loop header.
     let result = unsafe { vm.replace_frame(frame, entry) };
-    // Handing the frames down to a waiting interpreter keeps repeated bailouts from growing the native stack.
-    if result != Value::RESUME || vm.was_handed_over(frame) {
+    if result != Value::RESUME {
         return result;
     }
     let resumption = vm.take_resumption();
-    status(vm.resume(resumption))
+    interpret(vm, frame, resumption)
+}
+
+/// Has the interpreter run the rest of the topmost frame's call, from `pc` on. The caller must do as for
+/// [`replace_frame`].
+///
+/// # Safety
+/// The frame must be one of `function`, and hold all that is live at `pc`.
+pub unsafe extern "C" fn hand_back(vm: &mut Vm, function: Function, pc: Pc) -> Value {
+    vm.emit(|vm| {
+        let code = vm.innermost_code().expect("compiled code has called this");
+        Event::HandedBack { tier: vm.tier(code.tier).name(), at: function.location_at(pc) }
+    });
+    let frame = topmost_frame(vm, function);
+    frame.set_pc(&function.body().expect("the function is running").bytecode.instructions[pc]);
+    frame.set_link(None);
+    interpret(vm, frame, Resumption { innermost: frame, action: Action::Run })
+}
+
+/// Finishes the call of `frame`. If an interpreter is waiting for that frame, it gets it back, so that going
+/// to and fro does not grow the native stack.
+fn interpret(vm: &mut Vm, frame: Frame, resumption: Resumption) -> Value {
+    if vm.was_handed_over(frame) { vm.defer_resumption(resumption) } else { status(vm.resume(resumption)) }
 }
 
 /// Records the call whose frame is written at the top, when [`CallSite`](crate::CallSite) says to.

@@ -1,4 +1,4 @@
-//! What baseline code keeps in which of the machine's registers.
+//! What code that uses the interpreter's frames keeps in which of the machine's registers.
 
 use patas_backend::Conventions;
 use patas_layout::function::MAX_SITE_INPUTS;

@@ -1,0 +1,191 @@
+//! For tiers that translate bytecode one instruction at a time, and keep its registers in the interpreter's
+//! frame.
+//!
+//! A [`FrameWriter`] emits all that such tiers have in common: entering and leaving a call, stack checks,
+//! counting for the policy, and moving a running frame to or from another tier. The tier emits the rest.
+//!
+//! ```text
+//! frames.enter(asm);
+//! for (pc, instruction) in instructions {
+//!     frames.begin(asm, pc);
+//!     …                            // with `operand`, `slot`, `label`, `loop_header`, `ret` and `hand_back`
+//! }
+//! jit.install_frame_code(vm, request, frames.finish(asm));
+//! ```
+//!
+//! Between instructions, the frame must hold every register's value, and [`Registers::top`] the top.
+
+mod doors;
+mod registers;
+
+use std::time::{Duration, Instant};
+
+use cranelift_entity::SecondaryMap;
+use patas_backend::{Assembler, Assembly, Error, Mark};
+use patas_bytecode::{Instruction, Operand, Pc, Register};
+use patas_layout::context::Context;
+use patas_layout::{Value, frame};
+use patas_lir::Width::{I64, Pointer};
+use patas_lir::{self as lir, Address, Emit, Label, Test};
+use patas_vm::{Body, CallTable, CodeEntries, Function, LoopEntry, Request, Vm};
+
+pub use self::registers::Registers;
+use crate::Jit;
+
+pub struct FrameWriter<'a> {
+    pub registers: Registers,
+    pub body: &'a Body,
+    function: Function,
+    padding: Value,
+    /// The instruction that is being compiled.
+    pc: Pc,
+    labels: SecondaryMap<Pc, Option<Label>>,
+    handlers: SecondaryMap<Pc, Option<Pc>>,
+    /// Pops the frame and returns what is in the accumulator.
+    unwind: Label,
+    /// Where the current instruction hands back, once it has asked.
+    hand_back: Option<Label>,
+    entries: Entries,
+    started: Instant,
+}
+
+#[derive(Default)]
+struct Entries {
+    call: Option<Label>,
+    registers: Option<Label>,
+    loops: Vec<(Pc, Label)>,
+}
+
+/// Code that is not installed yet.
+pub struct FrameCode {
+    /// The mark of each call is the pc of its instruction.
+    pub assembly: Assembly,
+    entries: Entries,
+    time: Duration,
+}
+
+impl<'a> FrameWriter<'a> {
+    /// # Panics
+    /// If the function has no body.
+    pub fn new(asm: &mut Assembler, vm: &Vm, function: &'a Function) -> Self {
+        let body = function.body().expect("only a function with a body is compiled");
+        Self {
+            started: Instant::now(),
+            registers: Registers::new(asm.conventions()),
+            body,
+            function: *function,
+            padding: vm.conventions.padding,
+            pc: Pc::default(),
+            labels: SecondaryMap::new(),
+            handlers: body.bytecode.handler_table(),
+            unwind: asm.new_label(),
+            hand_back: None,
+            entries: Entries::default(),
+        }
+    }
+
+    /// Starts an instruction, and says whether something may jump to it. Call it for each, in order.
+    pub fn begin(&mut self, asm: &mut Assembler, pc: Pc) -> bool {
+        (self.pc, self.hand_back) = (pc, None);
+        // Only jumps to a loop header go backward, so every other target has its label by now.
+        let is_header = matches!(self.body.bytecode.instructions[pc], Instruction::LoopHeader {});
+        let is_target = is_header || self.labels[pc].is_some();
+        if is_target {
+            let label = self.label(asm, pc);
+            asm.bind(label);
+        }
+        asm.set_mark(Some(Mark(pc.as_u32())));
+        is_target
+    }
+
+    /// Where the code of an instruction starts.
+    pub fn label(&mut self, asm: &mut Assembler, pc: Pc) -> Label {
+        *self.labels[pc].get_or_insert_with(|| asm.new_label())
+    }
+
+    /// Where this instruction goes when it throws, with `Value::THROWN` in the accumulator.
+    pub fn handler(&mut self, asm: &mut Assembler) -> Label {
+        self.handlers[self.pc].map_or(self.unwind, |handler| self.label(asm, handler))
+    }
+
+    /// Goes to the handler if the call just made has thrown.
+    pub fn check_status(&mut self, asm: &mut Assembler) {
+        let handler = self.handler(asm);
+        asm.branch(self.has_thrown(), handler);
+    }
+
+    fn has_thrown(&self) -> Test {
+        Test::equal(I64, self.registers.accumulator, Value::THROWN)
+    }
+
+    /// The start of the running frame.
+    fn frame(&self) -> Address {
+        Address::new(self.registers.top, -(self.body.bytecode.frame_size() as i32))
+    }
+
+    pub fn slot(&self, register: Register) -> Address {
+        self.frame().plus(frame::register_offset(register.index()))
+    }
+
+    /// Where a boxed operand is: in its slot, or an immediate.
+    pub fn operand(&self, operand: Operand) -> lir::Operand {
+        match operand.as_constant() {
+            Some(constant) => self.body.constants[constant].into(),
+            None => self.slot(operand.as_register().expect("it is not a constant")).into(),
+        }
+    }
+
+    /// Calls a C function that takes the `Vm` first, and may collect. No argument may be in a machine register.
+    /// The result is in the accumulator.
+    pub fn call_helper(&self, asm: &mut Assembler, function: u64, arguments: &[lir::Operand]) {
+        let registers = &asm.conventions().c.arguments[1..=arguments.len()];
+        arguments.iter().zip(registers).for_each(|(&argument, &to)| asm.mov(I64, to, argument));
+        asm.call_rust(function);
+        self.recover(asm);
+    }
+
+    /// Follows any other call, since no machine register survives one.
+    pub fn recover(&self, asm: &mut Assembler) {
+        asm.mov(Pointer, self.registers.top, asm.context(Context::TOP_OFFSET));
+    }
+
+    pub fn finish(self, mut asm: Assembler) -> Result<FrameCode, Error> {
+        asm.bind(self.unwind);
+        self.epilogue(&mut asm);
+        Ok(FrameCode { assembly: asm.finish()?, entries: self.entries, time: self.started.elapsed() })
+    }
+}
+
+impl Jit {
+    /// Answers a request with code, or gives up on it for the reason that there is none.
+    ///
+    /// # Safety
+    /// The code must have been written for the request's function with this JIT's backend, and must do what
+    /// that function's bytecode says. Any cell that it names must be one of the function's constants, or
+    /// else never move and live as long as the function.
+    pub unsafe fn install_frame_code(&self, vm: &mut Vm, request: Request, code: Result<FrameCode, Error>) {
+        let published = code.and_then(|code| Ok((self.publish(&code.assembly.bytes)?, code)));
+        let (memory, FrameCode { assembly, entries, time }) = match published {
+            Ok(published) => published,
+            Err(error) => return vm.give_up(request, &error.to_string()),
+        };
+        let address = |label| memory.address(assembly.offset(label));
+        let loop_entry = |(pc, label)| (pc, LoopEntry { address: address(label), keeps_frame: true });
+        let entries = CodeEntries {
+            entry: entries.call.map(address),
+            register_entry: entries.registers.map(address),
+            loops: entries.loops.into_iter().map(loop_entry).collect(),
+        };
+        let function = request.function;
+        let positions = &function.body().expect("the function was compiled").bytecode.positions;
+        let mut calls = CallTable::default();
+        for &(return_offset, Mark(pc)) in &assembly.calls {
+            calls.add(return_offset, function, positions[Pc::from_u32(pc)]);
+        }
+        let range = memory.address(0)..memory.address(assembly.bytes.len() as u32);
+        // SAFETY: the writer's entries follow the guest convention, the code lives as long as `memory`, and
+        // the caller answers for the rest.
+        let code = unsafe { vm.new_code(request, range, entries, calls, Vec::new(), Box::new(memory)) };
+        vm.install(request, code, time);
+    }
+}
