@@ -77,11 +77,9 @@ impl Engine {
     fn conclude<T>(&mut self, result: patas_vm::Result<T>) -> Result<T, Report> {
         let result = result.map_err(|Thrown| self.take_report());
         match self.vm.take_fault().filter(|_| self.vm.options.verify) {
-            Some(fault) => Err(Report {
-                message: format!("verification failed: {fault}"),
-                excerpt: None,
-                stack: Vec::new(),
-            }),
+            Some(fault) => {
+                Err(Report { message: format!("verification failed: {fault}"), ..Report::default() })
+            }
             None => result,
         }
     }

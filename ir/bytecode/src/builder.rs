@@ -28,6 +28,10 @@ pub enum TooLarge {
     Registers,
     #[error("a call may have at most {} arguments", frame::MAX_ARGUMENTS)]
     Arguments,
+    #[error("a variable may be at most {} environments away", u16::MAX)]
+    EnvironmentDepth,
+    #[error("closures may capture at most {} variables of one scope", u16::MAX)]
+    EnvironmentSize,
 }
 
 /// Builds one [`Bytecode`]. Registers are handed out like a stack: see [`Builder::release_to`].

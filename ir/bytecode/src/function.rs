@@ -60,6 +60,14 @@ pub struct Declaration {
     pub flags: u32,
 }
 
+impl Declaration {
+    /// A function whose label is its name, with no flags. `record` is the number of its [`RecordId`].
+    pub fn new(name: &str, source: Range<Position>, parameter_count: u16, record: usize) -> Self {
+        let (name, record) = (Arc::<str>::from(name), RecordId::new(record));
+        Self { label: name.clone(), name, source, parameter_count, record, flags: 0 }
+    }
+}
+
 /// The code of one function. Make it with a [`Builder`](crate::Builder).
 #[derive(Clone, Debug, Default)]
 pub struct Bytecode {
@@ -100,6 +108,12 @@ impl Bytecode {
     #[inline]
     pub fn frame_size(&self) -> usize {
         frame::register_offset(self.register_count)
+    }
+
+    /// About how much memory it takes.
+    pub fn rough_bytes(&self) -> usize {
+        const PER_INSTRUCTION: usize = 24;
+        self.instructions.len() * PER_INSTRUCTION
     }
 
     /// Where an exception at `pc` goes, unless it leaves the function.

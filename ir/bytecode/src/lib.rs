@@ -6,6 +6,7 @@
 //!
 //! Bytecode is immutable and free of heap pointers. Feedback and compiled code hang elsewhere.
 
+mod assembler;
 mod builder;
 mod function;
 mod instruction;
@@ -14,6 +15,7 @@ mod operand;
 mod print;
 mod verify;
 
+pub use assembler::{Assembler, Mark, SiteUse};
 pub use builder::{Builder, Label, TooLarge};
 pub use function::{Bytecode, Constant, Declaration, Handler, Position, RecordId, SiteDeclaration, SiteKind};
 pub use instruction::{Arithmetic, Comparison, Instruction};

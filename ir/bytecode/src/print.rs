@@ -16,7 +16,7 @@ pub trait Names {
 
 impl Bytecode {
     /// The whole function, one instruction to a line.
-    pub fn print(&self, name: &str, names: &dyn Names) -> String {
+    pub fn print(&self, name: &str, names: &(impl Names + ?Sized)) -> String {
         let mut text = format!(
             "function {name}: {} parameters{}, {} registers\n",
             self.parameter_count,
@@ -37,7 +37,7 @@ impl Bytecode {
     }
 
     /// One instruction after its pc. Long lists wrap.
-    pub fn print_instruction(&self, pc: Pc, names: &dyn Names) -> String {
+    pub fn print_instruction(&self, pc: Pc, names: &(impl Names + ?Sized)) -> String {
         let instruction = &self.instructions[pc];
         let (mut head, mut parts, mut list) = (instruction.name().to_owned(), Vec::new(), ListId::default());
         instruction.for_each_part(|part| match part {
@@ -69,13 +69,13 @@ impl Bytecode {
         RcDoc::text(format!("{:>6}  {head}{gap}", pc.to_string())).append(parts).pretty(WIDTH).to_string()
     }
 
-    fn operand_text(&self, operand: Operand, names: &dyn Names) -> String {
+    fn operand_text(&self, operand: Operand, names: &(impl Names + ?Sized)) -> String {
         operand
             .as_constant()
             .map_or_else(|| format!("{operand:?}"), |constant| self.constant_text(constant, names))
     }
 
-    fn constant_text(&self, constant: ConstantId, names: &dyn Names) -> String {
+    fn constant_text(&self, constant: ConstantId, names: &(impl Names + ?Sized)) -> String {
         match &self.constants[constant] {
             Constant::Scalar(value) => match value.as_immediate() {
                 Some(which) if which != Immediate::HOLE => names.immediate(which).to_owned(),

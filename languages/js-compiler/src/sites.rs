@@ -7,7 +7,7 @@
 //!
 //! An *environment* and a *list* (a framework elements cell) are boxed cells that are not objects.
 
-use patas_bytecode::{Names, SiteKind};
+use patas_bytecode::{Names, SiteKind, SiteUse};
 use patas_layout::Immediate;
 
 use crate::immediates;
@@ -243,6 +243,24 @@ impl Site {
     /// If `kind` is another language's.
     pub const fn from_kind(kind: SiteKind) -> Self {
         Self::ALL[kind.0 as usize]
+    }
+
+    pub(crate) fn named(self, name: &str) -> SiteUse<'_> {
+        SiteUse::named(self, name)
+    }
+
+    pub(crate) fn with_text(self, text: &[u16]) -> SiteUse<'_> {
+        SiteUse::with_text(self, text)
+    }
+
+    pub(crate) fn with_data(self, data: u32) -> SiteUse<'static> {
+        SiteUse::from(self).with_data(data)
+    }
+}
+
+impl From<Site> for SiteKind {
+    fn from(site: Site) -> Self {
+        site.kind()
     }
 }
 

@@ -147,12 +147,17 @@ pub(crate) fn report(vm: &mut Vm, exception: Value) -> Report {
         && let Some(origin) = origin(error)
     {
         let message = headline(vm, error);
-        return Report { message, excerpt: origin.excerpt.clone(), stack: origin.stack.clone() };
+        return Report {
+            message,
+            excerpt: origin.excerpt.clone(),
+            stack: origin.stack.clone(),
+            customary: None,
+        };
     }
     let stack = vm.thrown_at();
     let text = convert::to_string(vm, exception).map(|text| text.to_string()).unwrap_or_else(|Thrown| {
         vm.take_exception();
         describe(exception)
     });
-    Report { message: format!("uncaught exception: {text}"), excerpt: None, stack }
+    Report { message: format!("uncaught exception: {text}"), stack, ..Report::default() }
 }

@@ -17,16 +17,6 @@ use crate::{convert, error, eval, function, globals, sites};
 #[derive(Clone, Copy, Debug)]
 pub struct JavaScript;
 
-impl Names for JavaScript {
-    fn site(&self, kind: SiteKind) -> &str {
-        JsNames.site(kind)
-    }
-
-    fn immediate(&self, which: Immediate) -> &str {
-        JsNames.immediate(which)
-    }
-}
-
 impl Language for JavaScript {
     fn name(&self) -> &'static str {
         "JavaScript"
@@ -54,6 +44,10 @@ impl Language for JavaScript {
 
     fn compile(&self, vm: &mut Vm, function: Function) -> Result<Bytecode> {
         eval::compile(vm, function)
+    }
+
+    fn immediate_name(&self, which: Immediate) -> &'static str {
+        JsNames.immediate(which)
     }
 
     fn closure_shape(&self, vm: &mut Vm, _: Function) -> Shape {

@@ -15,7 +15,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::{fmt, ptr};
 
 use patas_layout::cell::MIN_WORDS;
-use patas_layout::{Address, WORD};
+use patas_layout::{Address, Tag, Value, WORD};
 
 use crate::{Cell, FIXED_KIND, MAX_SMALL_WORDS, Reference, ShortName, Trace, Tracer};
 
@@ -55,6 +55,12 @@ impl<T: Trace> Fixed<T> {
         (cell.payload_type()?.id == TypeId::of::<T>()).then_some(Self(cell, PhantomData))
     }
 
+    /// The cell that `value` is, if it holds a `T`.
+    #[inline]
+    pub fn from_value(value: Value) -> Option<Self> {
+        Self::downcast(Cell::from_value(value)?)
+    }
+
     /// # Safety
     /// `cell` must hold a `T`.
     #[inline]
@@ -68,6 +74,12 @@ impl<T> Fixed<T> {
     #[inline]
     pub fn cell(self) -> Cell {
         self.0
+    }
+
+    /// The cell boxed, to keep in a slot or a register.
+    #[inline]
+    pub fn value(self) -> Value {
+        self.0.to_value(Tag::Cell)
     }
 
     #[inline]

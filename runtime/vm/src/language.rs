@@ -4,9 +4,12 @@
 use std::sync::Arc;
 
 use patas_bytecode::{Bytecode, Names, SiteKind};
-use patas_layout::{Integers, Truthiness, Value};
+use patas_layout::{Immediate, Integers, Truthiness, Value};
 
-use crate::{Arguments, Draft, Fault, Function, Inputs, Location, Realm, Result, Shape, Site, Source, Vm};
+use crate::{
+    Arguments, Class, Fault, Function, Realm, Report, Result, Shape, ShapeSpec, SiteDefinition, Source, Str,
+    Vm, describe_value,
+};
 
 /// The choices that a language makes about values.
 #[derive(Clone, Copy, Debug)]
@@ -17,31 +20,10 @@ pub struct Conventions {
     pub integers: Integers,
 }
 
-/// Does a site's whole job, for any inputs. This alone is enough to run in every tier.
-pub type Generic = fn(&mut Vm, &Site, Inputs) -> Result<Value>;
-
-/// Writes a stub for the case that these inputs are an example of. It runs just before the generic
-/// function, and must do nothing that the program could notice.
-pub type Generator = fn(&mut Vm, &Site, Inputs) -> Option<Draft>;
-
-#[derive(Clone, Copy)]
-pub struct SiteDefinition {
-    pub generic: Generic,
-    pub generator: Option<Generator>,
-}
-
-/// An exception that nothing caught, in terms that any tool can show.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Report {
-    /// The kind of error and its message, such as `SyntaxError: unexpected token`.
-    pub message: String,
-    /// The text to point at, for an error in the source itself.
-    pub excerpt: Option<(Arc<Source>, std::ops::Range<usize>)>,
-    /// The calls that were active, innermost first.
-    pub stack: Vec<Location>,
-}
-
-pub trait Language: Names {
+/// Only the first five methods have no default. The defaults suit a language that compiles a whole program at
+/// once, and whose errors are those of [`Vm::error`].
+#[allow(unused_variables)]
+pub trait Language {
     fn name(&self) -> &'static str;
 
     /// The file extensions of its programs, without the dot.
@@ -49,28 +31,68 @@ pub trait Language: Names {
 
     fn conventions(&self) -> Conventions;
 
+    /// [`sites!`](crate::sites) writes this from a table.
     fn site_definition(&self, kind: SiteKind) -> SiteDefinition;
-
-    /// Fills a new realm, which is the current one, with the language's globals.
-    fn initialise(&self, vm: &mut Vm, realm: Realm) -> Result<()>;
 
     /// Checks a program, and gives a closure that runs it in the current realm when called with no arguments.
     fn load(&self, vm: &mut Vm, source: Arc<Source>) -> Result<Value>;
 
-    /// Makes a function's bytecode, at its first call.
-    fn compile(&self, vm: &mut Vm, function: Function) -> Result<Bytecode>;
+    /// Makes a function's bytecode, at its first call. The default takes it from [`Vm::load_bytecode`].
+    fn compile(&self, vm: &mut Vm, function: Function) -> Result<Bytecode> {
+        Ok(function
+            .loaded_bytecode()
+            .expect("a language that keeps records of its own compiles them")
+            .clone())
+    }
 
-    /// The shape that a function's closures start with. It is asked once.
-    fn closure_shape(&self, vm: &mut Vm, function: Function) -> Shape;
+    /// Fills a new realm, which is the current one, with the language's globals.
+    fn initialise(&self, vm: &mut Vm, realm: Realm) -> Result<()> {
+        Ok(())
+    }
+
+    /// What listings call one of its immediates.
+    fn immediate_name(&self, which: Immediate) -> &'static str {
+        ["hole", "imm1", "imm2", "imm3", "imm4", "imm5", "imm6", "imm7"][usize::from(which.index())]
+    }
+
+    /// The shape that a function's closures start with. It is asked once. The default is not extensible.
+    fn closure_shape(&self, vm: &mut Vm, function: Function) -> Shape {
+        Shape::root(vm, ShapeSpec { extensible: false, ..ShapeSpec::new(Class::default(), Value::HOLE, 0) })
+    }
 
     /// Calls something that is not a closure, which is usually an error.
-    fn call_other(&self, vm: &mut Vm, arguments: Arguments) -> Result<Value>;
+    fn call_other(&self, vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+        let callee = self.display(vm, arguments.callee())?;
+        Err(vm.error(format_args!("cannot call {callee}")))
+    }
 
     /// The exception to throw when the runtime itself fails. It must not call guest code.
-    fn exception_for(&self, vm: &mut Vm, fault: Fault) -> Value;
+    fn exception_for(&self, vm: &mut Vm, fault: Fault) -> Value {
+        vm.error(fault);
+        vm.take_exception()
+    }
 
-    fn report(&self, vm: &mut Vm, exception: Value) -> Report;
+    /// Describes an exception that nothing caught.
+    fn report(&self, vm: &mut Vm, exception: Value) -> Report {
+        Report::of(vm, exception)
+    }
 
     /// A value as a person would like to read it.
-    fn display(&self, vm: &mut Vm, value: Value) -> Result<String>;
+    fn display(&self, vm: &mut Vm, value: Value) -> Result<String> {
+        Ok(match (Str::from_value(value), value.as_immediate()) {
+            (Some(string), _) => string.to_string(),
+            (_, Some(which)) => self.immediate_name(which).to_owned(),
+            _ => describe_value(value),
+        })
+    }
+}
+
+impl Names for dyn Language + '_ {
+    fn site(&self, kind: SiteKind) -> &str {
+        self.site_definition(kind).name
+    }
+
+    fn immediate(&self, which: Immediate) -> &str {
+        self.immediate_name(which)
+    }
 }

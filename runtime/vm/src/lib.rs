@@ -11,11 +11,13 @@ mod events;
 mod exception;
 mod function;
 mod gc;
+mod globals;
 mod handle;
 pub mod helper;
 mod language;
 mod object;
 mod realm;
+mod report;
 mod site;
 mod source;
 mod stack;
@@ -30,17 +32,20 @@ pub use events::{Event, Listener};
 pub use function::{
     Arguments, Body, Closure, Function, FunctionData, FunctionKind, Intrinsic, Native, NativeFn,
 };
-pub use language::{Conventions, Generator, Generic, Language, Report, SiteDefinition};
+pub use language::{Conventions, Language};
 pub use object::{
-    Attributes, Class, Key, Lookup, Object, Property, Shape, ShapeFlags, ShapeSpec, Slot, WatchedLookup,
+    Attributes, Class, Instances, Key, Lookup, Object, Property, Shape, ShapeFlags, ShapeSpec, Slot,
+    WatchedLookup,
 };
-pub use patas_heap::{HeapOptions, Root, Rooted, RootedVec};
+pub use patas_bytecode::{SiteKind, SiteUse};
+pub use patas_heap::{Fixed, HeapOptions, Root, Rooted, RootedVec};
 pub use patas_layout::cell::ElementsForm;
 pub use patas_layout::{Integers, Value};
 pub use realm::{Compartment, Realm, RealmData};
+pub use report::{Customary, Report};
 pub use site::{
-    CallSite, CallTarget, Draft, Inputs, NumbersSeen, Pattern, Site, SiteState, Stub, StubData, WriteHeap,
-    WriteStrings, arithmetic, compare, describe_value,
+    CallSite, CallTarget, Draft, Generator, Generic, Inputs, NumbersSeen, Pattern, Site, SiteDefinition,
+    SiteState, Stub, StubData, WriteHeap, WriteStrings, arithmetic, compare, describe_value, generators,
 };
 pub use source::{Location, Script, Source};
 pub use stack::{Action, Activation, Frame, GuestFrame, Resumption};

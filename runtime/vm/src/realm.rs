@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 use cranelift_entity::entity_impl;
 use patas_heap::{Cell, Fixed, Trace, Tracer};
 
-use crate::{Result, Vm};
+use crate::{Object, Result, Vm};
 
 /// A group of realms whose objects may refer to each other directly.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -18,11 +18,12 @@ pub type Realm = Fixed<RealmData>;
 pub struct RealmData {
     pub compartment: Compartment,
     globals: OnceCell<Cell>,
+    pub(crate) variables: std::cell::Cell<Option<Object>>,
 }
 
 impl RealmData {
     pub(crate) fn new(compartment: Compartment) -> Self {
-        Self { compartment, globals: OnceCell::new() }
+        Self { compartment, globals: OnceCell::new(), variables: None.into() }
     }
 
     /// What the language gave to [`Vm::set_globals`].
@@ -38,6 +39,7 @@ impl RealmData {
 impl Trace for RealmData {
     fn trace(&self, tracer: &mut Tracer) {
         tracer.visit_pinned(self.globals.get().copied());
+        self.variables.trace(tracer);
     }
 }
 

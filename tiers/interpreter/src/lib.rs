@@ -6,7 +6,6 @@
 
 mod cursor;
 mod execute;
-mod machine;
 mod sites;
 
 use patas_layout::Value;

@@ -7,7 +7,6 @@ use patas_layout::cell::{ElementsForm, elements};
 use patas_vm::{Elements, Inputs, Object, Pattern, Result, Site, Slot, Stub, Vm};
 
 use crate::cursor::Cursor;
-use crate::machine::evaluate;
 
 /// Runs a `Site` instruction. Only the first stub's pattern is tried inline.
 #[inline(always)]
@@ -41,7 +40,7 @@ fn run_chain(vm: &mut Vm, site: &Site, a: Value, b: Value, c: Value) -> Result<V
     let mut next = site.stub_after(&site.link);
     while let Some(stub) = next {
         let outcome = match stub.pattern {
-            Pattern::Other => evaluate(vm, stub, &inputs[..count]),
+            Pattern::Other => vm.evaluate_stub(stub, &inputs[..count]),
             _ => run_pattern(vm, stub, count, inputs).map(Ok),
         };
         if let Some(outcome) = outcome {

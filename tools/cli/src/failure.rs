@@ -21,6 +21,7 @@ pub enum Failure {
 impl Failure {
     pub fn exit_code(&self) -> ExitCode {
         ExitCode::from(match self {
+            Self::Program(Report { customary: Some(customary), .. }) => customary.exit_status,
             Self::Program(_) | Self::System(_) => 1,
             Self::Call(_) => 2,
         })
@@ -49,7 +50,8 @@ impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::System(message) | Self::Call(message) => write!(f, "error: {message}"),
-            Self::Program(Report { message, excerpt, stack }) => {
+            Self::Program(Report { customary: Some(customary), .. }) => f.write_str(&customary.text),
+            Self::Program(Report { message, excerpt, stack, customary: None }) => {
                 match excerpt {
                     Some((source, span)) => f.write_str(&point_at(source, span, message))?,
                     None => f.write_str(message)?,

@@ -37,7 +37,11 @@ impl<'a> Emitter<'a> {
             let site = Site::NewMappedArguments.with_data(self.record.parameter_count.into());
             self.code.site(register, site, &[register.into(), callee, self.function_environment()]);
         } else {
-            self.code.site(register, Site::NewArguments.in_mode(self.mode), &[register.into(), callee]);
+            self.code.site(
+                register,
+                Site::NewArguments.with_data(self.mode.data()),
+                &[register.into(), callee],
+            );
         }
     }
 
@@ -62,7 +66,7 @@ impl<'a> Emitter<'a> {
         match key {
             Some(key) => self.code.site(
                 dst,
-                Site::GetArgument.in_mode(self.mode),
+                Site::GetArgument.with_data(self.mode.data()),
                 &[arguments, key, Register::CALLEE.into()],
             ),
             None => self.code.site(dst, Site::ArgumentCount, &[arguments]),
@@ -96,7 +100,7 @@ impl<'a> Emitter<'a> {
         self.code.bind(needs_object);
         self.make_arguments_object();
         self.code.bind(has_object);
-        self.code.call(dst, apply, function, self.code.undefined(), &[receiver, arguments]);
+        self.code.call(dst, apply, function, self.undefined(), &[receiver, arguments]);
         self.code.bind(done);
     }
 }

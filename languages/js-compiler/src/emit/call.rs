@@ -43,18 +43,17 @@ impl<'a> Emitter<'a> {
         } else {
             if syntax::is_direct_eval(call) {
                 self.code.jump_if_site(false, Site::IsBuiltinEval, callee, ordinary);
-                self.direct_eval(dst, arguments.first().copied().unwrap_or(self.code.undefined()));
+                self.direct_eval(dst, arguments.first().copied().unwrap_or(self.undefined()));
                 self.code.jump(done);
             } else if syntax::method_name(call) == Some("call") {
-                let (this, rest) = arguments
-                    .split_first()
-                    .map_or((self.code.undefined(), &[][..]), |(&this, rest)| (this, rest));
+                let (this, rest) =
+                    arguments.split_first().map_or((self.undefined(), &[][..]), |(&this, rest)| (this, rest));
                 self.code.jump_if_site(false, Site::IsBuiltinCall, callee, ordinary);
-                self.code.call(dst, receiver, this, self.code.undefined(), rest);
+                self.code.call(dst, receiver, this, self.undefined(), rest);
                 self.code.jump(done);
             }
             self.code.bind(ordinary);
-            self.code.call(dst, callee, receiver, self.code.undefined(), &arguments);
+            self.code.call(dst, callee, receiver, self.undefined(), &arguments);
             self.code.bind(done);
         }
         self.result_register(mark, destination).into()
@@ -66,7 +65,7 @@ impl<'a> Emitter<'a> {
         let place = match (inner, inner.as_member_expression()) {
             (Expression::Identifier(name), _) => Place::Name(self.name(name.name.as_str(), name.span.start)),
             (_, Some(member)) => self.member_place(member, end),
-            (_, None) => return (self.operand_until(callee, end), self.code.undefined()),
+            (_, None) => return (self.operand_until(callee, end), self.undefined()),
         };
         let function = self.load(&place, Destination::Anywhere);
         (self.preserve(function, callee.span().end, end), place.receiver())
@@ -84,7 +83,7 @@ impl<'a> Emitter<'a> {
         self.code.bind(is_text);
         let (site, scratch) = (Site::CompileEval.with_data(self.scope().as_u32()), self.code.scratch());
         let closure = self.code.site(scratch, site, &[source, self.environment()]);
-        self.code.call(dst, closure, self.code.undefined(), self.code.undefined(), &[]);
+        self.code.call(dst, closure, self.undefined(), self.undefined(), &[]);
         self.code.bind(done);
     }
 

@@ -135,8 +135,7 @@ impl<'a> Emitter<'a> {
             Question::HasKind(value, kinds) => self.code.jump_if_kind(value, kinds_if(when, kinds), label),
             Question::Site(site, value) => self.code.jump_if_site(when, site, value, label),
             Question::Compare(op, site, left, right) => {
-                let (site, target) = (self.code.declare_site(site), self.code.target(label));
-                self.code.emit(Instruction::JumpIfCompare { op, when, left, right, site, target });
+                self.code.jump_if_compare(when, op, site, [left, right], label);
             }
         }
     }
@@ -149,8 +148,7 @@ impl<'a> Emitter<'a> {
             }
             Question::Site(site, value) => _ = self.code.site(dst, site, &[value]),
             Question::Compare(op, site, left, right) => {
-                let site = self.code.declare_site(site);
-                self.code.emit(Instruction::Compare { op, dst, left, right, site });
+                self.code.compare(dst, op, site, [left, right]);
             }
         }
         if !test.expected {

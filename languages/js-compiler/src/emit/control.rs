@@ -62,7 +62,7 @@ impl<'a> Emitter<'a> {
                 }
                 _ => None,
             });
-        self.leave(exit.expect("the parser checks that a break has a target"), self.code.undefined());
+        self.leave(exit.expect("the parser checks that a break has a target"), self.undefined());
     }
 
     pub(super) fn continue_statement(&mut self, label: Option<&LabelIdentifier>) {
@@ -76,11 +76,11 @@ impl<'a> Emitter<'a> {
                 }
             });
         let exit = if labeled.is_some() { loops.next() } else { loops.next_back() };
-        self.leave(exit.expect("the parser checks that a continue has a loop"), self.code.undefined());
+        self.leave(exit.expect("the parser checks that a continue has a loop"), self.undefined());
     }
 
     pub(super) fn return_value(&mut self, value: Option<&'a Expression<'a>>) {
-        let operand = value.map_or(self.code.undefined(), |value| self.operand(value));
+        let operand = value.map_or(self.undefined(), |value| self.operand(value));
         if let Some(value) = value {
             self.at(value.span().start);
         }
@@ -124,7 +124,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn try_statement(&mut self, statement: &'a TryStatement<'a>) {
         let Some(finalizer) = &statement.finalizer else { return self.try_catch(statement) };
         let (entry, token, value) = (self.code.label(), self.code.temporary(), self.code.temporary());
-        self.code.copy(value, self.code.undefined());
+        self.code.copy(value, self.undefined());
         let start = self.code.pc();
         self.controls.push(Control::Finally(Finally { entry, token, value, exits: vec![Exit::Rethrow] }));
         self.try_catch(statement);

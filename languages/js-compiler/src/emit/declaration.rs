@@ -90,7 +90,7 @@ impl<'a> Emitter<'a> {
                     self.store_name(&name, value);
                     self.code.release(mark);
                 }
-                (None, false) => self.initialize(&name.name, |this, _| this.code.undefined()),
+                (None, false) => self.initialize(&name.name, |this, _| this.undefined()),
                 (Some(value), false) => {
                     self.initialize(&name.name, |this, destination| this.expression(value, destination))
                 }

@@ -3,9 +3,8 @@
 use oxc_ast::ast::{ConditionalExpression, Expression, LogicalExpression};
 use oxc_span::GetSpan;
 use oxc_syntax::operator::LogicalOperator;
-use patas_bytecode::{Label, Operand, Register};
+use patas_bytecode::{Label, Mark, Operand, Register};
 
-use super::assembler::Mark;
 use super::{Destination, Emitter};
 use crate::{Site, immediates, syntax};
 
@@ -130,7 +129,7 @@ impl<'a> Emitter<'a> {
         let value = if destination == Destination::Nowhere && logical.operator != LogicalOperator::Coalesce {
             self.branch(&logical.left, logical.operator == LogicalOperator::Or, done);
             self.discard(&logical.right);
-            self.code.undefined()
+            self.undefined()
         } else {
             let dst = self.working_register(destination);
             self.expression_into(&logical.left, dst);
@@ -159,6 +158,6 @@ impl<'a> Emitter<'a> {
         self.code.bind(otherwise);
         arm(self, &conditional.alternate);
         self.code.bind(done);
-        dst.map_or(self.code.undefined(), Operand::from)
+        dst.map_or(self.undefined(), Operand::from)
     }
 }

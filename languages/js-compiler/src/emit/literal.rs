@@ -63,7 +63,7 @@ impl<'a> Emitter<'a> {
             .source
             .utf16(self.position(start)..self.position(start + literal.regex.pattern.text.len() as u32));
         let mark = self.code.mark();
-        let flags = self.code.name(&literal.regex.flags.to_string());
+        let flags = self.code.text(&literal.regex.flags.to_string());
         let dst = self.result_register(mark, destination);
         self.at(literal.span.start);
         self.code.site(dst, Site::NewRegExp.with_text(&pattern), &[flags])
@@ -112,7 +112,7 @@ impl<'a> Emitter<'a> {
             _ => (self.code.scratch(), self.working_register(destination)),
         };
         self.at(array.span.start);
-        self.code.new_elements(list, &elements);
+        self.code.new_elements(list, Site::ArrayElements, &elements);
         self.code.site(dst, Site::NewArray, &[list.into()]);
         for element in rest {
             let mark = self.code.mark();
@@ -163,7 +163,7 @@ impl<'a> Emitter<'a> {
             return self.code.perform(site, &[object, value]);
         }
         let key = match name {
-            Some(name) => self.code.name(name),
+            Some(name) => self.code.text(name),
             None => {
                 let key = self.operand_until(property.key.to_expression(), property.span.end);
                 self.primitive_key(object, key, property.key.to_expression())

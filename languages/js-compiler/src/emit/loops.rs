@@ -6,7 +6,7 @@ use oxc_ast::ast::{
     WhileStatement,
 };
 use oxc_span::GetSpan;
-use patas_bytecode::{Instruction, Label, Operand};
+use patas_bytecode::{Label, Operand};
 use patas_layout::Kinds;
 
 use super::control::Control;
@@ -22,11 +22,8 @@ struct Loop {
 
 impl<'a> Emitter<'a> {
     fn open_loop(&mut self, offset: u32) -> Loop {
-        let (header, exit) = (self.code.label(), self.code.label());
         self.at(offset);
-        self.code.bind(header);
-        self.code.emit(Instruction::LoopHeader {});
-        Loop { offset, header, exit }
+        Loop { offset, header: self.code.start_loop(), exit: self.code.label() }
     }
 
     fn loop_body(&mut self, this_loop: Loop, body: &'a Statement<'a>) {

@@ -9,7 +9,6 @@
 //! once nothing more can throw or read it.
 
 mod arguments;
-mod assembler;
 mod assignment;
 mod call;
 mod condition;
@@ -26,10 +25,10 @@ mod switch;
 mod variable;
 
 use oxc_ast::ast::{ArrowFunctionBody, Expression, Program, Statement};
-use patas_bytecode::{Bytecode, Instruction, Position, RecordId, Register};
+use patas_bytecode::{Assembler, Bytecode, Instruction, Operand, Position, RecordId, Register, TooLarge};
+use patas_layout::Value;
 use rustc_hash::FxHashMap;
 
-use self::assembler::Assembler;
 pub use self::call::call_offset;
 use self::control::Control;
 use self::storage::OpenScope;
@@ -77,7 +76,7 @@ pub fn function(
     program: &Program,
 ) -> Result<Bytecode, Error> {
     let record = &analysis.records[id];
-    let too_large = |limit: assembler::Limit| Error {
+    let too_large = |limit: TooLarge| Error {
         kind: ErrorKind::Limit,
         message: limit.to_string(),
         span: record.source.clone(),
@@ -89,8 +88,12 @@ pub fn function(
         excerpt,
         record,
         mode: analysis.scopes[record.scope].mode,
-        code: Assembler::new(record.parameter_count, record.arguments != Arguments::Unused)
-            .map_err(too_large)?,
+        code: Assembler::new(
+            record.parameter_count,
+            record.arguments != Arguments::Unused,
+            Value::immediate(crate::immediates::UNDEFINED),
+        )
+        .map_err(too_large)?,
         open_scopes: Vec::new(),
         variables: FxHashMap::default(),
         outer_environment: None,
@@ -107,12 +110,16 @@ pub fn function(
 }
 
 impl<'a> Emitter<'a> {
+    fn undefined(&self) -> Operand {
+        self.code.padding()
+    }
+
     fn top_level(&mut self, program: &'a Program<'a>) {
         let completion = self.code.temporary();
         self.completion = Some(completion);
         let value = match program.directives.last().map(|directive| &directive.expression) {
             Some(text) => self.code.string(syntax::utf16(&text.value, text.lone_surrogates)),
-            None => self.code.undefined(),
+            None => self.undefined(),
         };
         self.code.copy(completion, value);
         self.declare_top_level(&program.body);

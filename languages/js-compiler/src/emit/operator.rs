@@ -3,10 +3,9 @@
 use oxc_ast::ast::{BinaryExpression, Expression, UnaryExpression};
 use oxc_span::GetSpan;
 use oxc_syntax::operator::{BinaryOperator, UnaryOperator};
-use patas_bytecode::{Arithmetic, Instruction, Operand, Register};
+use patas_bytecode::{Arithmetic, Instruction, Mark, Operand, Register};
 use patas_layout::Value;
 
-use super::assembler::Mark;
 use super::{Destination, Emitter};
 use crate::Site;
 
@@ -19,9 +18,7 @@ impl<'a> Emitter<'a> {
         left: Operand,
         right: Operand,
     ) -> Operand {
-        let site = self.code.declare_site(site);
-        self.code.emit(Instruction::Arithmetic { op, dst, left, right, site });
-        dst.into()
+        self.code.arithmetic(dst, op, site, [left, right])
     }
 
     /// A unary operator, as a binary one with a constant. It releases the temporaries since `mark`.
@@ -48,7 +45,7 @@ impl<'a> Emitter<'a> {
             UnaryOperator::Delete => return self.delete(&unary.argument, destination),
             UnaryOperator::Void => {
                 self.discard(&unary.argument);
-                return self.code.undefined();
+                return self.undefined();
             }
             UnaryOperator::Typeof => {
                 let value = self.typeof_operand(&unary.argument);

@@ -122,7 +122,7 @@ impl<'a> Emitter<'a> {
             }
         };
         self.at(offset);
-        self.code.perform(site.in_mode(self.mode), inputs);
+        self.code.perform(site.with_data(self.mode.data()), inputs);
     }
 
     /// Where to compute a value that will be stored in `place`.
@@ -158,13 +158,13 @@ impl<'a> Emitter<'a> {
         match place {
             Place::Name(name) => self.delete_name(&name, dst),
             Place::Property { base, name, offset } => {
-                let key = self.code.name(name);
+                let key = self.code.text(name);
                 self.at(offset);
-                self.code.site(dst, Site::Delete.in_mode(self.mode), &[base, key]);
+                self.code.site(dst, Site::Delete.with_data(self.mode.data()), &[base, key]);
             }
             Place::Element { base, key, offset } => {
                 self.at(offset);
-                self.code.site(dst, Site::Delete.in_mode(self.mode), &[base, key]);
+                self.code.site(dst, Site::Delete.with_data(self.mode.data()), &[base, key]);
             }
         }
         self.code.release(mark);

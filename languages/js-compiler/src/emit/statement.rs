@@ -59,7 +59,7 @@ impl<'a> Emitter<'a> {
     /// Starts a statement whose value is undefined unless a statement inside it gives one.
     pub(super) fn reset_completion(&mut self) {
         if let Some(completion) = self.completion {
-            self.code.copy(completion, self.code.undefined());
+            self.code.copy(completion, self.undefined());
         }
     }
 

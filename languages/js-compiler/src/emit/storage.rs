@@ -2,10 +2,9 @@
 //!
 //! Each environment stays in a register of its own, so leaving a scope, even by an exception, takes no code.
 
-use patas_bytecode::{Instruction, Operand, Register};
+use patas_bytecode::{Instruction, Mark, Operand, Register, TooLarge};
 use patas_layout::Value;
 
-use super::assembler::{Limit, Mark};
 use super::{Destination, Emitter};
 use crate::ScopeId;
 use crate::scope::{BindingKind, Variable};
@@ -78,7 +77,7 @@ impl Emitter<'_> {
             registers.push(register);
         }
         if let Some(dst) = environment {
-            let (parent, fill) = (self.environment(), self.code.undefined());
+            let (parent, fill) = (self.environment(), self.undefined());
             self.code.emit(Instruction::NewEnvironment { dst, parent, fill, size: scope.environment_size });
         }
         self.open_scopes.push(OpenScope { id, environment, registers, mark });
@@ -96,7 +95,7 @@ impl Emitter<'_> {
         let (parent, size) = (self.environment_of(outer), self.scopes[scope.id].environment_size);
         let mark = self.code.mark();
         let (new, value) = (self.code.temporary(), self.code.temporary());
-        self.code.emit(Instruction::NewEnvironment { dst: new, parent, fill: self.code.undefined(), size });
+        self.code.emit(Instruction::NewEnvironment { dst: new, parent, fill: self.undefined(), size });
         for index in 0..size {
             self.code.emit(Instruction::LoadCaptured {
                 dst: value,
@@ -137,7 +136,7 @@ impl Emitter<'_> {
         let between =
             self.scopes.chain(self.record.scope).skip(1).take_while(|&(id, _)| id != variable.scope);
         let depth = between.filter(|(_, scope)| scope.environment_size > 0).count();
-        let depth = self.code.or_note(u16::try_from(depth).or(Err(Limit::EnvironmentDepth)), 0);
+        let depth = self.code.or_note(u16::try_from(depth).or(Err(TooLarge::EnvironmentDepth)), 0);
         Storage::Captured { environment: self.environment_of(&[]), depth, index }
     }
 

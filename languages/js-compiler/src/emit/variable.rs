@@ -25,7 +25,7 @@ impl<'a> Emitter<'a> {
 
     /// Looks up a name. Only a search of scope objects takes any code.
     pub(super) fn name(&mut self, text: &'a str, offset: u32) -> Name<'a> {
-        let (resolution, undefined) = (self.resolve(text, offset), self.code.undefined());
+        let (resolution, undefined) = (self.resolve(text, offset), self.undefined());
         let mut name =
             Name { text, position: self.position(offset), resolution, holder: None, receiver: undefined };
         if name.resolution.objects.is_empty() {
@@ -83,7 +83,11 @@ impl<'a> Emitter<'a> {
         self.either(
             holder,
             |this, holder| {
-                _ = this.code.site(dst, Site::GetBinding.named(name.text).in_mode(this.mode), &[holder])
+                _ = this.code.site(
+                    dst,
+                    Site::GetBinding.named(name.text).with_data(this.mode.data()),
+                    &[holder],
+                )
             },
             |this| {
                 let value = this.load_declared(name, global, Destination::Prefer(dst));
@@ -131,7 +135,8 @@ impl<'a> Emitter<'a> {
         self.either(
             holder,
             |this, holder| {
-                this.code.perform(Site::SetBinding.named(name.text).in_mode(this.mode), &[holder, value])
+                this.code
+                    .perform(Site::SetBinding.named(name.text).with_data(this.mode.data()), &[holder, value])
             },
             |this| this.store_declared(name, value),
         );
@@ -139,7 +144,7 @@ impl<'a> Emitter<'a> {
 
     fn store_declared(&mut self, name: &Name, value: Operand) {
         let Some(variable) = name.resolution.variable else {
-            return self.code.perform(Site::SetGlobal.named(name.text).in_mode(self.mode), &[value]);
+            return self.code.perform(Site::SetGlobal.named(name.text).with_data(self.mode.data()), &[value]);
         };
         if name.resolution.may_be_uninitialized {
             self.read_initialized(name, variable);
@@ -164,7 +169,7 @@ impl<'a> Emitter<'a> {
         };
         let Some(holder) = name.holder else { return delete_declared(self) };
         let delete_property = |this: &mut Self, holder| {
-            let key = this.code.name(name.text);
+            let key = this.code.text(name.text);
             this.code.site(dst, Site::Delete, &[holder, key]);
         };
         self.either(holder, delete_property, delete_declared);

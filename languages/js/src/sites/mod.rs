@@ -18,7 +18,7 @@ pub(crate) fn kind(site: &Site) -> Js {
 }
 
 pub(crate) fn key(site: &Site) -> Key {
-    Key::from_value(site.key)
+    site.name()
 }
 
 pub(crate) fn mode(site: &Site) -> Mode {
@@ -26,7 +26,7 @@ pub(crate) fn mode(site: &Site) -> Mode {
 }
 
 pub(crate) fn definition(site: Js) -> SiteDefinition {
-    SiteDefinition { generic: generic(site), generator: Some(crate::stubs::generate) }
+    SiteDefinition::new(site.name(), generic(site)).stubs(crate::stubs::generate)
 }
 
 fn generic(site: Js) -> Generic {

@@ -3,7 +3,7 @@
 use patas_cache::{Local, Writer};
 use patas_js_compiler::immediates::NULLISH;
 use patas_mir::{Constant, Effects, Op, Reason, Type, fields};
-use patas_vm::{Closure, Draft, Elements, Object, Site, Value, Vm, WriteHeap, helper};
+use patas_vm::{Closure, Draft, Elements, Object, Site, Value, Vm, WriteHeap, generators, helper};
 
 use super::{guard_kinds, guard_same, scalar};
 use crate::object::{arguments, instances, lazy};
@@ -59,8 +59,8 @@ pub(super) fn create_this(vm: &mut Vm, site: &Site, callee: Value) -> Option<Dra
         }));
     }
     let class = WithPrototype::of(vm, constructor)?;
-    let shape = instances::settled_shape(vm, constructor.function(), class.prototype)?;
-    let draft = Draft::write(1, |w| w.new_object(vm, shape, None, &[]));
+    let instances = instances::known(vm, constructor.function(), class.prototype)?;
+    let draft = generators::new_instance(vm, site, &instances)?;
     class.guard::<1>(vm, 0, draft)
 }
 

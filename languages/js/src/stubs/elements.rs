@@ -5,16 +5,13 @@
 
 use patas_layout::cell::ElementsForm;
 use patas_mir::{Effects, Heap, KindTest, Op, Type, fields};
-use patas_vm::{Draft, Object, Site, Value, Vm, WriteHeap, helper};
+use patas_vm::generators::{self, small_index};
+use patas_vm::{Draft, Inputs, Object, Site, Value, Vm, WriteHeap, helper};
 
 use super::{guard_handled, scalar, strings};
+use crate::class;
 use crate::object::{OwnProperty, arguments};
 use crate::value::UNDEFINED;
-use crate::{class, convert};
-
-/// How often a site widens elements before it gets a stub for that. An array widens at most twice, and the
-/// stub would make the loop around it check the form of every array again and again.
-const WIDENINGS_WITHOUT_STUB: u32 = 8;
 
 helper! {
     /// The hole unless it is an own data property.
@@ -31,13 +28,8 @@ fn sparse_element(object: Object, index: u32) -> Option<Value> {
     })
 }
 
-/// An index that a stub can hold, which is an int32.
-fn small_index(key: Value) -> Option<u32> {
-    convert::as_array_index(key).filter(|&index| i32::try_from(index).is_ok())
-}
-
-pub(super) fn get(vm: &mut Vm, site: &Site, base: Value, key: Value) -> Option<Draft> {
-    let index = small_index(key)?;
+pub(super) fn get(vm: &mut Vm, site: &Site, inputs @ [base, key, _]: Inputs) -> Option<Draft> {
+    let index = small_index(vm, key)?;
     if let Some(string) = patas_vm::Str::from_value(base) {
         return Some(strings::character(vm, string, index, key));
     }
@@ -46,8 +38,8 @@ pub(super) fn get(vm: &mut Vm, site: &Site, base: Value, key: Value) -> Option<D
     if elements.is_sparse() {
         return sparse_element(object, index).map(|_| get_sparse(key));
     }
-    if elements.get(index).is_some() {
-        return Some(Draft::load_element(site, elements.form(), key));
+    if let Some(draft) = generators::get_index(vm, site, inputs) {
+        return Some(draft);
     }
     let missing = if index < elements.len() { Draft::load_hole } else { Draft::load_past_end };
     Some(missing(key, UNDEFINED).watching([vm.prototypes_have_no_elements().clone()]))
@@ -62,32 +54,21 @@ fn get_sparse(key: Value) -> Draft {
     })
 }
 
-pub(super) fn set(vm: &mut Vm, site: &Site, base: Value, key: Value, value: Value) -> Option<Draft> {
-    let (object, index) = (Object::from_value(base)?, small_index(key)?);
-    let (shape, elements) = (object.shape(), Some(object.elements()).filter(|it| !it.is_sparse())?);
-    let (form, length) = (elements.form(), elements.len());
-    let fits = Draft::kinds_held_by(form).admits(value);
+pub(super) fn set(vm: &mut Vm, site: &Site, inputs @ [base, key, value]: Inputs) -> Option<Draft> {
     let nothing_is_inherited = vm.prototypes_have_no_elements().clone();
-    if !nothing_is_inherited.is_valid() {
-        return (fits && elements.get(index).is_some()).then(|| Draft::overwrite_element(form, key));
+    if nothing_is_inherited.is_valid() {
+        return Some(generators::put_index(vm, site, inputs)?.watching([nothing_is_inherited]));
     }
-    let draft = if shape.is_prototype() {
-        return None;
-    } else if index > length || index == elements.capacity() {
-        Draft::extend_elements(shape, elements, key)?
-    } else if !fits {
-        (site.unhandled() >= WIDENINGS_WITHOUT_STUB).then(|| Draft::widen_elements(shape, form, key))?
-    } else if index == length {
-        Draft::append_element(form, key)
-    } else {
-        Draft::store_element(form, key)
-    };
-    Some(draft.watching([nothing_is_inherited]))
+    let elements = Object::from_value(base)?.elements();
+    elements.get(small_index(vm, key)?)?;
+    Draft::kinds_held_by(elements.form())
+        .admits(value)
+        .then(|| Draft::overwrite_element(elements.form(), key))
 }
 
 /// `key in base`, for a dense element that is there.
-pub(super) fn has(base: Value, key: Value) -> Option<Draft> {
-    Object::from_value(base)?.elements().get(small_index(key)?)?;
+pub(super) fn has(vm: &Vm, base: Value, key: Value) -> Option<Draft> {
+    Object::from_value(base)?.elements().get(small_index(vm, key)?)?;
     Some(Draft::write(2, |w| {
         let (object, index) = (w.unbox(Type::Object, w.input(1)), w.guard_index(w.input(0), key));
         let elements = w.guard_elements(object, KindTest::form_without(ElementsForm::SPARSE));

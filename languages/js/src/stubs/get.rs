@@ -1,14 +1,12 @@
 //! Stubs that read a property by name, or test for one.
-//!
-//! The receiver's shape proves what it has and what its prototype is. Watchpoints vouch for the rest of the
-//! chain, so an inherited method costs one check however far up it is.
 
 use patas_cache::{Local, Writer};
 use patas_layout::Kinds;
 use patas_layout::cell::environment;
 use patas_mir::{Effects, Field, Heap, Op, Reason, Storage, Type, fields};
+use patas_vm::generators::{self, Found, Place};
 use patas_vm::{
-    Draft, Key, Lookup, Object, Property, Site, Str, Value, Vm, WatchedLookup, WriteHeap, helper,
+    Attributes, Draft, Key, Lookup, Object, Site, Str, Value, Vm, WatchedLookup, WriteHeap, helper,
 };
 
 use super::{guard_handled, guard_kinds, guard_same, scalar, type_kinds};
@@ -51,87 +49,43 @@ pub(super) fn constant_key(site: &Site, name: Value) -> Option<Key> {
     known_name(Str::from_value(name).filter(|name| is_fresh && name.is_interned())?)
 }
 
-/// What an object of this one's shape inherits under `key`, which it lacks. `None` if the shape cannot prove
-/// that it will go on lacking it.
+/// What an object of this one's shape inherits under `key`, which it lacks.
 pub(super) fn inherited(vm: &mut Vm, object: Object, key: Key) -> Option<WatchedLookup> {
-    let shape = object.shape();
-    let start = match object.prototype() {
-        _ if shape.is_watched() => object,
-        _ if shape.is_dictionary() => return None,
-        Some(prototype) => prototype,
-        None => return Some(WatchedLookup { found: None, watchpoints: Default::default() }),
+    generators::inherited(vm, object, key, object::is_ordinary(vm, key))
+}
+
+/// A property that is absent reads as undefined.
+pub(super) fn place_of(found: &Found) -> Place {
+    found.place.unwrap_or(Place::Constant(UNDEFINED, Attributes::PLAIN))
+}
+
+pub(super) fn is_accessor(place: Place) -> bool {
+    place.attributes().intersects(attribute::ACCESSOR)
+}
+
+/// Calls the getter or, given a value, the setter. It fails if there is none.
+pub(super) fn call_accessor(w: &mut Writer, place: Place, receiver: Local, value: Option<Local>) -> Local {
+    /// An accessor never changes.
+    const HALF: &Field = &Field {
+        name: "accessor",
+        offset: environment::VALUES_OFFSET,
+        storage: Storage::Boxed,
+        heap: Heap::NONE,
     };
-    start.watch_lookup(vm, key, object::is_ordinary(vm, key))
-}
-
-/// Where the value of a property comes from, once the receiver has been checked.
-#[derive(Clone, Copy)]
-pub(super) enum Source {
-    Constant(OwnProperty),
-    /// A slot of the receiver.
-    Own(Property),
-    /// A slot of one watched object.
-    Held(Object, Property),
-}
-
-impl Source {
-    pub fn of(vm: &mut Vm, lookup: &mut WatchedLookup) -> Self {
-        let Some((holder, property)) = lookup.found else {
-            return Self::Constant(OwnProperty { value: UNDEFINED, attributes: Default::default() });
-        };
-        let constant =
-            lookup.constant(vm).map(|value| OwnProperty { value, attributes: property.attributes });
-        constant.map_or(Self::Held(holder, property), Self::Constant)
-    }
-
-    pub fn is_accessor(self) -> bool {
-        let (Self::Constant(OwnProperty { attributes, .. })
-        | Self::Own(Property { attributes, .. })
-        | Self::Held(_, Property { attributes, .. })) = self;
-        attributes.intersects(attribute::ACCESSOR)
-    }
-
-    /// Loads what is stored. `receiver` is an unboxed object if this is `Own`.
-    fn load(self, w: &mut Writer, receiver: Local) -> Local {
-        match self {
-            Self::Constant(property) => w.value(property.value),
-            Self::Own(property) => w.load_slot(receiver, property.slot),
-            Self::Held(holder, property) => {
-                let holder = w.object(holder);
-                w.load_slot(holder, property.slot)
-            }
-        }
-    }
-
-    /// Calls the getter or, given a value, the setter. It fails if there is none.
-    pub fn call_accessor(self, w: &mut Writer, receiver: Local, value: Option<Local>) -> Local {
-        /// An accessor never changes.
-        const HALF: &Field = &Field {
-            name: "accessor",
-            offset: environment::VALUES_OFFSET,
-            storage: Storage::Boxed,
-            heap: Heap::NONE,
-        };
-        let function = if let Self::Constant(property) = self
-            && let Some(accessor) = property.accessor()
-        {
-            w.value(if value.is_some() { accessor.setter() } else { accessor.getter() })
-        } else {
-            let stored = self.load(w, receiver);
-            let accessor = w.unbox(Type::Cell, stored);
-            let half = w.index(if value.is_some() { Accessor::SETTER } else { Accessor::GETTER });
-            w.load_at(HALF, accessor, half)
-        };
-        let function = w.emit(Op::GuardKinds(Kinds::OBJECT), &[function]);
-        let mut operands = vec![function, w.boxed(receiver), scalar(w, UNDEFINED)];
-        operands.extend(value);
-        w.emit(Op::Call, &operands)
-    }
-
-    /// Gives the property's value.
-    pub fn read(self, w: &mut Writer, receiver: Local) -> Local {
-        if self.is_accessor() { self.call_accessor(w, receiver, None) } else { self.load(w, receiver) }
-    }
+    let function = if let Place::Constant(stored, attributes) = place
+        && let Some(accessor) = (OwnProperty { value: stored, attributes }).accessor()
+    {
+        w.value(if value.is_some() { accessor.setter() } else { accessor.getter() })
+    } else {
+        let stored = place.load(w, receiver);
+        let accessor = w.unbox(Type::Cell, stored);
+        let half = w.index(if value.is_some() { Accessor::SETTER } else { Accessor::GETTER });
+        w.load_at(HALF, accessor, half)
+    };
+    let function = w.emit(Op::GuardKinds(Kinds::OBJECT), &[function]);
+    let mut operands = vec![function, w.boxed(receiver), scalar(w, UNDEFINED)];
+    operands.extend(value);
+    w.emit(Op::Call, &operands)
 }
 
 pub(super) fn property(vm: &mut Vm, site: &Site, base: Value) -> Option<Draft> {
@@ -184,32 +138,21 @@ fn by_shape(vm: &mut Vm, site: &Site, base: Value, key: Key) -> Option<Draft> {
         Some(_) => return None,
         None => {}
     }
-    let own = object.lookup(key);
     // A function with properties of its own is usually the only one of its kind, and a namespace.
-    if own.is_some() && object.is_closure() && site.stubs().next().is_none() {
+    if object.is_closure() && object.lookup(key).is_some() && site.stubs().next().is_none() {
         object.make_watched(vm);
     }
-    let shape = object.shape();
-    let (source, watchpoints) = match own.filter(|_| !shape.is_watched()) {
-        Some(property) => (Source::Own(property), Default::default()),
-        None => {
-            let mut lookup = inherited(vm, object, key)?;
-            (Source::of(vm, &mut lookup), lookup.watchpoints)
-        }
-    };
-    let draft = match source {
-        Source::Constant(property) if !source.is_accessor() => {
-            Draft::constant_for_shape(shape, property.value)
-        }
-        _ if let Some(property) = own.filter(|_| !source.is_accessor()) => {
-            Draft::load_slot(shape, property.slot)
-        }
-        _ => Draft::write(1, |w| {
+    let found = Found::in_object(vm, object, key, object::is_ordinary(vm, key))?;
+    let (place, shape) = (place_of(&found), object.shape());
+    let draft = if is_accessor(place) {
+        Draft::write(1, |w| {
             let object = w.guard_shape(w.input(0), shape);
-            source.read(w, object)
-        }),
+            call_accessor(w, place, object, None)
+        })
+    } else {
+        place.draft(shape)
     };
-    Some(draft.watching(watchpoints))
+    Some(draft.watching(found.watchpoints))
 }
 
 fn of_primitive(vm: &mut Vm, base: Value, key: Key) -> Option<Draft> {
@@ -219,14 +162,15 @@ fn of_primitive(vm: &mut Vm, base: Value, key: Key) -> Option<Draft> {
             w.load(fields::STRING_LENGTH, string)
         }));
     }
-    let mut lookup =
+    let lookup =
         object::prototype_of_primitive(vm, base)?.watch_lookup(vm, key, object::is_ordinary(vm, key))?;
-    let source = Source::of(vm, &mut lookup);
+    let found = Found::watched(vm, lookup);
+    let place = place_of(&found);
     let draft = Draft::write(1, |w| {
         let primitive = guard_kinds(w, 0, type_kinds(base));
-        source.read(w, primitive)
+        if is_accessor(place) { call_accessor(w, place, primitive, None) } else { place.load(w, primitive) }
     });
-    Some(draft.watching(lookup.watchpoints))
+    Some(draft.watching(found.watchpoints))
 }
 
 /// `name in base`, where `name` is a string.

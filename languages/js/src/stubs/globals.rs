@@ -2,10 +2,11 @@
 //! been assigned once is a constant, and any other is one slot.
 
 use patas_js_compiler::Site as Js;
+use patas_vm::generators::{Found, give_up_constant};
 use patas_vm::{Draft, Key, Site, Value, Vm, WatchedLookup, WriteHeap};
 
-use super::get::Source;
-use super::set::{give_up_constant, is_writable};
+use super::get::{call_accessor, is_accessor, place_of};
+use super::set::is_writable;
 use crate::{globals, object, sites};
 
 /// `None` for a lexical variable that is still uninitialised, which it cannot become again.
@@ -21,20 +22,21 @@ fn find(vm: &mut Vm, name: Key) -> Option<WatchedLookup> {
 }
 
 pub(super) fn get(vm: &mut Vm, site: &Site) -> Option<Draft> {
-    let mut lookup = find(vm, sites::key(site))?;
+    let lookup = find(vm, sites::key(site))?;
     if lookup.found.is_none() && sites::kind(site) != Js::GetGlobalForTypeOf {
         return None;
     }
-    let draft = match Source::of(vm, &mut lookup) {
-        source if source.is_accessor() => Draft::write(0, |w| {
+    let found = Found::watched(vm, lookup);
+    let place = place_of(&found);
+    let draft = if is_accessor(place) {
+        Draft::write(0, |w| {
             let global = w.object(globals(vm).object);
-            source.read(w, global)
-        }),
-        Source::Constant(property) => Draft::constant(0, property.value),
-        Source::Held(holder, property) => Draft::load_held(holder, property.slot),
-        Source::Own(_) => unreachable!("a watched lookup has no receiver"),
+            call_accessor(w, place, global, None)
+        })
+    } else {
+        place.draft_without_receiver()?
     };
-    Some(draft.watching(lookup.watchpoints))
+    Some(draft.watching(found.watchpoints))
 }
 
 pub(super) fn set(vm: &mut Vm, site: &Site) -> Option<Draft> {

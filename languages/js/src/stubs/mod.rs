@@ -19,6 +19,7 @@ use patas_cache::{Local, Writer};
 use patas_js_compiler::{FunctionFlags, Site as Js};
 use patas_layout::Kinds;
 use patas_mir::{Constant, Op, Reason};
+use patas_vm::generators::{self, guard_handled};
 use patas_vm::{Draft, Inputs, Site, Value, Vm};
 
 use crate::{function, sites};
@@ -28,7 +29,7 @@ pub(crate) fn generate(vm: &mut Vm, site: &Site, inputs: Inputs) -> Option<Draft
     if site.misses() == 0 && function::flags(site.function).contains(FunctionFlags::TOP_LEVEL) {
         return None;
     }
-    let [first, second, third] = inputs;
+    let [first, second, _] = inputs;
     match sites::kind(site) {
         Js::Add if first.is_string() || second.is_string() => strings::concatenate(first, second),
         Js::Add | Js::Subtract | Js::Multiply | Js::Divide => numbers::arithmetic(site, first, second),
@@ -39,7 +40,7 @@ pub(crate) fn generate(vm: &mut Vm, site: &Site, inputs: Inputs) -> Option<Draft
         Js::Negate | Js::ToNumber | Js::ToNumeric => numbers::arithmetic(site, first, second),
         Js::Increment | Js::Decrement => numbers::arithmetic(site, first, second),
         Js::Exponentiate => numbers::exponentiate(first, second),
-        Js::StrictEqual => operators::strict_equal(site, first, second),
+        Js::StrictEqual => generators::equal(vm, site, inputs),
         Js::LooseEqual => operators::loose_equal(site, first, second),
         Js::Less | Js::LessOrEqual | Js::Greater | Js::GreaterOrEqual => {
             operators::compare(site, first, second)
@@ -55,9 +56,9 @@ pub(crate) fn generate(vm: &mut Vm, site: &Site, inputs: Inputs) -> Option<Draft
         Js::GetElement if second.is_string() => get::by_name(vm, site, first, second),
         Js::SetElement if second.is_string() => set::by_name(vm, site, first, second),
         Js::In if first.is_string() => get::has_name(vm, site, second, first),
-        Js::GetElement => elements::get(vm, site, first, second),
-        Js::SetElement => elements::set(vm, site, first, second, third),
-        Js::In => elements::has(second, first),
+        Js::GetElement => elements::get(vm, site, inputs),
+        Js::SetElement => elements::set(vm, site, inputs),
+        Js::In => elements::has(vm, second, first),
         Js::NewEnumerator => enumerate::new_enumerator(vm, site, first),
         Js::NextKey => enumerate::next_key(first),
         Js::GetGlobal | Js::GetGlobalForTypeOf => globals::get(vm, site),
@@ -86,11 +87,6 @@ fn guard_kinds(w: &mut Writer, input: usize, kinds: Kinds) -> Local {
 fn guard_same(w: &mut Writer, input: usize, value: Value, reason: Reason) -> Local {
     let value = w.value(value);
     w.emit(Op::GuardSame(reason), &[w.input(input), value])
-}
-
-/// Checks the result of a helper that gives the hole for a case that it declines.
-fn guard_handled(w: &mut Writer, result: Local) -> Local {
-    w.emit(Op::GuardKinds(Kinds::HOLE.complement()), &[result])
 }
 
 /// A value that is not a cell.

@@ -6,16 +6,13 @@ use patas_js_compiler::immediates::NULLISH;
 use patas_layout::Kinds;
 use patas_layout::cell::CellKind;
 use patas_mir::{Effects, Heap, KindTest, Op, Type};
-use patas_vm::{Closure, Draft, Object, Site, Str, Value, Vm, WriteHeap, helper};
+use patas_vm::{Closure, Draft, Object, Site, Value, Vm, WriteHeap, generators, helper};
 
 use super::calls::WithPrototype;
-use super::{guard_kinds, numbers, scalar, strings, type_kinds};
+use super::{guard_kinds, numbers, scalar, type_kinds};
 use crate::sites::operators::comparison_of;
 use crate::value::{self, NULL, is_nullish};
 use crate::{function, globals, object, sites};
-
-/// The values that are strictly equal only to their own bits.
-const UNIQUE: Kinds = Kinds::OBJECT.union(Kinds::BOOL).union(Kinds::IMMEDIATES);
 
 /// How many stubs an `instanceof` spends on particular shapes before it walks the chain.
 const MAX_SHAPE_STUBS: usize = 4;
@@ -27,37 +24,13 @@ helper! {
         }
 }
 
-fn same(w: &mut Writer) -> Local {
-    w.emit(Op::Same, &[w.input(0), w.input(1)])
-}
-
 fn has_kind(w: &mut Writer, input: usize, kinds: Kinds) -> Local {
     w.emit(Op::HasKind(kinds), &[w.input(input)])
 }
 
 pub(super) fn compare(site: &Site, left: Value, right: Value) -> Option<Draft> {
-    match Str::from_value(left).zip(Str::from_value(right)) {
-        Some((left, right)) => strings::compare(comparison_of(site).into(), left, right),
-        None => numbers::compare(site, left, right),
-    }
-}
-
-pub(super) fn strict_equal(site: &Site, left: Value, right: Value) -> Option<Draft> {
-    // The right operand is more often a constant, whose check then costs nothing.
-    if let Some(input) = [left, right].iter().rposition(|&operand| UNIQUE.admits(operand)) {
-        return Some(Draft::write(2, |w| {
-            guard_kinds(w, input, UNIQUE);
-            same(w)
-        }));
-    }
-    if type_kinds(left) == type_kinds(right) {
-        return compare(site, left, right);
-    }
-    Some(Draft::write(2, |w| {
-        guard_kinds(w, 0, type_kinds(left));
-        guard_kinds(w, 1, type_kinds(right));
-        scalar(w, Value::FALSE)
-    }))
+    generators::compare_strings(comparison_of(site).into(), [left, right, Value::HOLE])
+        .or_else(|| numbers::compare(site, left, right))
 }
 
 pub(super) fn loose_equal(site: &Site, left: Value, right: Value) -> Option<Draft> {

@@ -3,11 +3,12 @@
 use patas_js_compiler::Mode;
 use patas_layout::cell::ElementsForm;
 use patas_mir::{Effects, Heap, KindTest, Op, Reason, Type, fields};
+use patas_vm::generators::{Found, Place, give_up_constant};
 use patas_vm::{
     Attributes, Draft, Key, Lookup, Object, Property, Result, Site, Str, Value, Vm, WriteHeap, helper,
 };
 
-use super::get::{Source, constant_key, inherited};
+use super::get::{call_accessor, constant_key, inherited, is_accessor};
 use super::guard_same;
 use crate::object::{self, Exotic, attribute, cached, lazy};
 use crate::{convert, sites};
@@ -41,12 +42,6 @@ fn set_uncached(vm: &mut Vm, object: Object, name: Str, value: Value, mode: Mode
 
 pub(super) fn is_writable(property: Property) -> bool {
     !property.attributes.intersects(attribute::READ_ONLY.with(attribute::ACCESSOR))
-}
-
-/// Readies a watched object for a stub that stores to `key`. It waits for the site's second miss, so that a
-/// value which is assigned only once stays a constant.
-pub(super) fn give_up_constant(vm: &mut Vm, site: &Site, holder: Object, key: Key) -> Option<()> {
-    (site.misses() > 0).then(|| holder.mark_mutable(vm, key))
 }
 
 pub(super) fn property(vm: &mut Vm, site: &Site, base: Value, value: Value) -> Option<Draft> {
@@ -108,30 +103,27 @@ fn by_shape(vm: &mut Vm, site: &Site, object: Object, key: Key) -> Option<Draft>
         return None;
     }
     let shape = object.shape();
-    let call_setter = |source: Source| {
-        source.is_accessor().then(|| {
+    let call_setter = |place: Place| {
+        is_accessor(place).then(|| {
             Draft::write(2, |w| {
                 let object = w.guard_shape(w.input(0), shape);
-                source.call_accessor(w, object, Some(w.input(1)))
+                call_accessor(w, place, object, Some(w.input(1)))
             })
         })
     };
     if let Some(property) = object.lookup(key) {
         if !is_writable(property) {
-            return call_setter(Source::Own(property));
+            return call_setter(Place::Own(property));
         }
-        if shape.is_watched() {
-            give_up_constant(vm, site, object, key)?;
-        }
+        give_up_constant(vm, site, object, key)?;
         return Some(Draft::store_slot(shape, property.slot));
     }
-    let mut lookup = inherited(vm, object, key)?;
-    let draft = if lookup.found.is_none_or(|(_, property)| is_writable(property)) {
-        add(vm, object, key)
-    } else {
-        call_setter(Source::of(vm, &mut lookup))
-    };
-    Some(draft?.watching(lookup.watchpoints))
+    let lookup = inherited(vm, object, key)?;
+    if lookup.found.is_none_or(|(_, property)| is_writable(property)) {
+        return Some(add(vm, object, key)?.watching(lookup.watchpoints));
+    }
+    let found = Found::watched(vm, lookup);
+    Some(call_setter(found.place?)?.watching(found.watchpoints))
 }
 
 /// `(object, value)`: adds a plain property, with no look at the prototypes.

@@ -109,8 +109,7 @@ impl Trace for Body {
     }
 
     fn external_bytes(&self) -> usize {
-        const PER_INSTRUCTION: usize = 24;
-        self.bytecode.instructions.len() * PER_INSTRUCTION
+        self.bytecode.rough_bytes()
             + self.sites.len() * size_of::<Site>()
             + self.calls.len() * size_of::<CallSite>()
     }

@@ -6,6 +6,7 @@
 
 mod body;
 mod closure;
+mod loaded;
 mod native;
 mod split;
 

@@ -9,13 +9,16 @@
 //! or looks for a cycle of prototypes. Every change does fire the watchpoints that it breaks.
 
 mod dictionary;
+mod fields;
 mod flags;
+mod instances;
 mod lookup;
 mod property;
 mod shape;
 mod table;
 mod watch;
 
+pub use instances::Instances;
 pub use lookup::Lookup;
 use lookup::LookupCache;
 use patas_heap::{Cell, Heap, RootedVec, Survivors, Tracer};

@@ -39,16 +39,16 @@ fn results(kinds: Kinds) -> String {
 
 impl StubData {
     /// A word of data as a value, if it can be one.
-    pub fn value(&self, index: usize, ty: Type) -> Option<Value> {
+    pub fn data_value(&self, index: usize, ty: Type) -> Option<Value> {
         let ty = if ty == Type::Shape { Type::Cell } else { ty };
         (!ty.kinds().is_empty()).then(|| ty.box_bits(self.data(index)))
     }
 
-    fn describe(&self) -> String {
+    pub(super) fn describe(&self) -> String {
         let data = self.program().data_types().map(|(index, ty)| {
             format!(
                 "\n  data {index}: {}",
-                self.value(index, ty).map_or_else(|| ty.to_string(), describe_value)
+                self.data_value(index, ty).map_or_else(|| ty.to_string(), describe_value)
             )
         });
         let (hits, watchpoints) = (self.link.hits.get(), self.watchpoints.len());

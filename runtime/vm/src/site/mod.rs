@@ -10,8 +10,12 @@
 //! ```
 
 mod call;
+mod check;
+mod definition;
 mod describe;
 mod draft;
+pub mod generators;
+mod machine;
 mod numbers;
 mod stub;
 
@@ -25,13 +29,14 @@ use patas_layout::function::{MAX_SITE_INPUTS, StubLink};
 use patas_layout::{Address, KindsSeen, Value};
 
 pub use call::{CallSite, CallTarget};
+pub use definition::{Generator, Generic, SiteDefinition};
 pub use describe::describe_value;
 pub use draft::{Draft, Pattern, WriteHeap, WriteStrings};
 pub use numbers::{NumbersSeen, arithmetic, compare};
 pub(crate) use stub::Programs;
 pub use stub::{Stub, StubData};
 
-use crate::{Event, Function, Result, Vm};
+use crate::{Event, Function, Key, Result, Vm};
 
 /// A site's inputs. Those that it does not take are the hole.
 pub type Inputs = [Value; MAX_SITE_INPUTS];
@@ -63,6 +68,8 @@ pub struct Site {
     pub numbers: Cell<NumbersSeen>,
     input_count: u8,
     is_megamorphic: Cell<bool>,
+    /// Whether `verify` has caught its generator out, which is then not asked again.
+    had_wrong_stub: Cell<bool>,
 }
 
 impl Site {
@@ -85,6 +92,7 @@ impl Site {
             numbers: Cell::default(),
             input_count: input_count.min(MAX_SITE_INPUTS as u8),
             is_megamorphic: Cell::new(false),
+            had_wrong_stub: Cell::new(false),
         }
     }
 
@@ -97,6 +105,12 @@ impl Site {
     #[inline]
     pub fn address(&self) -> Address {
         std::ptr::from_ref(self).expose_provenance() as Address
+    }
+
+    /// The key, for a site that has one.
+    #[inline]
+    pub fn name(&self) -> Key {
+        Key::from_value(self.key)
     }
 
     pub fn input_count(&self) -> usize {
@@ -167,16 +181,21 @@ impl Vm {
     pub fn miss(&mut self, site: &Site, mut inputs: Inputs) -> Result<Value> {
         inputs.iter_mut().skip(site.input_count()).for_each(|unused| *unused = Value::HOLE);
         let definition = self.language().site_definition(site.kind);
+        let run_checked = |vm: &mut Self| {
+            if vm.options.verify { vm.run_checked(site, definition.generic, inputs) } else { None }
+        };
         self.in_realm(site.function.realm, |vm| {
+            if let Some(outcome) = run_checked(vm) {
+                return outcome;
+            }
             let (unhandled, limits) = (site.unhandled(), vm.options.thresholds.sites);
-            let generator = definition
-                .generator
-                .filter(|_| unhandled < limits.patience || unhandled.is_multiple_of(limits.retry_every));
+            let is_due = unhandled < limits.patience || unhandled.is_multiple_of(limits.retry_every);
+            let generator = definition.generator.filter(|_| is_due && !site.had_wrong_stub.get());
             let draft = generator.and_then(|generator| generator(vm, site, inputs));
             let attached = draft.is_some_and(|draft| vm.attach(site, draft));
             site.unhandled.set(if attached { 0 } else { unhandled.wrapping_add(1).max(1) });
             site.link.hits.set(site.misses().saturating_add(1));
-            (definition.generic)(vm, site, inputs)
+            run_checked(vm).unwrap_or_else(|| (definition.generic)(vm, site, inputs))
         })
     }
 
@@ -184,7 +203,7 @@ impl Vm {
         if site.stubs().any(|stub| stub.is(&draft)) || !draft.watchpoints.iter().all(|it| it.is_valid()) {
             return false;
         }
-        site.retain(|stub| !draft.pattern.replaces(stub.pattern));
+        site.retain(|stub| !draft.pattern.replaces(stub.drafted));
         if site.stubs().count() >= self.options.thresholds.sites.max_stubs.into() {
             if !site.is_megamorphic.replace(true) {
                 site.retain(|_| false);
@@ -223,7 +242,7 @@ impl Vm {
 
     /// A site's kind and key, as in `GetProperty x`.
     pub fn site_name(&self, site: &Site) -> String {
-        let kind = self.language().site(site.kind);
+        let kind = self.language().site_definition(site.kind).name;
         crate::Str::from_value(site.key).map_or_else(|| kind.to_owned(), |key| format!("{kind} {key}"))
     }
 }

@@ -12,6 +12,7 @@ use patas_layout::{Address, Value, WORD};
 use patas_mir::{Op, Type};
 use rustc_hash::FxHashMap;
 
+use super::check::can_rehearse;
 use crate::{Draft, Function, Pattern, Site, Vm, Watchpoint};
 
 pub type Stub = Fixed<StubData>;
@@ -20,7 +21,10 @@ pub type Stub = Fixed<StubData>;
 pub struct StubData {
     pub link: StubLink,
     data: [Cell<u64>; MAX_STUB_DATA],
+    /// How the interpreter runs it.
     pub pattern: Pattern,
+    /// Its pattern, even if it is checked.
+    pub(super) drafted: Pattern,
     shared: Rc<SharedProgram>,
     /// What it takes for granted. When one fires, the stub leaves its site.
     pub watchpoints: Vec<Watchpoint>,
@@ -113,6 +117,10 @@ impl StubData {
         }
     }
 
+    pub(super) fn is_checked(&self) -> bool {
+        self.pattern == Pattern::Checked
+    }
+
     pub(super) fn site(&self) -> Option<&Site> {
         // SAFETY: the stub keeps the site's function alive.
         self.owner.map(|(site, _)| unsafe { site.as_ref() })
@@ -146,6 +154,8 @@ impl Vm {
     /// Makes a stub that would be the last of `site`'s chain. This does not collect.
     pub(super) fn new_stub(&mut self, draft: Draft, site: Option<&Site>) -> Stub {
         let Draft { program, data, pattern, watchpoints } = draft;
+        let is_deterministic = |site: &Site| self.language().site_definition(site.kind).is_deterministic;
+        let is_checked = self.options.verify && site.is_some_and(is_deterministic) && can_rehearse(&program);
         let shared = self.programs.intern(program, self.options.verify);
         let owner = site.map(|site| (NonNull::from(site), site.function));
         let link = StubLink::default();
@@ -153,7 +163,8 @@ impl Vm {
         let stub = self.heap.allocate_fixed(StubData {
             link,
             data: data.map(Cell::new),
-            pattern,
+            pattern: if is_checked { Pattern::Checked } else { pattern },
+            drafted: pattern,
             shared,
             watchpoints,
             owner,
@@ -167,12 +178,8 @@ impl Vm {
     /// Gives a stub its machine code. Stubs that only the interpreter runs never need any.
     pub(super) fn link_stub(&self, stub: Stub) {
         let bridge = self.bridge.as_ref().expect("there is no compiled code without a bridge");
-        stub.link.code.set(
-            stub.shared
-                .code
-                .get_or_init(|| bridge.compile_stub(stub.program()))
-                .unwrap_or(self.routines.skip),
-        );
+        let code = *stub.shared.code.get_or_init(|| bridge.compile_stub(stub.program()));
+        stub.link.code.set(code.filter(|_| !stub.is_checked()).unwrap_or(self.routines.skip));
     }
 
     /// Lets compiled code run a function's sites from now on. Installing code does this for its own function,

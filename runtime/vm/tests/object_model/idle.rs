@@ -3,27 +3,17 @@
 
 use std::sync::Arc;
 
-use patas_bytecode::{Bytecode, Names, Pc, SiteKind};
-use patas_layout::{Immediate, Kinds, Truthiness};
+use patas_bytecode::Pc;
+use patas_layout::{Kinds, Truthiness};
 use patas_vm::{
-    AfterDiscard, Arguments, Conventions, Fault, Function, InterpreterEntry, Language, Policy, Promotion,
-    Realm, Report, Result, Shape, SiteDefinition, Situation, Source, Tier, TierId, Value, Vm,
+    AfterDiscard, Conventions, Fault, Function, InterpreterEntry, Language, Policy, Promotion, Result,
+    SiteDefinition, SiteKind, Situation, Source, Tier, TierId, Value, Vm,
 };
 
 pub struct Idle;
 
 fn never<T>() -> T {
     panic!("these tests run no guest code")
-}
-
-impl Names for Idle {
-    fn site(&self, _: SiteKind) -> &str {
-        never()
-    }
-
-    fn immediate(&self, _: Immediate) -> &str {
-        never()
-    }
 }
 
 impl Language for Idle {
@@ -44,10 +34,6 @@ impl Language for Idle {
         Conventions { padding: crate::support::NIL, truthiness, integers: patas_vm::Integers::FormOfDouble }
     }
 
-    fn initialise(&self, _: &mut Vm, _: Realm) -> Result<()> {
-        Ok(())
-    }
-
     fn exception_for(&self, _: &mut Vm, fault: Fault) -> Value {
         Value::int32(fault as i32)
     }
@@ -57,26 +43,6 @@ impl Language for Idle {
     }
 
     fn load(&self, _: &mut Vm, _: Arc<Source>) -> Result<Value> {
-        never()
-    }
-
-    fn compile(&self, _: &mut Vm, _: Function) -> Result<Bytecode> {
-        never()
-    }
-
-    fn closure_shape(&self, _: &mut Vm, _: Function) -> Shape {
-        never()
-    }
-
-    fn call_other(&self, _: &mut Vm, _: Arguments) -> Result<Value> {
-        never()
-    }
-
-    fn report(&self, _: &mut Vm, _: Value) -> Report {
-        never()
-    }
-
-    fn display(&self, _: &mut Vm, _: Value) -> Result<String> {
         never()
     }
 }

@@ -179,7 +179,7 @@ impl Copier<'_> {
         let (program, hits) = (stub.program().clone(), stub.link.hits.get());
         let mut data = vec![None; patas_layout::function::MAX_STUB_DATA];
         for (index, ty) in program.data_types() {
-            let describe = || stub.value(index, ty).map(describe_value).unwrap_or_default();
+            let describe = || stub.data_value(index, ty).map(describe_value).unwrap_or_default();
             data[index] = Some(match (ty, stub.referent(index)) {
                 (Type::Boxed, _) => self.value(Value::from_bits(stub.data(index))),
                 (_, Some(cell)) => Constant::External(ty, self.cell(ty, cell, describe)),

@@ -29,7 +29,7 @@ impl Draft {
     /// `(object, index)`: reads a dense element that is there. It takes the place of the site's earlier
     /// stub of this kind, and covers that one's forms too.
     pub fn load_element(site: &Site, form: ElementsForm, index: Value) -> Self {
-        let earlier = site.stubs().find_map(|stub| match stub.pattern {
+        let earlier = site.stubs().find_map(|stub| match stub.drafted {
             Pattern::LoadElement(form) => Some(form),
             _ => None,
         });

@@ -13,7 +13,7 @@ use patas_mir::{Condition, Constant, Effects, Field, Heap, KindTest, Op, Reason,
 
 pub use strings::WriteStrings;
 
-use crate::{Object, Shape, Slot, Vm, Watchpoint};
+use crate::{Environment, Function, Object, Shape, Slot, Vm, Watchpoint};
 
 /// A stub that is not attached yet. Keep it in a local variable, where the collector sees its data.
 pub struct Draft {
@@ -47,6 +47,8 @@ pub enum Pattern {
     StoreElement(ElementsForm),
     /// Object; shape.
     Length,
+    /// Under `verify`: no tier runs it, and [`Vm::miss`] checks it against the generic function.
+    Checked,
     Other,
 }
 
@@ -98,6 +100,10 @@ pub trait WriteHeap {
     fn store_dense(&mut self, object: Local, index: Local, value: Local);
     /// Makes an object. Inline slots past `values` hold the hole.
     fn new_object(&mut self, vm: &Vm, shape: Shape, elements: Option<Local>, values: &[Local]) -> Local;
+    /// Makes an environment inside `parent`, with these boxed variables.
+    fn new_environment(&mut self, parent: Environment, variables: &[Local]) -> Local;
+    /// Makes a closure of `function`.
+    fn new_closure(&mut self, vm: &mut Vm, function: Function, environment: Local) -> Local;
 }
 
 fn element_field(form: ElementsForm) -> &'static Field {
@@ -211,6 +217,23 @@ impl WriteHeap for Writer {
         words.extend(values);
         words.resize(shape.object_words(), self.constant(Constant::Boxed(Value::HOLE)));
         self.emit(Op::Allocate(CellKind::OBJECT, Type::Object), &words)
+    }
+
+    fn new_environment(&mut self, parent: Environment, variables: &[Local]) -> Local {
+        let size = self.constant(Constant::Int32(variables.len() as i32));
+        let head = [size, self.data(Type::Cell, parent.cell().address())];
+        self.emit(Op::Allocate(CellKind::ENVIRONMENT, Type::Cell), &[&head, variables].concat())
+    }
+
+    fn new_closure(&mut self, vm: &mut Vm, function: Function, environment: Local) -> Local {
+        let words = [
+            self.shape(vm.closure_shape(function)),
+            self.constant(Constant::Null),
+            self.data(Type::Cell, vm.empty_elements().cell().address()),
+            self.data(Type::Cell, function.address()),
+            environment,
+        ];
+        self.emit(Op::Allocate(CellKind::CLOSURE, Type::Object), &words)
     }
 }
 

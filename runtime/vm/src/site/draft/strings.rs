@@ -1,7 +1,7 @@
 //! The steps of stubs that read a flat string's units straight from memory.
 
 use patas_cache::{Local, Writer};
-use patas_mir::{Checks, Constant, Field, Heap, IntOp, KindTest, Op, Storage, Type};
+use patas_mir::{Checks, Constant, Field, Heap, IntOp, KindTest, Op, Storage, Type, fields};
 
 use crate::string::layout::{BASE_OFFSET, CHARACTERS_OFFSET, ROPE, START_OFFSET, UTF16};
 use crate::{Str, Vm};
@@ -27,6 +27,10 @@ crate::helper! {
     static FROM_UNIT: patas_mir::Effects::ALLOCATES => fn from_unit(vm, unit: u32) -> Str {
         Str::from_unit(vm, unit as u16)
     }
+
+    static CONCATENATE: patas_mir::Effects::ALLOCATES => fn concatenate(vm, left: Str, right: Str) -> Str {
+        left.concat(vm, right).expect("the stub has checked the length")
+    }
 }
 
 pub trait WriteStrings {
@@ -36,6 +40,8 @@ pub trait WriteStrings {
     fn load_character(&mut self, vm: &Vm, string: Local, index: Local, example: Str) -> Local;
     /// The string of one unit, which is the low 16 bits of an int32.
     fn character(&mut self, unit: Local) -> Local;
+    /// Joins two strings. It fails if the result would be too long.
+    fn concatenate(&mut self, strings: [Local; 2]) -> Local;
 }
 
 impl WriteStrings for Writer {
@@ -62,5 +68,13 @@ impl WriteStrings for Writer {
 
     fn character(&mut self, unit: Local) -> Local {
         self.call_helper(&FROM_UNIT, &[unit])
+    }
+
+    fn concatenate(&mut self, strings: [Local; 2]) -> Local {
+        let lengths = strings.map(|string| self.load(fields::STRING_LENGTH, string));
+        let length = self.emit(Op::Int(IntOp::Add, Checks::empty()), &lengths);
+        let limit = self.constant(Constant::Int32(Str::MAX_LENGTH as i32 + 1));
+        self.emit(Op::GuardBounds, &[length, limit]);
+        self.call_helper(&CONCATENATE, &strings)
     }
 }

@@ -1,27 +1,18 @@
-//! The bytecode builder, made convenient for JavaScript. It drops code that cannot be reached, and reports a
-//! broken limit once at the end, so that no step of the walk can fail.
+//! What a language's compiler writes its bytecode with: a [`Builder`] made convenient. It drops code that
+//! cannot be reached, and reports a broken limit once at the end, so that no step of a compiler can fail.
 
 use cranelift_entity::EntitySet;
-use patas_bytecode::{
-    Builder, Bytecode, ChildId, Constant, Declaration, Instruction, Label, Operand, Pc, Position, Register,
-    SiteDeclaration, SiteId, TooLarge,
-};
 use patas_layout::{Kinds, Value};
 
-use crate::{Mode, Site, immediates};
+use crate::{
+    Arithmetic, Builder, Bytecode, ChildId, Comparison, Constant, Declaration, Instruction, Label, Operand,
+    Pc, Position, Register, SiteDeclaration, SiteId, SiteKind, TooLarge,
+};
 
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-pub enum Limit {
-    #[error(transparent)]
-    Bytecode(#[from] TooLarge),
-    #[error("a variable may be at most {} environments away", u16::MAX)]
-    EnvironmentDepth,
-}
-
-/// A site with its key and data.
+/// A site with its key and data. A bare kind converts to one that has neither.
 #[derive(Clone, Copy)]
 pub struct SiteUse<'k> {
-    site: Site,
+    kind: SiteKind,
     key: Option<Key<'k>>,
     data: u32,
 }
@@ -32,37 +23,24 @@ enum Key<'k> {
     Text(&'k [u16]),
 }
 
-impl From<Site> for SiteUse<'_> {
-    fn from(site: Site) -> Self {
-        Self { site, key: None, data: 0 }
+impl<K: Into<SiteKind>> From<K> for SiteUse<'_> {
+    fn from(kind: K) -> Self {
+        Self { kind: kind.into(), key: None, data: 0 }
     }
 }
 
-impl Site {
-    pub(super) fn named(self, name: &str) -> SiteUse<'_> {
-        SiteUse { key: Some(Key::Name(name)), ..self.into() }
+impl<'k> SiteUse<'k> {
+    pub fn named(kind: impl Into<SiteKind>, name: &'k str) -> Self {
+        Self { key: Some(Key::Name(name)), ..kind.into().into() }
     }
 
-    pub(super) fn with_text(self, text: &[u16]) -> SiteUse<'_> {
-        SiteUse { key: Some(Key::Text(text)), ..self.into() }
+    /// A site whose key need not be valid Unicode.
+    pub fn with_text(kind: impl Into<SiteKind>, text: &'k [u16]) -> Self {
+        Self { key: Some(Key::Text(text)), ..kind.into().into() }
     }
 
-    pub(super) fn with_data(self, data: u32) -> SiteUse<'static> {
-        SiteUse::from(self).with_data(data)
-    }
-
-    pub(super) fn in_mode(self, mode: Mode) -> SiteUse<'static> {
-        self.with_data(mode.data())
-    }
-}
-
-impl SiteUse<'_> {
     pub fn with_data(self, data: u32) -> Self {
         Self { data, ..self }
-    }
-
-    pub fn in_mode(self, mode: Mode) -> Self {
-        self.with_data(mode.data())
     }
 }
 
@@ -70,31 +48,32 @@ impl SiteUse<'_> {
 #[derive(Clone, Copy)]
 pub struct Mark(usize);
 
+/// Writes one function. Registers are handed out like a stack: see [`mark`](Self::mark).
 pub struct Assembler {
     builder: Builder,
-    undefined: Operand,
+    padding: Operand,
     is_reachable: bool,
     targeted: EntitySet<Label>,
-    broken: Option<Limit>,
+    broken: Option<TooLarge>,
 }
 
 impl Assembler {
-    pub fn new(parameter_count: u16, collects_arguments: bool) -> Result<Self, Limit> {
+    /// `padding` is the language's value for what is left out.
+    pub fn new(parameter_count: u16, collects_arguments: bool, padding: Value) -> Result<Self, TooLarge> {
         let mut builder = Builder::new(parameter_count, collects_arguments)?;
-        let undefined =
-            builder.constant_operand(Constant::Scalar(Value::immediate(immediates::UNDEFINED)))?;
-        Ok(Self { builder, undefined, is_reachable: true, targeted: EntitySet::new(), broken: None })
+        let padding = builder.constant_operand(Constant::Scalar(padding))?;
+        Ok(Self { builder, padding, is_reachable: true, targeted: EntitySet::new(), broken: None })
     }
 
-    /// Ends the function. Those of `vars` that may be read before they are written start as undefined.
-    pub fn finish(self, vars: &[Register]) -> Result<Bytecode, Limit> {
-        self.broken.map_or_else(|| Ok(self.builder.finish_with_default(vars, self.undefined)), Err)
+    /// Ends the function. Those of `variables` that may be read before they are written start as the padding.
+    pub fn finish(self, variables: &[Register]) -> Result<Bytecode, TooLarge> {
+        self.broken.map_or_else(|| Ok(self.builder.finish_with_default(variables, self.padding)), Err)
     }
 
     /// Notes a broken limit, and goes on with a stand-in.
-    pub fn or_note<T>(&mut self, result: Result<T, impl Into<Limit>>, stand_in: T) -> T {
+    pub fn or_note<T>(&mut self, result: Result<T, TooLarge>, stand_in: T) -> T {
         result.unwrap_or_else(|limit| {
-            self.broken.get_or_insert(limit.into());
+            self.broken.get_or_insert(limit);
             stand_in
         })
     }
@@ -125,6 +104,11 @@ impl Assembler {
         self.builder.release_to(mark.0);
     }
 
+    /// Whether `operand` is a register that was taken before `mark`.
+    pub fn is_older(&self, operand: Operand, mark: Mark) -> bool {
+        operand.as_register().is_some_and(|register| register.index() < mark.0)
+    }
+
     pub fn temporary(&mut self) -> Register {
         let register = self.builder.new_register();
         self.or_note(register, Register::EXTRA)
@@ -143,8 +127,8 @@ impl Assembler {
         register
     }
 
-    pub fn undefined(&self) -> Operand {
-        self.undefined
+    pub fn padding(&self) -> Operand {
+        self.padding
     }
 
     pub fn scalar(&mut self, value: Value) -> Operand {
@@ -155,14 +139,14 @@ impl Assembler {
         self.constant(Constant::String(units))
     }
 
-    pub fn name(&mut self, name: &str) -> Operand {
-        self.string(name.encode_utf16().collect())
+    pub fn text(&mut self, text: &str) -> Operand {
+        self.string(text.encode_utf16().collect())
     }
 
     fn constant(&mut self, constant: Constant) -> Operand {
         let operand =
-            if self.is_reachable { self.builder.constant_operand(constant) } else { Ok(self.undefined) };
-        self.or_note(operand, self.undefined)
+            if self.is_reachable { self.builder.constant_operand(constant) } else { Ok(self.padding) };
+        self.or_note(operand, self.padding)
     }
 
     pub fn child(&mut self, declaration: Declaration) -> ChildId {
@@ -170,14 +154,14 @@ impl Assembler {
     }
 
     pub fn declare_site<'k>(&mut self, site: impl Into<SiteUse<'k>>) -> SiteId {
-        let SiteUse { site, key, data } = site.into();
+        let SiteUse { kind, key, data } = site.into();
         let key = key.map(|key| {
             self.builder.constant(Constant::String(match key {
                 Key::Name(name) => name.encode_utf16().collect(),
                 Key::Text(text) => text.into(),
             }))
         });
-        self.builder.site(SiteDeclaration { kind: site.kind(), key, data })
+        self.builder.site(SiteDeclaration { kind, key, data })
     }
 
     /// Runs a site, and gives `dst`.
@@ -215,14 +199,41 @@ impl Assembler {
 
     pub fn call_spread(&mut self, dst: Register, callee: Operand, receiver: Operand, arguments: Operand) {
         let call = self.builder.new_call();
-        self.emit(Instruction::CallSpread { dst, callee, receiver, extra: self.undefined, arguments, call });
+        self.emit(Instruction::CallSpread { dst, callee, receiver, extra: self.padding, arguments, call });
     }
 
-    pub fn new_elements(&mut self, dst: Register, elements: &[Operand]) {
+    /// `site` never runs. It records the kinds of the elements.
+    pub fn new_elements(&mut self, dst: Register, site: impl Into<SiteKind>, elements: &[Operand]) {
         let list = self.builder.list(elements);
         let (operands, count) = self.or_note(list, Default::default());
-        let site = self.declare_site(Site::ArrayElements);
+        let site = self.declare_site(site.into());
         self.emit(Instruction::NewElements { dst, operands, count, site });
+    }
+
+    /// Applies `op` to two numbers, or else runs the site, and gives `dst`.
+    pub fn arithmetic<'k>(
+        &mut self,
+        dst: Register,
+        op: Arithmetic,
+        site: impl Into<SiteUse<'k>>,
+        [left, right]: [Operand; 2],
+    ) -> Operand {
+        let site = self.declare_site(site);
+        self.emit(Instruction::Arithmetic { op, dst, left, right, site });
+        dst.into()
+    }
+
+    /// Compares two numbers, or else runs the site, and gives `dst`.
+    pub fn compare<'k>(
+        &mut self,
+        dst: Register,
+        op: Comparison,
+        site: impl Into<SiteUse<'k>>,
+        [left, right]: [Operand; 2],
+    ) -> Operand {
+        let site = self.declare_site(site);
+        self.emit(Instruction::Compare { op, dst, left, right, site });
+        dst.into()
     }
 
     pub fn label(&mut self) -> Label {
@@ -255,6 +266,27 @@ impl Assembler {
     pub fn jump_if_kind(&mut self, value: Operand, kinds: Kinds, label: Label) {
         let target = self.target(label);
         self.emit(Instruction::JumpIfKind { value, kinds, target });
+    }
+
+    /// Jumps if the [`compare`](Self::compare) of the operands is `when`.
+    pub fn jump_if_compare<'k>(
+        &mut self,
+        when: bool,
+        op: Comparison,
+        site: impl Into<SiteUse<'k>>,
+        [left, right]: [Operand; 2],
+        label: Label,
+    ) {
+        let (site, target) = (self.declare_site(site), self.target(label));
+        self.emit(Instruction::JumpIfCompare { op, when, left, right, site, target });
+    }
+
+    /// Starts a loop, and gives the label that its end jumps back to.
+    pub fn start_loop(&mut self) -> Label {
+        let header = self.label();
+        self.bind(header);
+        self.emit(Instruction::LoopHeader {});
+        header
     }
 
     /// Jumps if a site gives `when`.

@@ -5,27 +5,34 @@ use patas_layout::cell::{CellKind, TAG_OFFSET};
 use patas_layout::{Address, Value, WORD};
 use patas_mir::eval::{self, Machine, Stop};
 use patas_mir::{Barrier, Op};
-use patas_vm::{Result, Stub, Thrown, Vm, entry};
 
-/// Runs a stub's program. `None` means that a guard failed.
-pub fn evaluate(vm: &mut Vm, stub: Stub, inputs: &[Value]) -> Option<Result<Value>> {
-    match stub.program().evaluate(inputs, &mut StubMachine { vm, stub }) {
-        Ok(result) => {
-            stub.link.hits.update(|hits| hits.wrapping_add(1));
-            Some(if result == Value::THROWN { Err(Thrown) } else { Ok(result) })
-        }
+use crate::{Result, Stub, Thrown, Vm, entry};
+
+impl Vm {
+    /// Runs a stub's program. `None` means that a guard failed.
+    pub fn evaluate_stub(&mut self, stub: Stub, inputs: &[Value]) -> Option<Result<Value>> {
+        let result = evaluate(stub, inputs, &mut StubMachine { vm: self, stub })?;
+        stub.link.hits.update(|hits| hits.wrapping_add(1));
+        Some(if result == Value::THROWN { Err(Thrown) } else { Ok(result) })
+    }
+}
+
+#[inline]
+pub(super) fn evaluate(stub: Stub, inputs: &[Value], machine: &mut impl Machine) -> Option<Value> {
+    match stub.program().evaluate(inputs, machine) {
+        Ok(result) => Some(result),
         Err(Stop::Exit(_)) => None,
         Err(Stop::Unsupported) => panic!("this stub has an op that no stub may have:\n{}", stub.program()),
     }
 }
 
-struct StubMachine<'vm> {
-    vm: &'vm mut Vm,
-    stub: Stub,
+pub(super) struct StubMachine<'vm> {
+    pub vm: &'vm mut Vm,
+    pub stub: Stub,
 }
 
 #[inline]
-fn cell_at(address: Address) -> Cell {
+pub(super) fn cell_at(address: Address) -> Cell {
     // SAFETY: a stub's guards make sure that it reaches only into cells that have the fields it names.
     unsafe { Cell::from_address(address) }
 }

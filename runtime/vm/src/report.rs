@@ -1,0 +1,83 @@
+//! Errors as tools show them, and as exceptions for a language that has no error objects of its own.
+
+use std::fmt::Display;
+use std::ops::Range;
+use std::sync::Arc;
+
+use patas_heap::{Fixed, Trace, Tracer};
+use patas_layout::Value;
+
+use crate::{Location, Source, Thrown, Vm, describe_value};
+
+/// How many calls an error remembers.
+const STACK_DEPTH: usize = 10;
+
+/// An exception that nothing caught, in terms that any tool can show.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    /// The kind of error and its message, such as `SyntaxError: unexpected token`.
+    pub message: String,
+    /// The text to point at, for an error in the source itself.
+    pub excerpt: Option<(Arc<Source>, Range<usize>)>,
+    /// The calls that were active, innermost first.
+    pub stack: Vec<Location>,
+    pub customary: Option<Customary>,
+}
+
+/// What a command line does with an error, for a language whose users expect something particular.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Customary {
+    /// All that goes to standard error.
+    pub text: String,
+    pub exit_status: u8,
+}
+
+impl Report {
+    /// The report that [`Vm::raise`] threw, or else one that describes the exception.
+    pub fn of(vm: &Vm, exception: Value) -> Self {
+        match Fixed::<Self>::from_value(exception) {
+            Some(report) => Self::clone(&report),
+            None => Self {
+                message: format!("uncaught exception: {}", describe_value(exception)),
+                stack: vm.thrown_at(),
+                ..Self::default()
+            },
+        }
+    }
+}
+
+impl Trace for Report {
+    fn trace(&self, _: &mut Tracer) {}
+
+    fn external_bytes(&self) -> usize {
+        self.message.len() + self.stack.capacity() * size_of::<Location>()
+    }
+}
+
+impl Vm {
+    /// Throws a report, as a cell that means nothing to the program.
+    #[cold]
+    pub fn raise(&mut self, report: Report) -> Thrown {
+        let exception = self.allocate_fixed(report).value();
+        self.throw(exception)
+    }
+
+    /// Throws an error of the running code.
+    #[cold]
+    pub fn error(&mut self, message: impl Display) -> Thrown {
+        let stack = self.stack_trace(STACK_DEPTH);
+        self.raise(Report { message: message.to_string(), stack, ..Report::default() })
+    }
+
+    /// Throws an error in the bytes `span` of a source that does not compile.
+    #[cold]
+    pub fn source_error(
+        &mut self,
+        message: impl Display,
+        source: &Arc<Source>,
+        span: Range<usize>,
+    ) -> Thrown {
+        let excerpt = Some((source.clone(), span));
+        self.raise(Report { message: message.to_string(), excerpt, ..Report::default() })
+    }
+}
