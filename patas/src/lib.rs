@@ -8,6 +8,7 @@ mod dump;
 mod engine;
 mod error;
 mod policy;
+pub mod standalone;
 mod standard;
 mod tiers;
 mod tuning;

@@ -130,6 +130,9 @@ pub enum Convention {
     /// As a link of an inline cache. The parameters are the site's boxed inputs. A node that fails goes on
     /// to the next link, and one that throws returns `Value::THROWN`.
     Stub,
+    /// As a C function, with no runtime at hand. The parameters are unboxed, and those that are not doubles
+    /// fill a register each, zero-extended. A node that fails returns a value that names its exit.
+    Standalone,
 }
 
 #[derive(Clone, Debug)]
@@ -181,6 +184,7 @@ impl Graph {
             Convention::Replacement(registers) => {
                 parameters.len() == registers.len() && are_boxed(parameters)
             }
+            Convention::Standalone => parameters.iter().all(|&node| self.ty(node).is_scalar()),
             Convention::Stub => parameters.len() <= MAX_SITE_INPUTS && are_boxed(parameters),
         }
     }

@@ -26,6 +26,7 @@ mod module;
 mod op;
 mod payload;
 mod recipe;
+mod structured;
 mod text;
 mod types;
 mod verify;

@@ -70,6 +70,11 @@ impl Type {
             .unwrap_or(Self::Boxed)
     }
 
+    /// Whether this is an unboxed number or boolean, which means the same without a heap.
+    pub fn is_scalar(self) -> bool {
+        matches!(self, Self::Int32 | Self::Float64 | Self::Bool)
+    }
+
     /// Whether this is the address of something in the heap.
     pub fn is_cell(self) -> bool {
         matches!(self, Self::Object | Self::String | Self::Cell)

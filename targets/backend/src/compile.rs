@@ -44,7 +44,7 @@ pub struct CallRecord {
 pub struct ExitId(u32);
 entity_impl!(ExitId, "exit");
 
-/// A call to `Routine::Bailout`.
+/// A call to `Routine::Bailout`, or in standalone code a return without a result.
 #[derive(Clone, Debug)]
 pub struct ExitRecord {
     pub return_offset: u32,

@@ -1,6 +1,7 @@
 //! From an allocated function to machine code: entries, frame, blocks, exits and their tables.
 //!
-//! An exit is one call to `Routine::Bailout`, which tells exits apart by their return addresses.
+//! An exit is one call to `Routine::Bailout`, which tells exits apart by their return addresses. In
+//! [standalone](crate::standalone) code it is a return.
 
 use cranelift_entity::SecondaryMap;
 use patas_layout::context::{Context, Routine};
@@ -13,6 +14,7 @@ use patas_mir::{Convention, Graph, Module, Origin, Recipe};
 use crate::allocate::undo;
 use crate::layout::Layout;
 use crate::lower::has_register_entry;
+use crate::standalone::{CFrame, exit_status};
 use crate::{Assembler, Backend, CallRecord, Compiled, Error, ExitId, ExitRecord, Mark};
 
 struct Emitter<'a> {
@@ -20,6 +22,8 @@ struct Emitter<'a> {
     module: &'a Module,
     layout: Layout,
     has_frame: bool,
+    /// Only in standalone code.
+    c_frame: Option<CFrame>,
     annotates: bool,
     /// By mark: the origin of each instruction that may call, its idle slots, and its guard's label if it is a call.
     marks: Vec<(Origin, SlotSet, Option<Label>)>,
@@ -34,8 +38,11 @@ pub(crate) fn emit(
     annotates: bool,
 ) -> Result<(Compiled, Option<String>), Error> {
     let is_stub = module.graph.convention == Convention::Stub;
+    let is_standalone = module.graph.convention == Convention::Standalone;
+    let c_frame = is_standalone.then(|| CFrame::add_to(&mut function, backend.conventions()));
+    let exits_call = !is_stub && !is_standalone;
     let needs_frame =
-        |instruction: &Instruction| instruction.is_call() || (instruction.guard.is_some() && !is_stub);
+        |instruction: &Instruction| instruction.is_call() || (instruction.guard.is_some() && exits_call);
     let has_frame = function.frame_bytes > 0 || function.instructions().any(needs_frame);
 
     let mut asm = Assembler::new(backend);
@@ -44,7 +51,7 @@ pub(crate) fn emit(
     (0..function.blocks.len() + function.guard_count).for_each(|_| _ = asm.new_label());
     let layout = Layout::new(&function);
     let mut emitter =
-        Emitter { asm, module, layout, has_frame, annotates, marks: Vec::new(), annotated: None };
+        Emitter { asm, module, layout, has_frame, c_frame, annotates, marks: Vec::new(), annotated: None };
 
     let register_entry = emitter.entry(&function);
     emitter.blocks(&function);
@@ -96,6 +103,9 @@ impl Emitter<'_> {
         }
         if self.has_frame {
             self.asm.enter_frame(function.frame_bytes);
+        }
+        if let Some(frame) = &self.c_frame {
+            frame.save(&mut self.asm);
         }
         register_entry
     }
@@ -158,6 +168,9 @@ impl Emitter<'_> {
     }
 
     fn leave(&mut self) {
+        if let Some(frame) = &self.c_frame {
+            frame.restore(&mut self.asm);
+        }
         if self.has_frame {
             self.asm.leave_frame();
         }
@@ -188,7 +201,13 @@ impl Emitter<'_> {
             {
                 self.asm.emit(undo);
             }
-            self.asm.call_routine(Routine::Bailout);
+            if self.c_frame.is_some() {
+                self.asm.mov(I64, self.asm.conventions().result, exit_status(exits.len()));
+                self.leave();
+                self.asm.ret();
+            } else {
+                self.asm.call_routine(Routine::Bailout);
+            }
             let exit = guard.exit.expect("only a stub's guards have no exit");
             let record = ExitRecord {
                 return_offset: 0,

@@ -15,6 +15,8 @@ pub enum Error {
     Hint(&'static str),
     #[error("helper {0} has more parameters than the target's C convention has registers")]
     TooManyArguments(&'static str),
+    #[error("the graph has more parameters than the target's C convention has registers")]
+    TooManyParameters,
     #[error("the code reads its actual arguments, but the options name no helper to collect them")]
     NoArgumentCollector,
     #[error("a cell of {0} words is too large to allocate inline; the limit is {MAX_INLINE_WORDS}")]

@@ -22,6 +22,7 @@ mod idle;
 mod layout;
 mod lower;
 mod memory;
+mod standalone;
 
 pub use allocate::{MAX_FRAME_BYTES, Problem};
 pub use allocator::{Allocator, Fastalloc, Ion};

@@ -8,7 +8,7 @@ use patas_lir::{Emit, Fixed, Function, Register};
 use patas_mir::{Convention, Exits, Graph, Module, Node};
 
 use super::Lowering;
-use crate::Conventions;
+use crate::{Conventions, Error};
 
 /// What a stub must keep for the next link, for as long as it can fail.
 pub(super) struct Stub {
@@ -57,17 +57,25 @@ pub(crate) fn has_register_entry(module: &Module, conventions: &Conventions) -> 
 }
 
 impl Lowering<'_> {
-    pub(super) fn entry(&mut self, parameters: &[Node]) {
+    pub(super) fn entry(&mut self, parameters: &[Node]) -> Result<(), Error> {
         if let Some(stub) = &self.stub {
             self.arrive(stub.arrivals(self.conventions));
             self.count_hit_after(None);
         } else if has_register_entry(self.module, self.conventions) {
-            let arrival =
-                |(&node, &register): (&Node, _)| self.registers[node].map(|value| Fixed { value, register });
-            self.arrive(parameters.iter().zip(self.conventions.arguments).filter_map(arrival).collect());
+            self.arrive_in(parameters, self.conventions.arguments);
+        } else if self.graph.convention == Convention::Standalone {
+            let registers = self.conventions.c.assign(parameters.iter().map(|&node| self.width(node)));
+            self.arrive_in(parameters, &registers.ok_or(Error::TooManyParameters)?);
         } else {
             self.load_from_frame(parameters);
         }
+        Ok(())
+    }
+
+    fn arrive_in(&mut self, parameters: &[Node], registers: &[Register]) {
+        let arrival =
+            |(&node, &register): (&Node, _)| self.registers[node].map(|value| Fixed { value, register });
+        self.arrive(parameters.iter().zip(registers).filter_map(arrival).collect());
     }
 
     fn arrive(&mut self, arrivals: Vec<Fixed>) {

@@ -116,7 +116,7 @@ impl Lowering<'_> {
                 (self.epoch, self.origin) = (self.uses.epoch(node), self.graph.nodes[node].origin);
                 self.backward(|this| this.node(node))?;
             }
-            self.backward(|this| this.parameters(label, &data.parameters));
+            self.backward(|this| this.parameters(label, &data.parameters))?;
         }
         let lowered = &mut self.function.blocks[label];
         lowered.instructions = self.instructions.drain(..).rev().collect();
@@ -136,14 +136,15 @@ impl Lowering<'_> {
         self.instructions.last_mut().expect("an instruction was just emitted")
     }
 
-    fn parameters(&mut self, label: Label, parameters: &[Node]) {
+    fn parameters(&mut self, label: Label, parameters: &[Node]) -> Result<(), Error> {
         if self.block == Graph::ENTRY {
-            self.entry(parameters);
+            self.entry(parameters)?;
         } else {
             self.function.blocks[label].parameters =
                 parameters.iter().map(|&node| self.result(node)).collect();
         }
         parameters.iter().for_each(|&node| self.park(node));
+        Ok(())
     }
 
     fn edge(&mut self, label: Label, edge: &Edge) {

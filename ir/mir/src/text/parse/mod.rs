@@ -70,7 +70,9 @@ impl<'a> Reader<'a> {
         while !reader.tokens.at_end_of_text() {
             let keyword = reader.tokens.word("a declaration such as `function`")?;
             match keyword.text {
-                "function" | "replacement" | "stub" => headings.extend(reader.heading(keyword)?),
+                "function" | "replacement" | "standalone" | "stub" => {
+                    headings.extend(reader.heading(keyword)?)
+                }
                 "helper" => reader.helper_declaration()?,
                 "field" => reader.field_declaration()?,
                 "external" => reader.external_declaration()?,
@@ -80,6 +82,7 @@ impl<'a> Reader<'a> {
                     let known = [
                         "function",
                         "replacement",
+                        "standalone",
                         "stub",
                         "helper",
                         "field",
@@ -130,6 +133,7 @@ impl<'a> Reader<'a> {
         }
         let convention = match keyword.text {
             "function" => Convention::Function,
+            "standalone" => Convention::Standalone,
             "stub" => Convention::Stub,
             _ => {
                 self.tokens.expect("[")?;

@@ -37,6 +37,7 @@ impl Module {
         match graph.map(|graph| &graph.convention) {
             Some(Convention::Function) | None => format!("function{name}"),
             Some(Convention::Replacement(registers)) => format!("replacement{name} {registers:?}"),
+            Some(Convention::Standalone) => format!("standalone{name}"),
             Some(Convention::Stub) => "stub".to_owned(),
         }
     }
