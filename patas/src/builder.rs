@@ -8,8 +8,7 @@ use patas_jit::Optimiser;
 use patas_passes::{Ir, Pass, Pipeline, PipelineError, Place};
 use patas_vm::{Bridge, Language, Options, Parts, Vm};
 
-use crate::tiers::PolicyTemplate;
-use crate::{Engine, Error, TierMaker, Toolkit};
+use crate::{Engine, Error, PolicyTemplate, TierMaker, Toolkit};
 
 /// A machine that code can be made for.
 #[derive(Clone)]
@@ -38,7 +37,7 @@ pub struct Builder {
     pub languages: Vec<&'static dyn Language>,
     /// Slowest first. The first must be an interpreter.
     pub tiers: Vec<TierMaker>,
-    pub(crate) policy: Box<dyn PolicyTemplate>,
+    pub policy: Box<dyn PolicyTemplate>,
     pub passes: Pipeline,
     /// After this many runs of optional passes, counted over all compiles, only the required ones run. It has
     /// compiles done on the main thread, so that the count is the same in every run.

@@ -27,7 +27,7 @@ pub use patas_warp as warp;
 #[cfg(feature = "x64")]
 pub use patas_x64 as x64;
 pub use policy::StandardPolicy;
-pub use tiers::{TierMaker, Toolkit};
+pub use tiers::{PolicyTemplate, TierMaker, Toolkit};
 pub use tuning::SettingRow;
 pub use {
     patas_backend as backend, patas_baseline as baseline, patas_bytecode as bytecode, patas_cache as cache,

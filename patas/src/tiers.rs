@@ -78,7 +78,7 @@ where
 }
 
 /// A policy of which each engine gets a copy.
-pub(crate) trait PolicyTemplate: Policy + DynClone + Send + Sync {}
+pub trait PolicyTemplate: Policy + DynClone + Send + Sync {}
 clone_trait_object!(PolicyTemplate);
 
 impl<P: Policy + Clone + Send + Sync> PolicyTemplate for P {}
