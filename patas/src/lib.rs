@@ -21,6 +21,8 @@ pub use patas_backend::{Allocator, Backend, Triple};
 pub use patas_jit as jit;
 #[cfg(feature = "js")]
 pub use patas_js as js;
+#[cfg(feature = "lox")]
+pub use patas_lox as lox;
 pub use patas_passes::{Pass, Pipeline, Place};
 pub use patas_vm::{Event, Language, Location, Options, Policy, Report, Source, Tier, Value};
 pub use patas_warp as warp;

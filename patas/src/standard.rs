@@ -15,6 +15,8 @@ impl Builder {
         let builder = Self::default().passes(patas_passes::standard()).allocator(Ion).allocator(Fastalloc);
         #[cfg(feature = "js")]
         let builder = builder.language(&patas_js::JavaScript);
+        #[cfg(feature = "lox")]
+        let builder = builder.language(&patas_lox::Lox);
         #[cfg(feature = "x64")]
         let builder = builder.target(x64());
         let builder = builder.tier(interpreter());

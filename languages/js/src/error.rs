@@ -16,9 +16,6 @@ use crate::object::{self, attribute};
 use crate::value::describe;
 use crate::{convert, globals};
 
-/// How many calls an error remembers.
-const STACK_DEPTH: usize = 10;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
     Error,
@@ -77,7 +74,7 @@ pub fn new_error(vm: &mut Vm, shape: Shape, message: Option<Str>) -> Result<Obje
 }
 
 fn new_error_at(vm: &mut Vm, shape: Shape, message: Option<Str>, excerpt: Option<Excerpt>) -> Result<Object> {
-    let origin = vm.allocate_fixed(Origin { stack: vm.stack_trace(STACK_DEPTH), excerpt });
+    let origin = vm.allocate_fixed(Origin { stack: vm.stack_trace(Report::STACK_DEPTH), excerpt });
     let error = Object::new(vm, shape);
     error.set_reserved(vm, slot::ORIGIN, origin.cell().to_value(Tag::Cell));
     if let Some(message) = message {

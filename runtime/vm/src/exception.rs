@@ -5,10 +5,7 @@ use std::ops::ControlFlow;
 use patas_heap::{Survivors, Tracer};
 use patas_layout::Value;
 
-use crate::{Fault, GuestFrame, Location, Thrown, Vm};
-
-/// How many calls are remembered of a throw.
-const DEPTH: usize = 10;
+use crate::{Fault, GuestFrame, Location, Report, Thrown, Vm};
 
 pub(crate) struct Exception {
     pending: Value,
@@ -44,7 +41,11 @@ impl Vm {
             frames.clear();
             self.for_each_frame(|frame| {
                 frames.push(frame);
-                if frames.len() < DEPTH { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+                if frames.len() < Report::STACK_DEPTH {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
             });
             self.exception.thrown_at = frames;
         }

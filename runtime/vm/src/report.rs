@@ -9,9 +9,6 @@ use patas_layout::Value;
 
 use crate::{Location, Source, Thrown, Vm, describe_value};
 
-/// How many calls an error remembers.
-const STACK_DEPTH: usize = 10;
-
 /// An exception that nothing caught, in terms that any tool can show.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Report {
@@ -33,6 +30,9 @@ pub struct Customary {
 }
 
 impl Report {
+    /// How many calls an error remembers.
+    pub const STACK_DEPTH: usize = 10;
+
     /// The report that [`Vm::raise`] threw, or else one that describes the exception.
     pub fn of(vm: &Vm, exception: Value) -> Self {
         match Fixed::<Self>::from_value(exception) {
@@ -65,7 +65,7 @@ impl Vm {
     /// Throws an error of the running code.
     #[cold]
     pub fn error(&mut self, message: impl Display) -> Thrown {
-        let stack = self.stack_trace(STACK_DEPTH);
+        let stack = self.stack_trace(Report::STACK_DEPTH);
         self.raise(Report { message: message.to_string(), stack, ..Report::default() })
     }
 
