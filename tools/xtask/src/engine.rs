@@ -67,6 +67,10 @@ impl Engine {
 
     /// Runs a global script, in a process of its own.
     pub fn run(&self, script: &Path) -> Result<process::Finished> {
+        process::run(self.command(script))
+    }
+
+    pub fn command(&self, script: &Path) -> Command {
         let mut command = Command::new(&self.program);
         match self.shell {
             Shell::Patas => command.arg("run").args(&self.flags),
@@ -74,7 +78,7 @@ impl Engine {
             Shell::Peer(_) => command.args(&self.flags),
         };
         command.arg(script);
-        process::run(command)
+        command
     }
 }
 

@@ -4,6 +4,7 @@
 mod bench;
 mod checks;
 mod engine;
+mod lox;
 mod octane;
 mod process;
 mod script;
@@ -20,6 +21,8 @@ enum Task {
     Bench(bench::Options),
     /// Check that Octane's programs pass their own checks under each tier setting
     Octane(checks::OctaneOptions),
+    /// Run the Lox test suite under each tier setting
+    Lox(lox::Options),
     /// Run .ci/run, and then the slow checks
     Full,
 }
@@ -28,6 +31,7 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Bench(options) => bench::run(&options),
         Task::Octane(options) => checks::octane(&options),
+        Task::Lox(options) => lox::run(&options),
         Task::Full => checks::full(),
     };
     match outcome {

@@ -26,17 +26,22 @@ impl Finished {
     }
 }
 
-/// A child that does not succeed is an error, which quotes its output.
-pub fn run(mut command: Command) -> Result<Finished> {
-    let (mut reader, writer) = io::pipe()?;
-    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+/// Has a signal end the child if it hangs.
+pub fn limit_time(command: &mut Command) -> &mut Command {
     // SAFETY: `alarm` is async-signal-safe, so it may run between fork and exec. The alarm outlives exec.
     unsafe {
         command.pre_exec(|| {
             libc::alarm(TIME_LIMIT_SECONDS);
             Ok(())
         })
-    };
+    }
+}
+
+/// A child that does not succeed is an error, which quotes its output.
+pub fn run(mut command: Command) -> Result<Finished> {
+    let (mut reader, writer) = io::pipe()?;
+    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    limit_time(&mut command);
     let start = Instant::now();
     let child = command.spawn().with_context(|| format!("cannot run {}", command.get_program().display()))?;
     // It holds the pipe's other end, and the read would wait for that.

@@ -5,6 +5,7 @@
 
 mod calls;
 mod comparison;
+mod lox;
 pub mod memory;
 mod rounds;
 mod table;
@@ -53,6 +54,8 @@ enum Suite {
     Octane,
     /// The cost of a call that is not inlined, within each tier and between tiers
     Calls,
+    /// Lox programs beside the same programs in JavaScript
+    Lox,
     /// The peak memory of a loop that allocates 10 GB
     Memory,
     /// The time that an empty script takes
@@ -64,6 +67,7 @@ impl Suite {
         match self {
             Self::Octane => octane::PROGRAMS.map(str::to_owned).into(),
             Self::Calls => calls::names(),
+            Self::Lox => lox::names(),
             Self::Memory => vec!["memory".to_owned()],
             Self::Startup => vec!["startup".to_owned()],
         }
@@ -78,6 +82,7 @@ impl Suite {
                 Comparison::measure(Measure::Score, &scripts, engines, rounds).print();
             }
             Self::Calls => calls::run(names, engines, rounds)?,
+            Self::Lox => lox::run(names, &engines[0], rounds)?,
             Self::Memory => memory::run(engines, rounds)?,
             Self::Startup => {
                 let empty = script::assemble("startup", &json!({}), &[])?;
