@@ -6,8 +6,8 @@ use std::sync::Arc;
 use patas_bytecode::Pc;
 use patas_layout::{Kinds, Truthiness};
 use patas_vm::{
-    AfterDiscard, Conventions, Fault, Function, InterpreterEntry, Language, Policy, Promotion, Result,
-    SiteDefinition, SiteKind, Situation, Source, Tier, TierId, Value, Vm,
+    AfterDiscard, Conventions, Fault, InterpreterEntry, Language, Policy, Promotion, Result, SiteDefinition,
+    SiteKind, Situation, Source, Tier, TierId, Value, Vm,
 };
 
 pub struct Idle;
