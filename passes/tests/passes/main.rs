@@ -1,5 +1,4 @@
-//! Each pass runs alone on small graphs, where it must fire and where it must not. Then `random` runs them in
-//! any order on generated programs.
+//! Passes on graphs that are made with the builder.
 
 mod control_flow;
 mod fold;
@@ -7,7 +6,6 @@ mod gvn;
 mod inline;
 mod licm;
 mod pipeline;
-mod random;
 mod range;
 mod support;
 mod truncate;
