@@ -43,19 +43,28 @@ pub(crate) struct Trail {
     pub original: Module,
     pub steps: Vec<(&'static str, Module)>,
     pub remarks: Vec<Remark>,
+    options: Options,
 }
 
 impl Trail {
     pub fn new(original: Module) -> Self {
-        Self { original, steps: Vec::new(), remarks: Vec::new() }
+        let options = Options { verify: true, notes: true, remarks: true, ..Options::default() };
+        Self { original, steps: Vec::new(), remarks: Vec::new(), options }
+    }
+
+    /// Starts from text. Each pass must then also leave MIR that reads back, and must not depend on arena numbers.
+    pub fn parse(mir: &str) -> Result<Self, Error> {
+        let mut trail = Self::new(Module::parse(mir)?);
+        trail.options.verify_text = true;
+        Ok(trail)
     }
 
     /// Runs more passes, verifying after each.
     pub fn then(mut self, pipeline: &Pipeline) -> Result<Self, Error> {
-        let options = Options { verify: true, notes: true, remarks: true, ..Options::default() };
         let mut module = self.result().clone();
-        let report = pipeline
-            .run_observed(&mut module, options, |pass, module| self.steps.push((pass, module.clone())))?;
+        let report = pipeline.run_observed(&mut module, self.options, |pass, module| {
+            self.steps.push((pass, module.clone()))
+        })?;
         self.remarks.extend(report.remarks);
         Ok(self)
     }

@@ -4,7 +4,6 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use patas::mir::Module;
 use patas::{Builder, Source, Triple};
 
 use crate::passes::Trail;
@@ -16,7 +15,7 @@ pub const DEFAULT_TARGET: &str = "x86_64-unknown-linux-gnu";
 /// The listing that the passes make of `mir`, with their remarks under it. It fails if they are
 /// [wrong](crate::check_mir), so that no snapshot of a miscompile can be accepted.
 pub fn optimise<Sort>(passes: impl Passes<Sort>, mir: &str) -> Result<String, Error> {
-    checked_listing(&Trail::new(Module::parse(mir)?).then(&passes.into_builder()?.passes)?)
+    checked_listing(&Trail::parse(mir)?.then(&passes.into_builder()?.passes)?)
 }
 
 /// Runs `source` for feedback, and gives one stage of compiling a function in it, as `patas dump` would. The

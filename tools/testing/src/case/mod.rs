@@ -8,7 +8,6 @@
 mod folder;
 mod header;
 
-use patas::mir::Module;
 use patas::{Builder, Source};
 
 use crate::Error;
@@ -78,7 +77,7 @@ impl MirCase {
     }
 
     fn run(&self, text: &str) -> Result<String, Error> {
-        let trail = Trail::new(Module::parse(text)?).then(&self.builder.passes)?;
+        let trail = Trail::parse(text)?.then(&self.builder.passes)?;
         let step = self.subject.map_or(0, |_| trail.steps.len().saturating_sub(1));
         let (before, after) = (code_of(trail.before(step)), code_of(trail.result()));
         let pass = self.subject.map_or_else(|| self.builder.passes.to_string(), str::to_owned);
