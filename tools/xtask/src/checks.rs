@@ -9,8 +9,8 @@ use crate::bench::memory;
 use crate::engine::Engine;
 use crate::{octane, workspace};
 
-const TIER_SETTINGS: [&str; 4] =
-    ["", "--tiers interpreter", "--tiers interpreter,baseline", "--eager --verify"];
+const TIER_SETTINGS: [&str; 5] =
+    ["", "--tiers interpreter", "--tiers interpreter,baseline", "--verify-text", "--eager --verify-text"];
 
 #[derive(clap::Args)]
 pub struct OctaneOptions {
