@@ -62,7 +62,8 @@ fn module(unused: i32) -> Module {
     Module::new(graph)
 }
 
-const VERIFY: Options = Options { verify: true, notes: false, remarks: false, limit: None };
+const VERIFY: Options =
+    Options { verify: true, verify_text: false, notes: false, remarks: false, limit: None };
 
 fn names_run(pipeline: &Pipeline, module: &mut Module, options: Options) -> String {
     let runs = pipeline.run(module, options).unwrap().runs;
@@ -232,4 +233,20 @@ fn the_cfg_outlives_edits_to_nodes_but_not_to_edges_even_within_a_pass() {
         assert_eq!(context.analysis::<Cfg>(graph).order(), [Graph::ENTRY, next]);
     });
     Pipeline::new().then(editor).run(&mut module(0), VERIFY).unwrap();
+}
+
+#[test]
+fn verifying_text_catches_a_pass_that_goes_by_arena_numbers() {
+    // Text drops the node that is in no block, so the others get other numbers.
+    let mut with_gap = module(1);
+    with_gap.graph.blocks[Graph::ENTRY].nodes.pop();
+    let count = pass("count", |module, _| {
+        let count = module.graph.nodes.len() as i32;
+        Builder::new(&mut module.graph, Graph::ENTRY).int32(count);
+    });
+    let (pipeline, options) = (Pipeline::new().then(count), Options { verify_text: true, ..VERIFY });
+    pipeline.run(&mut module(1), options).unwrap();
+    let failure = pipeline.run(&mut with_gap, options).unwrap_err().to_string();
+    assert!(failure.contains("at the pass `count`"), "{failure}");
+    assert!(failure.contains("-    v1: int32 = const<2>\n+    v1: int32 = const<1>"), "{failure}");
 }

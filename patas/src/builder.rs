@@ -42,7 +42,8 @@ pub struct Builder {
     /// After this many runs of optional passes, counted over all compiles, only the required ones run. It has
     /// compiles done on the main thread, so that the count is the same in every run.
     pub pass_limit: Option<usize>,
-    /// See [`patas_passes::Options::verify_text`].
+    /// See [`patas_passes::Options::verify_text`]. It has compiles done on the main thread, so that none is
+    /// still unchecked when the program ends.
     pub verify_text: bool,
     /// The first is the one in use. With none, that is [`Ion`].
     pub allocators: Vec<Arc<dyn Allocator>>,
@@ -147,7 +148,7 @@ impl Builder {
         let tiers = self.tiers.iter().map(|tier| tier.recipe.make(&mut toolkit)).collect::<Result<_, _>>()?;
         let bridge = toolkit.jit.map(|jit| jit as Rc<dyn Bridge>);
         let mut options = self.options;
-        options.main_thread |= self.pass_limit.is_some();
+        options.main_thread |= self.pass_limit.is_some() || self.verify_text;
         let vm = Vm::new(Parts { language, tiers, policy: self.policy.clone(), bridge, options })?;
         Ok(Engine { vm, builder: self.clone() })
     }

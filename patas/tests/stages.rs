@@ -196,3 +196,12 @@ fn share_makes_a_box_once_but_not_across_a_call() {
     assert_eq!([boxes(without(), "near"), boxes(Builder::standard(), "near")], [2, 1]);
     assert_eq!([boxes(without(), "apart"), boxes(Builder::standard(), "apart")], [2, 2]);
 }
+
+#[test]
+fn code_that_uses_a_made_up_address_is_not_installed() {
+    let program =
+        format!("function get(o) {{ return o.x }} for (var i = 0; i < 20; i++) get({{ x: i }}); {PROGRAM}");
+    let mut run = Run::of(&with(Module::make_up_addresses), &program);
+    assert_eq!((&*run.output, &run.report), ("20 5\n", &None));
+    assert_eq!([tier_of(&mut run, "get"), tier_of(&mut run, "fine")], ["baseline", "warp"]);
+}

@@ -68,6 +68,9 @@ impl Module {
 
     /// An op of the module's graph that needs something which is nowhere. Such code must not be run.
     pub fn made_up_use(&self) -> Option<Op> {
+        if !self.is_made_up() {
+            return None;
+        }
         let nodes = self.graph.blocks.values().flat_map(|block| &block.nodes);
         nodes.map(|&node| self.graph.op(node)).find(|&op| match op {
             Op::Const(Constant::External(_, id)) => self.has_made_up_bits(id),

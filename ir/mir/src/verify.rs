@@ -99,6 +99,11 @@ impl Verifier<'_> {
             "its type is stale".into()
         })?;
 
+        if let Op::Allocate(_, ty) | Op::Virtual(_, ty) = data.op {
+            require(ty.is_cell(), || format!("a cell cannot have type {ty}"))?;
+            let has_tag = types.first().is_none_or(|tag| matches!(tag, Type::Shape | Type::Int32));
+            require(has_tag, || "a cell's tag is a shape or an int32".into())?;
+        }
         self.virtual_operands(node)?;
 
         let needs_exit = data.op.can_exit() && self.graph.convention != Convention::Stub;

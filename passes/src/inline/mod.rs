@@ -51,7 +51,18 @@ settings! {
 }
 
 /// Hottest first, and then in the order of the graph.
-type Queue = BinaryHeap<(Frequency, Reverse<Node>, FunctionId)>;
+#[derive(Default)]
+struct Queue {
+    calls: BinaryHeap<(Frequency, Reverse<usize>, Node, FunctionId)>,
+    pushed: usize,
+}
+
+impl Queue {
+    fn push(&mut self, frequency: Frequency, call: Node, callee: FunctionId) {
+        self.calls.push((frequency, Reverse(self.pushed), call, callee));
+        self.pushed += 1;
+    }
+}
 
 impl Pass for Inline {
     fn name(&self) -> &'static str {
@@ -68,12 +79,12 @@ impl Pass for Inline {
 
     fn run(&self, module: &mut Module, context: &mut Context) {
         let Module { graph, functions, padding, .. } = module;
-        let mut queue = Queue::new();
+        let mut queue = Queue::default();
         enqueue_calls(graph, context.analysis::<Cfg>(graph).order(), &mut queue, context);
         let mut sizes: SecondaryMap<FunctionId, Option<Size>> = SecondaryMap::new();
         let mut splicer = Splicer::new(*padding);
         let mut spent = 0;
-        while let Some((frequency, Reverse(call), id)) = queue.pop() {
+        while let Some((frequency, _, call, id)) = queue.calls.pop() {
             let (origin, name) = (graph.nodes[call].origin, &functions[id].name);
             let Some(body) = &functions[id].body else {
                 context.remark(origin, format_args!("{name} not inlined: its body was not offered"));
@@ -137,7 +148,7 @@ fn enqueue_calls(graph: &Graph, blocks: &[Block], queue: &mut Queue, context: &m
                 Op::CallKnown(..) if data.cold => {
                     context.remark(graph.nodes[node].origin, "not inlined: the call is cold")
                 }
-                Op::CallKnown(function, frequency) => queue.push((frequency, Reverse(node), function)),
+                Op::CallKnown(function, frequency) => queue.push(frequency, node, function),
                 _ => {}
             }
         }
@@ -152,13 +163,14 @@ struct Size {
 
 impl Size {
     fn of(body: &Graph) -> Self {
-        Self { nodes: working_nodes(body), has_loop: !Loops::new(&Cfg::new(body)).all.is_empty() }
+        let cfg = Cfg::new(body);
+        Self { nodes: working_nodes(body, &cfg), has_loop: !Loops::new(&cfg).all.is_empty() }
     }
 }
 
 /// At least 1, so that the budget bounds the number of copies too.
-fn working_nodes(body: &Graph) -> usize {
-    let nodes = body.blocks.values().flat_map(|block| &block.nodes);
+fn working_nodes(body: &Graph, cfg: &Cfg) -> usize {
+    let nodes = cfg.order().iter().flat_map(|&block| &body.blocks[block].nodes);
     let is_free =
         |op| matches!(op, Op::Const(_) | Op::Box(_) | Op::Observed(_) | Op::Assume(_) | Op::Checkpoint);
     let undoes_box = |node| {

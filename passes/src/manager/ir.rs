@@ -33,9 +33,9 @@ pub trait Managed: Clone + 'static {
 
     fn show(&self) -> String;
 
-    /// What its text reads as, if it has text that parses. That must show as the same text.
-    fn reread(&self) -> Result<Option<Self>, String> {
-        Ok(None)
+    /// Nothing, if its text is only for people.
+    fn read(_text: &str) -> Option<Result<Self, String>> {
+        None
     }
 
     fn erase(pass: Arc<dyn Stored<Self>>) -> Erased;
@@ -61,10 +61,8 @@ impl Managed for Module {
         self.to_string()
     }
 
-    fn reread(&self) -> Result<Option<Self>, String> {
-        let text = self.show();
-        let twin = Self::parse(&text).map_err(|error| error.to_string())?;
-        same_text("it reads back as", &text, &twin.show()).map(|()| Some(twin))
+    fn read(text: &str) -> Option<Result<Self, String>> {
+        Some(Self::parse(text).map_err(|error| error.to_string()))
     }
 
     fn erase(pass: Arc<dyn Stored<Self>>) -> Erased {
@@ -98,14 +96,4 @@ impl Managed for Function {
     fn recover(pass: &Erased) -> Option<&dyn Stored<Self>> {
         if let Erased::Lir(pass) = pass { Some(&**pass) } else { None }
     }
-}
-
-/// Tells of the first line that differs, and gives all that was expected.
-pub(super) fn same_text(what: &str, expected: &str, found: &str) -> Result<(), String> {
-    if expected == found {
-        return Ok(());
-    }
-    let same = expected.lines().zip(found.lines()).take_while(|(left, right)| left == right).count();
-    let [old, new] = [expected, found].map(|text| text.lines().nth(same).unwrap_or_default());
-    Err(format!("{what} another line {}\n-{old}\n+{new}\n\nThe module was:\n\n{expected}", same + 1))
 }

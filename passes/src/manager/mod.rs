@@ -9,6 +9,7 @@ mod order;
 mod pass;
 mod pipeline;
 mod run;
+mod twin;
 
 pub use cache::{Analyses, Analysis, Depends};
 pub use edit::{PipelineError, Place};

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
-use super::ir::same_text;
+use super::twin::Twin;
 use super::{Context, Entry, Ir, Pipeline, PipelineError, Remark, Step};
 
 /// A group that has not settled after this many rounds is left as it is. Its passes may be undoing each other.
@@ -81,8 +81,13 @@ impl Pipeline {
         if options.verify {
             ir.check(true).map_err(Failure::BadInput)?;
         }
-        let mut runner =
-            Runner { ir, context: Context::new(options), runs: Vec::new(), observe: &mut observe };
+        let mut runner = Runner {
+            ir,
+            context: Context::new(options),
+            runs: Vec::new(),
+            twin: None,
+            observe: &mut observe,
+        };
         for step in self.steps.iter().filter(|step| I::recover(&step.passes()[0].pass).is_some()) {
             match step {
                 Step::Once(pass) => runner.once(pass)?,
@@ -97,6 +102,7 @@ struct Runner<'a, I> {
     ir: &'a mut I,
     context: Context,
     runs: Vec<PassRun>,
+    twin: Option<Twin<I>>,
     observe: &'a mut dyn FnMut(&'static str, &I),
 }
 
@@ -122,8 +128,9 @@ impl<I: Ir> Runner<'_, I> {
         let code = I::recover(&entry.pass).expect("the passes of one step are of one level");
         let before = self.context.options.verify.then(|| self.ir.clone());
         let unfaithful = |problem| Failure::Text { pass, problem };
-        let twin =
-            if self.context.options.verify_text { self.ir.reread().map_err(unfaithful)? } else { None };
+        if self.context.options.verify_text && self.runs.is_empty() {
+            self.twin = Twin::of(self.ir.show()).map_err(unfaithful)?;
+        }
 
         self.context.pass = pass;
         let started = Instant::now();
@@ -139,11 +146,9 @@ impl<I: Ir> Runner<'_, I> {
                 before: before.show(),
             })?;
         }
-        if let Some(mut twin) = twin {
-            let mut context = Context::new(self.context.options);
-            catch_panic(|| code.run(&mut twin, &mut context)).map_err(unfaithful)?;
-            same_text("from text, the pass gives", &self.ir.show(), &twin.show()).map_err(unfaithful)?;
-            self.ir.reread().map_err(unfaithful)?;
+        if let Some(twin) = self.twin.take() {
+            let run = |ir: &mut I| code.run(ir, &mut Context::new(self.context.options));
+            self.twin = twin.follow(run, self.ir).map_err(unfaithful)?;
         }
         (self.observe)(pass, self.ir);
         Ok(())

@@ -21,7 +21,10 @@ impl Jit {
     /// Answers `request` with code that was compiled from the copy that `assumptions` belong to, unless they
     /// have stopped holding since.
     pub fn install(&self, vm: &mut Vm, request: Request, optimised: Optimised, assumptions: Assumptions) {
-        let Optimised { mut code, convention, resume_points, frames, remarks, stages, time } = optimised;
+        if let Some(op) = optimised.made_up_use {
+            return vm.give_up(request, &format!("`{op}` needs an address that is made up"));
+        }
+        let Optimised { mut code, convention, resume_points, frames, remarks, stages, time, .. } = optimised;
         let Assumptions { functions, cells, watchpoints } = assumptions;
         let function_of = |origin: Origin| functions[frames[origin.frame].function];
         for StageRun { name, number, time } in stages {

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use cranelift_entity::{EntitySet, PrimaryMap};
 use patas_backend::{Allocator, Backend, Compilation, Compiled};
 use patas_mir::made_up::Symbols;
-use patas_mir::{Convention, Effects, InlineFrame, InlineId, Module, ResumeId, ResumePoint};
+use patas_mir::{Convention, Effects, InlineFrame, InlineId, Module, Op, ResumeId, ResumePoint};
 use patas_passes::{Failure, Ir, Options, Pipeline, PipelineError, Remark, catch_panic};
 use patas_vm::Elements;
 
@@ -67,6 +67,8 @@ pub struct Optimised {
     pub code: Compiled,
     pub remarks: Vec<Remark>,
     pub stages: Vec<StageRun>,
+    /// An op that needs an address which is made up, so that the code is only good for its listings.
+    pub(crate) made_up_use: Option<Op>,
     pub(crate) convention: Convention,
     pub(crate) resume_points: PrimaryMap<ResumeId, ResumePoint>,
     pub(crate) frames: PrimaryMap<InlineId, InlineFrame>,
@@ -120,10 +122,11 @@ impl Optimiser {
             }
         }
 
+        let made_up_use = module.made_up_use();
         let (graph, Log { remarks, stages }) = (module.graph, log);
         let resume_points = keep_used(graph.resume_points, &code);
         let (convention, frames, time) = (graph.convention, graph.frames, started.elapsed());
-        Ok(Optimised { code, remarks, stages, convention, resume_points, frames, time })
+        Ok(Optimised { code, remarks, stages, made_up_use, convention, resume_points, frames, time })
     }
 
     fn run_passes<I: Ir>(

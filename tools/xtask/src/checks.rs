@@ -10,7 +10,7 @@ use crate::engine::Engine;
 use crate::{octane, workspace};
 
 const TIER_SETTINGS: [&str; 5] =
-    ["", "--tiers interpreter", "--tiers interpreter,baseline", "--verify-text", "--eager --verify-text"];
+    ["", "--tiers interpreter", "--tiers interpreter,baseline", "--eager --verify", "--verify-text"];
 
 #[derive(clap::Args)]
 pub struct OctaneOptions {

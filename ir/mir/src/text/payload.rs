@@ -1,5 +1,7 @@
 //! How each type of payload is written and read. An op whose payloads are all here needs nothing else.
 
+use std::sync::LazyLock;
+
 use bitflags::Flags;
 use patas_layout::cell::{CellKind, ElementsForm};
 use patas_layout::{Integers, Kinds, Truthiness};
@@ -30,7 +32,9 @@ macro_rules! named {
             }
 
             fn read(reader: &mut Reader) -> Parsed<Self> {
-                reader.tokens.one_of($what, $all.iter().map(|&variant| (snake_case(&variant), variant)))
+                static NAMED: LazyLock<Vec<(String, $type)>> =
+                    LazyLock::new(|| $all.iter().map(|&variant| (snake_case(&variant), variant)).collect());
+                reader.tokens.one_of($what, NAMED.iter().map(|(name, variant)| (name, *variant)))
             }
         }
     )*};

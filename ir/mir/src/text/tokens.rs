@@ -68,7 +68,7 @@ impl fmt::Display for Token<'_> {
 }
 
 pub(super) fn is_word_letter(letter: char) -> bool {
-    letter.is_alphanumeric() || "_.%#$+-".contains(letter)
+    letter.is_alphanumeric() || matches!(letter, '_' | '.' | '%' | '#' | '$' | '+' | '-')
 }
 
 /// The kind and length of the token that `rest` starts with.
@@ -89,7 +89,9 @@ fn measure(rest: &str) -> Result<(Kind, usize), String> {
             (Kind::Quoted, close.ok_or("this string has no closing quote")?.0 + 1)
         }
         _ if rest.starts_with("->") => (Kind::Punctuation, 2),
-        Some(letter) if "(){}[]<>,:=@|!/".contains(letter) => (Kind::Punctuation, 1),
+        Some('(' | ')' | '{' | '}' | '[' | ']' | '<' | '>' | ',' | ':' | '=' | '@' | '|' | '!' | '/') => {
+            (Kind::Punctuation, 1)
+        }
         Some(letter) if is_word_letter(letter) => {
             (Kind::Word, rest.find(|letter| !is_word_letter(letter)).unwrap_or(rest.len()))
         }
@@ -182,7 +184,7 @@ impl<'a> Tokens<'a> {
         }
     }
 
-    pub fn word(&mut self, what: &str) -> Parsed<Token<'a>> {
+    pub fn word(&mut self, what: impl fmt::Display) -> Parsed<Token<'a>> {
         if self.current.is_word() { Ok(self.take()) } else { Err(self.current.instead_of(what)) }
     }
 
@@ -196,7 +198,7 @@ impl<'a> Tokens<'a> {
         what: &str,
         choices: impl Iterator<Item = (impl AsRef<str>, T)> + Clone,
     ) -> Parsed<T> {
-        let word = self.word(&format!("the name of some {what}"))?;
+        let word = self.word(format_args!("the name of some {what}"))?;
         let chosen = choices.clone().find(|(name, _)| word.is(name.as_ref()));
         chosen.map(|(_, choice)| choice).ok_or_else(|| word.unknown(what, choices.map(|(name, _)| name)))
     }

@@ -34,6 +34,8 @@ fn mistakes_in_a_body_are_named() {
         ("y = int<add> x, 1\nreturn x", "2:1 `int` takes (int32, int32), not (boxed, int32)"),
         ("y = select\nreturn x", "2:1 `select` takes (bool, anything, the same), not ()"),
         ("y: bool = unbox<int32> x\nreturn x", "2:1 `unbox` gives int32, not bool"),
+        ("y = allocate<object, bool> 1, x\nreturn x", "2:1 a cell cannot have type bool"),
+        ("y = allocate<object, cell> x, x\nreturn x", "2:1 a cell's tag is a shape or an int32"),
         ("y = guard_stack", "2:1 `guard_stack` gives no value to name"),
         ("y = not 2", "2:9 `2` is not a constant of type bool"),
         ("y: boxed = const<#a>", "2:18 `#a` is an address, so its type cannot be boxed"),

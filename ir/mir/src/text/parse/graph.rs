@@ -3,7 +3,6 @@
 
 use cranelift_entity::SecondaryMap;
 use indexmap::IndexMap;
-use patas_bytecode::{Pc, Register};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::tables::Scope;
@@ -12,8 +11,8 @@ use crate::text::constant::is_constant;
 use crate::text::tokens::Token;
 use crate::text::{NOTE, Parsed, Payload};
 use crate::{
-    Block, Constant, Convention, Edge, Exit, Exits, FunctionId, Graph, InlineFrame, InlineId, Node, NodeData,
-    Op, Origin, Resume, ResumeId, ResumePoint, Speculator, Takes, Terminator, Type,
+    Block, Constant, Convention, Edge, Gives, Graph, InlineId, Node, NodeData, Op, Origin, ResumeId,
+    ResumePoint, Takes, Terminator, Type,
 };
 
 /// The words that may follow an instruction's operands, and so cannot name a value.
@@ -52,12 +51,12 @@ pub(super) struct GraphReader<'r, 'a> {
     pub terminators: SecondaryMap<Block, Option<Token<'a>>>,
     pub literals: Vec<Literal>,
     pub notes: Vec<(Node, &'a str)>,
-    frames: Scope<'a, InlineId>,
+    pub frames: Scope<'a, InlineId>,
     /// Equal resume points are shared, as the builder and the inliner would have shared them.
-    resume_ids: FxHashMap<ResumePoint, ResumeId>,
+    pub resume_ids: FxHashMap<ResumePoint, ResumeId>,
     /// The block that has yet to get its terminator.
     open: Option<Block>,
-    origin: Origin,
+    pub origin: Origin,
 }
 
 impl<'r, 'a> GraphReader<'r, 'a> {
@@ -109,50 +108,9 @@ impl<'r, 'a> GraphReader<'r, 'a> {
         this.finish(heading.keyword, &implicit)
     }
 
-    fn inlined_frame(&mut self) -> Parsed {
-        let tokens = &mut self.reader.tokens;
-        let (keyword, name) = (tokens.take(), tokens.take());
-        self.own_function(keyword)?;
-        self.reader.tokens.expect("=")?;
-        let function = self.reader.tables.function(self.reader.tokens.word("a function")?)?;
-        self.reader.tokens.expect("at")?;
-        let caller = Some(self.origin()?);
-        self.frames.define(name, self.graph.frames.push(InlineFrame { function, caller }))?;
-        self.reader.tokens.end_line().map(drop)
-    }
-
-    fn own_function(&self, place: Token<'_>) -> Parsed<FunctionId> {
-        self.graph.function().ok_or_else(|| place.mistake("a stub has no frames"))
-    }
-
-    fn origin(&mut self) -> Parsed<Origin> {
-        let tokens = &mut self.reader.tokens;
-        let frame =
-            if tokens.at("@") { InlineId::OUTERMOST } else { self.frames.get(tokens.word("an origin")?)? };
-        Ok(Origin { frame, pc: self.pc()?, ..Origin::default() })
-    }
-
-    /// An origin holds for all that follows, until the next.
-    fn update_origin(&mut self) -> Parsed {
-        if self.at_pc() {
-            self.origin = self.origin()?;
-        }
-        Ok(())
-    }
-
-    fn at_pc(&self) -> bool {
-        self.reader.tokens.at("@") || self.reader.tokens.ahead(1).is("@")
-    }
-
-    fn pc(&mut self) -> Parsed<Pc> {
-        self.reader.tokens.expect("@")?;
-        // An id cannot have all its bits set.
-        let index: i32 = self.reader.tokens.number("an instruction's index")?;
-        Ok(Pc::from_u32(index as u32))
-    }
-
     fn at_label(&self) -> bool {
-        let [first, second, third, fourth] = [0, 1, 2, 3].map(|distance| self.reader.tokens.ahead(distance));
+        let mut tokens = self.reader.tokens;
+        let [first, second, third, fourth] = [(); 4].map(|()| tokens.take());
         let is_definition = third.is_word() && fourth.is("=");
         (first.is("cold") && second.is_word()) || second.is("(") || (second.is(":") && !is_definition)
     }
@@ -257,7 +215,7 @@ impl<'r, 'a> GraphReader<'r, 'a> {
 
         self.written[node] = Some(Written { token: first, ty: None });
         if let Some(written) = definition {
-            if op.gives() == crate::Gives::Nothing {
+            if op.gives() == Gives::Nothing {
                 return Err(first.mistake(format_args!("`{}` gives no value to name", op.name())));
             }
             self.define(written, node)?;
@@ -282,7 +240,7 @@ impl<'r, 'a> GraphReader<'r, 'a> {
     }
 
     /// A value's name, or a constant, which becomes a node ahead of the current line.
-    fn operand(&mut self, wanted: Option<Type>) -> Parsed<Node> {
+    pub(super) fn operand(&mut self, wanted: Option<Type>) -> Parsed<Node> {
         let token = self.reader.tokens.word("a value")?;
         if is_constant(token.text) {
             let constant = self.reader.constant(token, wanted)?;
@@ -342,70 +300,6 @@ impl<'r, 'a> GraphReader<'r, 'a> {
             }
         }
         Ok(Edge { target, arguments })
-    }
-
-    /// An op that can exit and does not say where to resumes at the start of its function, with no values.
-    fn exit(&mut self, op: Op) -> Parsed<Option<Exit>> {
-        let keyword = self.reader.tokens.peek();
-        let is_written = self.reader.tokens.eat("exit");
-        if !is_written && (!op.can_exit() || self.graph.convention == Convention::Stub) {
-            return Ok(None);
-        }
-        if !op.can_exit() {
-            return Err(keyword.mistake(format_args!("`{op}` cannot exit")));
-        }
-        let mut by = Speculator::Feedback;
-        if is_written && self.reader.tokens.eat("<") {
-            by = Speculator::read(self.reader)?;
-            self.reader.tokens.expect(">")?;
-        }
-
-        let function = self.own_function(keyword)?;
-        let mode = if op.effects().exits == Exits::Afterwards { Resume::After } else { Resume::At };
-        let default = ResumePoint { function, pc: Pc::default(), mode, values: Vec::new(), parent: None };
-        let mut points = Vec::new();
-        while is_written && !self.reader.tokens.at_end_of_line() {
-            let mode = if points.is_empty() { mode } else { Resume::After };
-            points.push(self.resume_point(ResumePoint { mode, ..default.clone() })?);
-        }
-        if points.is_empty() {
-            points.push(default);
-        }
-        let resume = points.into_iter().rfold(None, |parent, point| {
-            let entry = self.resume_ids.entry(ResumePoint { parent, ..point });
-            Some(*entry.or_insert_with_key(|point| self.graph.resume_points.push(point.clone())))
-        });
-        Ok(resume.map(|resume| Exit { resume, by }))
-    }
-
-    /// Reads `at fn0@3(r0=a r1=b)`, of which all but the brackets may be left to `point`.
-    fn resume_point(&mut self, mut point: ResumePoint) -> Parsed<ResumePoint> {
-        if self.reader.tokens.eat("at") {
-            point.mode = Resume::At;
-        } else if self.reader.tokens.eat("after") {
-            point.mode = Resume::After;
-        }
-        if self.at_pc() && self.reader.tokens.peek().is_word() {
-            point.function = self.reader.tables.function(self.reader.tokens.take())?;
-        }
-        if self.reader.tokens.at("@") {
-            point.pc = self.pc()?;
-        }
-        self.reader.tokens.expect("(")?;
-        while !self.reader.tokens.eat(")") {
-            let place = self.reader.tokens.peek();
-            let register = if self.reader.tokens.ahead(1).is("=") {
-                let register = self.reader.register()?;
-                self.reader.tokens.take();
-                register
-            } else {
-                let next = point.values.last().map_or(0, |(last, _)| last.index() + 1);
-                Register::new(next).ok_or_else(|| place.mistake("there are no more registers"))?
-            };
-            point.values.push((register, self.operand(None)?));
-            self.reader.tokens.eat(",");
-        }
-        Ok(point)
     }
 }
 

@@ -3,6 +3,7 @@
 //! Nothing here recurses, and a module that is handed out has passed the verifier.
 
 mod finish;
+mod frames;
 mod graph;
 mod tables;
 

@@ -40,6 +40,10 @@ pub(super) struct Printer<'a> {
 
 /// `head` and then `items` between commas, wrapped if they are many.
 fn list(head: String, items: Vec<String>, tail: &str) -> String {
+    let one_line = [&head, &items.join(", "), tail].concat();
+    if one_line.len() <= WIDTH {
+        return one_line.trim_end().to_owned();
+    }
     let items = RcDoc::<()>::intersperse(items, RcDoc::text(",").append(RcDoc::softline())).nest(8);
     RcDoc::text(head).append(items).append(tail).pretty(WIDTH).to_string().trim_end().to_owned()
 }
