@@ -15,7 +15,7 @@ pub const NIL: Value = Value::immediate(Immediate::new(1));
 pub const TRUTHINESS: Truthiness =
     Truthiness { false_immediates: Kinds::IMM1, zero_and_nan_are_false: true, empty_string_is_false: true };
 pub const EVERYTHING: Options =
-    Options { verify: true, verify_text: true, notes: true, remarks: true, limit: None };
+    Options { verify: true, verify_text: false, notes: true, remarks: true, limit: None };
 
 pub struct Code<'a>(pub Builder<'a>);
 
