@@ -144,6 +144,7 @@ fn int32_arithmetic_with_every_set_of_checks() {
             {
                 check_op(&mut rig, Op::Int(op, checks), Type::Int32, &ints());
             }
+            check_op(&mut rig, Op::StrictInt(op), Type::Int32, &ints());
         }
     }
 }
