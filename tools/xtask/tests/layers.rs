@@ -53,3 +53,22 @@ fn a_tier_may_use_the_backend_interface_but_no_backend_and_no_language() {
         [true, true, false, false]
     );
 }
+
+#[test]
+fn a_language_of_ones_own_is_built_without_javascript() {
+    let crates_in = |arguments: &[&str]| {
+        let output =
+            Command::new(env!("CARGO")).args(["tree", "--prefix=none"]).args(arguments).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let has_javascript = |crates: &str| crates.contains("oxc_") || crates.contains("patas-js");
+    assert!(has_javascript(&crates_in(&["-p", "patas-cli"])));
+
+    let example = crates_in(&["-p", "custom-language"]);
+    assert!(
+        example.contains("patas-warp") && example.contains("patas-x64") && !has_javascript(&example),
+        "{example}"
+    );
+    assert!(!has_javascript(&crates_in(&["-p", "patas-testing", "--no-default-features", "--edges=normal"])));
+}

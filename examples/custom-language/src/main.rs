@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    patas_cli::main(patas::Builder::standard().language(&custom_language::Pebble))
+}
