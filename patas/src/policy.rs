@@ -6,7 +6,7 @@
 
 use patas_bytecode::Pc;
 use patas_settings::{Setting, Tunable, settings};
-use patas_vm::{AfterDiscard, Policy, Promotion, Situation, TierId};
+use patas_vm::{AfterDiscard, Footing, Policy, Promotion, Situation, TierId};
 
 settings! {
     pub struct StandardPolicy {
@@ -43,6 +43,14 @@ impl StandardPolicy {
         let waits = 1 + u64::from(situation.discards().checked_div(self.discards_per_wait).unwrap_or(0));
         Some((tier, (u64::from(threshold) * waits).saturating_sub(footing.heat)))
     }
+
+    /// Whether calls have lately begun to go to the top tier. Frames that began in a lower one may still be
+    /// looping there.
+    fn has_just_arrived(&self, situation: &Situation) -> bool {
+        let Footing { tier, heat } = situation.footing(None);
+        let is_top = tier != TierId::INTERPRETER && situation.vm.tier_ids().next_back() == Some(tier);
+        is_top && situation.is_open(tier) && heat < self.longest_budget.into()
+    }
 }
 
 /// Whether the running call is the first, or has now run out two budgets in loops. Code for the next call
@@ -51,14 +59,6 @@ fn is_stuck(situation: &mut Situation) -> bool {
     let entries = situation.function.entries.get();
     let previous = situation.notes::<Notes>().entries_at_loop.replace(entries);
     entries <= 1 || previous == Some(entries)
-}
-
-/// Whether calls go to the top tier. Frames that began in a lower one may still be looping there.
-fn has_arrived(situation: &Situation) -> bool {
-    let tier = situation.footing(None).tier;
-    tier != TierId::INTERPRETER
-        && situation.vm.tier_ids().next_back() == Some(tier)
-        && situation.is_open(tier)
 }
 
 impl Policy for StandardPolicy {
@@ -87,7 +87,7 @@ impl Policy for StandardPolicy {
         match self.next_step(situation, None) {
             Some((_, 0)) => waiting,
             Some((_, lacking)) => lacking.min(self.longest_budget.into()) as u16,
-            None if has_arrived(situation) => waiting,
+            None if self.has_just_arrived(situation) => waiting,
             None => self.longest_budget,
         }
     }

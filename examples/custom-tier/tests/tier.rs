@@ -119,7 +119,7 @@ fn endless_recursion_through_it_is_an_error_that_can_be_caught() {
 fn going_to_and_fro_in_one_call_does_not_grow_the_stack() {
     let script = "function half(n) { for (var i = 0, total = 0; i < n; i++) total += i / 2; return total; }
         half(50000)";
-    let run = Run::traced(script, &format!("{ALONE} --set policy.waiting_budget=0"));
+    let run = Run::traced(script, &format!("{ALONE} --set policy.longest_budget=0"));
     assert_eq!(run.output, "624987500\n");
     assert!(run.hand_backs_in("half") > 49_000);
 }
