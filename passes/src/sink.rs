@@ -12,7 +12,7 @@
 //! than boxing on every turn of a loop for the sake of its exit. So each block gets its own box, just before
 //! its first use there. A box is pure, and its operand dominates all its uses, so this is always legal.
 //!
-//! `gvn` and `licm` undo it, which is why it comes last.
+//! `gvn` and `licm` undo it, which is why it comes after them.
 
 use patas_mir::{Block, Cfg, Graph, Module, Node, Op};
 use rustc_hash::FxHashMap;

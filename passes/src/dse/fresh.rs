@@ -6,7 +6,7 @@
 //! side by side, which suits `memory`.
 
 use cranelift_entity::EntitySet;
-use patas_mir::{Block, Graph, Node, Op, Storage};
+use patas_mir::{Block, Graph, Node, Op, Storage, Terminator};
 
 use super::Place;
 use crate::analysis::{initial_word, is_allocation};
@@ -41,7 +41,10 @@ pub(super) fn fold_into_allocations(graph: &mut Graph, block: Block, context: &m
     if has_folded {
         let (placed, rest) = holder.finish();
         graph.blocks[block].nodes = placed;
-        edit::append(graph, block, rest);
+        // Nothing can use them after a dead end, whose `bail` must stay last.
+        if graph.blocks[block].terminator != Terminator::Unreachable {
+            edit::append(graph, block, rest);
+        }
     }
 }
 

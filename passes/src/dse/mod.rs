@@ -72,19 +72,26 @@ impl Pass for Dse {
 struct Place {
     field: &'static Field,
     cell: Node,
-    index: Option<Node>,
+    index: Index,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Index {
+    Known(i32),
+    Value(Node),
 }
 
 impl Place {
     fn of(graph: &Graph, access: Node) -> Option<Self> {
         let operand = |index: usize| graph.unchecked(graph.operands(access)[index]);
-        match graph.op(access) {
-            Op::Load(field) | Op::Store(field, _) => Some(Self { field, cell: operand(0), index: None }),
+        let (field, index) = match graph.op(access) {
+            Op::Load(field) | Op::Store(field, _) => (field, Index::Known(0)),
             Op::LoadAt(field) | Op::StoreAt(field, _) => {
-                Some(Self { field, cell: operand(0), index: Some(operand(1)) })
+                (field, graph.int32_constant(operand(1)).map_or(Index::Value(operand(1)), Index::Known))
             }
-            _ => None,
-        }
+            _ => return None,
+        };
+        Some(Self { field, cell: operand(0), index })
     }
 
     fn written_by(graph: &Graph, node: Node) -> Option<Self> {

@@ -44,6 +44,8 @@ settings! {
         budget: usize = 600,
         /// How many nodes may be copied for each that a turn of the loop is expected to lose.
         size_per_saving: usize = 20,
+        /// A loop of up to this many nodes is peeled even if no saving is expected.
+        small_size: usize = 0,
     }
 }
 
@@ -125,16 +127,18 @@ impl Peel {
             let saving = if size <= self.max_size { estimate.saving() } else { 0 };
             let objections = [
                 (size > self.max_size, "too large"),
-                (size > saving.saturating_mul(self.size_per_saving), "too little to gain"),
-                (spent + size > self.budget, "the budget is spent"),
                 (
-                    saving > 0 && unclosable.contains(&id),
-                    "an exit after it rebuilds a cell that it describes",
+                    size > self.small_size.max(saving.saturating_mul(self.size_per_saving)),
+                    "too little to gain",
                 ),
+                (spent + size > self.budget, "the budget is spent"),
             ];
             let first_node = data.blocks.iter().find_map(|&block| graph.blocks[block].nodes.first());
             let origin = first_node.map(|&node| graph.nodes[node].origin).unwrap_or_default();
-            if let Some((_, objection)) = objections.into_iter().find(|&(holds, _)| holds) {
+            let objection = objections.into_iter().find_map(|(holds, objection)| holds.then_some(objection));
+            let is_unclosable =
+                || unclosable.contains(&id).then_some("an exit after it uses its description of a cell");
+            if let Some(objection) = objection.or_else(is_unclosable) {
                 context.remark(origin, format_args!("loop of size {size} not peeled: {objection}"));
                 continue;
             }
