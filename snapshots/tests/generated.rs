@@ -55,6 +55,15 @@ fn with_a_standard_start_and_a_random_end() -> Result<(), Error> {
     })
 }
 
+/// Few loops are worth peeling, but it must be right for all.
+#[test]
+fn with_every_loop_peeled_twice() -> Result<(), Error> {
+    check(5, |_| {
+        let twice = standard().add("peel", Place::after("licm")).unwrap();
+        twice.set("peel.small_size", "200").unwrap()
+    })
+}
+
 /// Otherwise the tests above would say nothing about it.
 #[test]
 fn the_programs_give_every_pass_something_to_do() -> Result<(), Error> {

@@ -1,6 +1,7 @@
 // remarks: memory: no barrier: the cell is young or already remembered
 // remarks: memory: no barrier: the value is never a cell
 // remarks: memory: 2 allocations folded
+// bails: Kind in makeAroundCheck
 // Each function leaves a new cell that only an older one refers to. Without its barrier, it is freed.
 function box(n) {
   return { n: n };
@@ -33,8 +34,18 @@ function make(n) {
   return holder;
 }
 
+// The check between the two allocations keeps them apart. It fails in the end, when only one has been made.
+function makeAroundCheck(n) {
+  var holder = { first: null, second: null };
+  seen = holder;
+  var next = n + 1;
+  holder.second = { n: next };
+  return holder;
+}
+
 // Only one arm forces a barrier.
 function fillOneArm(holder, both, first, second) {
+  holder.third = 0;
   if (both) {
     holder.first = first;
     holder.third = first;
@@ -74,23 +85,31 @@ function fillCards(array, i, first, second) {
   array[i + 2000] = second;
 }
 
-var seen;
-var holders = [];
-for (var i = 0; i < 4; i++) holders.push({ first: null, second: null, third: null });
-var large = [];
+// So many functions go through this one call that none is inlined.
+function call(f, a, b, c, d) {
+  return f(a, b, c, d);
+}
+
+// Each case has a loop of its own, so that collections fall inside it, and not just between cases.
+function repeat(turns, turn) {
+  var holder = { first: null, second: null, third: null }, total = 0;
+  for (var n = 0; n < turns; n++) total += (call(turn, holder, n) || holder).second.n;
+  churn();
+  return total;
+}
+
+var seen, large = [];
 for (var i = 0; i < 4200; i++) large.push(null);
 
-var total = 0;
-for (var n = 0; n < 150; n++) {
-  fill(holders[0], n, box(n));
-  fillAround(holders[1], large, n);
-  fillOneArm(holders[2], n & 1, large, box(n));
-  choose(holders[3], n, box(n));
-  fillCards(large, n, box(n), box(n));
-  var made = [make(n), fillInLoop(null, n)], pair = ring(n);
-  churn();
-  for (var i = 0; i < 4; i++) total += holders[i].second.n;
-  total += large[n].n + large[n + 2000].n + made[0].second.n + made[1].second.n + pair[0][1].n;
-  total += made[0].first.length;
-}
-print(total);
+print(repeat(1500, function (holder, n) { call(fill, holder, n, box(n)); }));
+print(repeat(1500, function (holder, n) { call(fillAround, holder, large, n); }));
+print(repeat(1500, function (holder, n) { return call(make, n); }));
+print(repeat(1500, function (holder, n) { return call(makeAroundCheck, n); }));
+print(repeat(1500, function (holder, n) { call(fillOneArm, holder, n < 50 && n & 1, large, box(n)); }));
+print(repeat(1500, function (holder, n) { return call(fillInLoop, null, n); }));
+print(repeat(1500, function (holder, n) { call(choose, holder, -n, null); call(choose, holder, n, box(n)); }));
+print(repeat(1500, function (holder, n) { return { second: call(ring, n)[0][1] }; }));
+print(repeat(1500, function (holder, n) { call(fillCards, large, n, box(n), box(n)); return { second: large[2000] }; }));
+
+// The collections that follow walk over whatever the optimised code had claimed when it bailed out.
+print(call(makeAroundCheck, "text").second.n, repeat(1500, function (holder, n) { holder.second = box(n); }));

@@ -1,11 +1,11 @@
 // remarks: dse: store<shape> is overwritten
 // remarks: dse: store_at<inline_slot> changes nothing
 // remarks: dse: folded into its allocation
+// bails: Kind in aroundCheck
 // Between two stores to one place, something looks at the first.
 function aroundCheck(o, n) {
   o.x = 1;
-  var sum = n + n;
-  if (sum > 0x7fffffff) return o.x;
+  var sum = n + 1;
   o.x = 2;
   return sum;
 }
@@ -34,7 +34,6 @@ function restore(o) {
 }
 function restoreAfterAlias(o, other) {
   var saved = o.x;
-  other.y;
   other.x = 9;
   o.x = saved;
 }
@@ -68,19 +67,25 @@ function link(name) {
   return new Link(name);
 }
 
+// So many functions go through this one call that none is inlined.
+function call(f, a, b, c, d) {
+  return f(a, b, c, d);
+}
+
 var looks = [function (o) { return o.x; }, function (o) { return o.x | 0; }, function (o) { return +o.x; }];
 var o = { x: 0, y: 0 }, other = { x: 7, y: 0 }, total = 0, text;
 for (var n = 0; n < 60; n++) {
-  total += aroundCheck(o, n) + aroundCall(o, looks[n % 3]) + aroundAlias(o, n & 1 ? o : other);
-  inOneArm(o, n & 1);
+  var either = n & 1 ? o : other;
+  total += call(aroundCheck, o, n) + call(aroundCall, o, looks[n % 3]) + call(aroundAlias, o, either);
+  call(inOneArm, o, n & 1);
   total += o.x;
-  restore(o);
-  restoreAfterAlias(o, n & 1 ? o : other);
+  call(restore, o);
+  call(restoreAfterAlias, o, either);
   total += o.x;
-  twice(o);
+  call(twice, o);
   total += o.x;
-  var made = link("n" + n);
-  text = JSON.stringify(grow({}, n, made.self.child.parent.child.list));
+  var made = call(link, "n" + n);
+  text = JSON.stringify(call(grow, {}, n, made.self.child.parent.child.list));
 }
-print(total, aroundCheck(o, 0x7fffffff));
+print(total, call(aroundCheck, o, { valueOf: function () { return o.x; } }));
 print(text);
