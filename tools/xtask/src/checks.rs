@@ -30,6 +30,7 @@ pub fn full() -> Result<()> {
     let patas = Engine::patas(workspace::build_patas("release")?);
     check_programs(&patas, &octane::PROGRAMS)?;
     check_memory(&patas)?;
+    workspace::run(workspace::cargo().args(["xtask", "passes"]))?;
     workspace::run(workspace::cargo().args(["xtask", "lox"]))?;
     workspace::run(workspace::cargo().args(["test", "--workspace", "--release"]))
 }

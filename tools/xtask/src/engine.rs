@@ -52,6 +52,13 @@ impl Engine {
         }
     }
 
+    /// What `patas list` prints.
+    pub fn list(&self, parts: &str) -> Result<String> {
+        let mut command = Command::new(&self.program);
+        command.args(["list", parts]);
+        Ok(process::run(command)?.output)
+    }
+
     pub fn version(&self) -> Result<String> {
         let arguments: &[&str] = match self.shell {
             Shell::Patas | Shell::Peer(Peer::Js102) => &["--version"],

@@ -6,6 +6,7 @@ mod checks;
 mod engine;
 mod lox;
 mod octane;
+mod passes;
 mod process;
 mod script;
 mod workspace;
@@ -23,6 +24,8 @@ enum Task {
     Octane(checks::OctaneOptions),
     /// Run the Lox test suite under each tier setting
     Lox(lox::Options),
+    /// Check that the benchmarks give the same results with passes left out and in random orders
+    Passes(passes::Options),
     /// Run .ci/run, and then the slow checks
     Full,
 }
@@ -32,6 +35,7 @@ fn main() -> ExitCode {
         Task::Bench(options) => bench::run(&options),
         Task::Octane(options) => checks::octane(&options),
         Task::Lox(options) => lox::run(&options),
+        Task::Passes(options) => passes::run(&options),
         Task::Full => checks::full(),
     };
     match outcome {

@@ -22,6 +22,11 @@ pub fn scoring_script(program: &str) -> Result<PathBuf> {
     script::assemble(program, &json!({}), &parts(program)?)
 }
 
+/// A script that does a fixed amount of work: as many iterations as the program itself names.
+pub fn timing_script(program: &str) -> Result<PathBuf> {
+    script::assemble(&format!("{program}-fixed"), &json!({ "fixed": true }), &parts(program)?)
+}
+
 /// A script that runs the program just long enough to pass its own checks.
 pub fn checking_script(program: &str) -> Result<PathBuf> {
     script::assemble(

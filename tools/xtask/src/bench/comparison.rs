@@ -102,7 +102,7 @@ impl<'a> Comparison<'a> {
 }
 
 /// There is none if a number is missing, since leaving out a failure would flatter the engine.
-fn geometric_mean(numbers: impl ExactSizeIterator<Item = Option<f64>>) -> Option<f64> {
+pub fn geometric_mean(numbers: impl ExactSizeIterator<Item = Option<f64>>) -> Option<f64> {
     let count = numbers.len() as f64;
     let logarithms: f64 = numbers.map(|number| number.map(f64::ln)).sum::<Option<_>>()?;
     Some((logarithms / count).exp())

@@ -7,6 +7,7 @@ mod calls;
 mod comparison;
 mod lox;
 pub mod memory;
+mod passes;
 mod rounds;
 mod table;
 
@@ -60,6 +61,8 @@ enum Suite {
     Memory,
     /// The time that an empty script takes
     Startup,
+    /// What each pass buys and costs
+    Passes,
 }
 
 impl Suite {
@@ -68,6 +71,7 @@ impl Suite {
             Self::Octane => octane::PROGRAMS.map(str::to_owned).into(),
             Self::Calls => calls::names(),
             Self::Lox => lox::names(),
+            Self::Passes => vec!["passes".to_owned()],
             Self::Memory => vec!["memory".to_owned()],
             Self::Startup => vec!["startup".to_owned()],
         }
@@ -83,6 +87,7 @@ impl Suite {
             }
             Self::Calls => calls::run(names, engines, rounds)?,
             Self::Lox => lox::run(names, &engines[0], rounds)?,
+            Self::Passes => passes::run(&engines[0], rounds)?,
             Self::Memory => memory::run(engines, rounds)?,
             Self::Startup => {
                 let empty = script::assemble("startup", &json!({}), &[])?;

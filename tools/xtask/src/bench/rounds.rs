@@ -22,7 +22,7 @@ pub struct Reading {
 }
 
 pub struct Rounds {
-    count: usize,
+    pub count: usize,
     pub failures: Vec<String>,
 }
 
@@ -66,7 +66,7 @@ impl Rounds {
     }
 }
 
-fn median(mut numbers: Vec<f64>) -> f64 {
+pub fn median(mut numbers: Vec<f64>) -> f64 {
     numbers.sort_by(f64::total_cmp);
     numbers[(numbers.len() - 1) / 2].midpoint(numbers[numbers.len() / 2])
 }
