@@ -78,7 +78,8 @@ impl Engine {
     ///
     /// `function` is `NAME` or `NAME:LINE`, and a method needs only the last part of its name. If that does not
     /// pick out one function, the error lists the candidates. The text has no real address in it; for the
-    /// feedback to be the same in every run too, set [`main_thread`](crate::Options::main_thread).
+    /// feedback to be the same in every run too, set [`main_thread`](crate::Options::main_thread) and
+    /// [`seed`](crate::Options::seed).
     pub fn dump(&mut self, function: &str, stage: &Stage, target: Option<&Triple>) -> Result<String, Error> {
         let (name, function) = (function, self.find_with_body(function)?);
         match stage {

@@ -54,6 +54,8 @@ pub struct Options {
     pub eager: bool,
     /// Compile on the main thread, so that a program makes the same code in every run.
     pub main_thread: bool,
+    /// Where a language starts its random numbers. Without one, they differ in each run.
+    pub seed: Option<u64>,
     /// Check every kind of IR whenever it is made or changed.
     pub verify: bool,
     /// Let the language show programs the runtime's insides, for tests.

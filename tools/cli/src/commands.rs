@@ -34,8 +34,9 @@ pub fn execute(mut builder: Builder, command: Command) -> Result<(), Failure> {
                 // A wrong name should not have to wait for the program.
                 builder.backend_for(triple)?;
             }
-            // Feedback depends on when code arrives, which must not be left to another thread.
+            // Feedback depends on when code arrives and on the program's data, so neither is left to chance.
             builder.options.main_thread = true;
+            builder.options.seed.get_or_insert(0);
             with_engine(builder, language, &options, io::sink(), |engine| {
                 run_all(engine, sources)?;
                 print(&format!("{}\n", engine.dump(&function, &stage, target.as_ref())?.trim_end()))

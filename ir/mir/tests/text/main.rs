@@ -48,8 +48,9 @@ fn a_file_as_an_editor_saved_it_reads_like_a_clean_one() {
 
 #[test]
 fn a_long_list_wraps_and_reads_back() {
-    let text = parse(&format!("function(x) {{\ny = call x{}\nreturn y\n}}", ", x".repeat(100))).to_string();
-    assert!(text.lines().count() > 7, "{text}");
+    let text =
+        parse(&format!("function(x) {{\ny = call x{}\nreturn y\n}}", ", x".repeat(50_000))).to_string();
+    assert!(text.lines().count() > 1000);
     assert_eq!(parse(&text).to_string(), text);
 }
 

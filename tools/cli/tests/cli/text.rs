@@ -14,7 +14,7 @@ function work(n) {
     for (var key in new Point(1, 2)) total += key.charCodeAt(0);
     return "t" + total + list.length + arguments.length;
 }
-for (var k = 0; k < 200; k++) work(5);
+for (var k = 0; k < 200; k++) work(5 + (Math.random() * 9 | 0));
 "#;
 
 const SQUARE: &str = "

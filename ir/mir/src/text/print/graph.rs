@@ -2,7 +2,6 @@
 
 use cranelift_entity::SecondaryMap;
 use patas_bytecode::Pc;
-use pretty::RcDoc;
 
 use super::Names;
 use super::names::Numbering;
@@ -38,14 +37,21 @@ pub(super) struct Printer<'a> {
     origin: Option<(InlineId, Pc)>,
 }
 
-/// `head` and then `items` between commas, wrapped if they are many.
-fn list(head: String, items: Vec<String>, tail: &str) -> String {
-    let one_line = [&head, &items.join(", "), tail].concat();
-    if one_line.len() <= WIDTH {
-        return one_line.trim_end().to_owned();
+/// `text` and then `items` between commas, wrapped if they are many.
+fn list(mut text: String, items: Vec<String>, tail: &str) -> String {
+    let mut line_start = 0;
+    for (index, item) in items.iter().enumerate() {
+        let end = if index + 1 == items.len() { tail } else { "," };
+        if index > 0 && text.len() - line_start + 1 + item.len() + end.len() > WIDTH {
+            line_start = text.len() + 1;
+            text += "
+        ";
+        } else if index > 0 {
+            text += " ";
+        }
+        text.extend([item, end]);
     }
-    let items = RcDoc::<()>::intersperse(items, RcDoc::text(",").append(RcDoc::softline())).nest(8);
-    RcDoc::text(head).append(items).append(tail).pretty(WIDTH).to_string().trim_end().to_owned()
+    text.trim_end().to_owned()
 }
 
 /// Keeps text to its line, and from passing for a note.

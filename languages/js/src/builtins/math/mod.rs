@@ -89,6 +89,9 @@ impl Random {
 }
 
 pub fn install(vm: &mut Vm) -> Result<()> {
+    if let Some(seed) = vm.options.seed {
+        globals(vm).builtins.random.0.replace(SmallRng::seed_from_u64(seed));
+    }
     let math = install_namespace(vm, "Math", FUNCTIONS, CONSTANTS)?;
     Tags::add(vm, math, "Math");
     Ok(())
