@@ -158,6 +158,8 @@ instructions! {
     /// Gives 1 if the test holds, and 0 if not.
     Set set {} [to] (test: Test);
     Select select {width: Width} [to] (test: Test, if_true: Register, if_false: Register);
+    /// Rotates an `I32` by 1 to 31 bits.
+    RotateLeft rotate_left {count: u32} [to] (from: Register);
     /// Adds one to an `I32` in memory.
     Increment increment {} [] (address: Address);
     /// Subtracts unsigned `I64`s, and jumps if the left is below the right.

@@ -113,6 +113,8 @@ ops! {
     /// An `Int` that exits on overflow or a zero divisor, where the program would notice. So it is a guard:
     /// whatever its uses, only a proof that it cannot fail removes the checks.
     StrictInt(op: IntOp) "strict_int" [Int32, Int32] -> Int32, GUARD;
+    /// Uses the low five bits of the count, as shifts do.
+    RotateLeft "rotate_left" [Int32, Int32] -> Int32, PURE;
     Float(op: FloatOp) "float" [Float64, Float64] -> Float64, PURE;
     FloatUnary(op: FloatUnary) "float_unary" [Float64] -> Float64, PURE;
 

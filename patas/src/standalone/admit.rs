@@ -72,7 +72,7 @@ fn is_self_contained(op: Op) -> bool {
         Op::Parameter(ty) | Op::Box(ty) => ty.is_scalar(),
         Op::Const(constant) => constant.ty().is_scalar() && constant.bits().is_some(),
         Op::Int32ToFloat | Op::Uint32ToFloat | Op::FloatToInt32(_) | Op::TruncateToInt32 => true,
-        Op::Int(..) | Op::StrictInt(_) | Op::Float(_) | Op::FloatUnary(_) => true,
+        Op::Int(..) | Op::StrictInt(_) | Op::RotateLeft | Op::Float(_) | Op::FloatUnary(_) => true,
         Op::CompareInt(_) | Op::CompareFloat(_) | Op::Same | Op::Not | Op::Select => true,
         Op::Guard(_) | Op::GuardSame(_) | Op::GuardBounds | Op::Bail(_) | Op::Checkpoint => true,
         _ => false,

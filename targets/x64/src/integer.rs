@@ -247,6 +247,19 @@ impl Encoder<'_> {
         Ok(())
     }
 
+    pub fn rotate_left(&mut self, to: Register, from: Register, count: u8) {
+        if self.features.bmi2 && to != from {
+            self.vex(Opcode(Prefix::XF2, Map::X0F3A, 0xF0), I32, to, None, from.into()); // rorx
+            self.code.put(&[32 - count]);
+        } else {
+            if to != from {
+                self.mov(I32, to, from.into());
+            }
+            self.op(I32, &[0xC1], 0, to.into()); // rol
+            self.code.put(&[count]);
+        }
+    }
+
     /// `idiv` needs `rax` and `rdx`. Saving them costs little beside it, and spares everybody a constraint.
     fn divide(&mut self, op: IntOp, to: Register, left: Register, right: Operand) -> Result<(), Refusal> {
         if left == SCRATCH {

@@ -87,6 +87,7 @@ impl Backend for X64 {
             Inst::AddressOfLabel { to, label } => x64.lea(Width::Pointer, to, label.into()),
             Inst::Int { op, width, to, left, right } => x64.int(op, width, to, left, right)?,
             Inst::Checked { op, to, left, right, overflow } => x64.checked(op, to, left, right, overflow)?,
+            Inst::RotateLeft { count, to, from } => x64.rotate_left(to, from, count as u8),
             Inst::Increment { address } => x64.increment(address),
             Inst::SubtractOrBorrow { right, to, left, borrow } => {
                 x64.subtract_or_borrow(to, left, right, borrow)
@@ -131,6 +132,7 @@ impl Backend for X64 {
                 _ => true,
             },
             Inst::Checked { op, right, .. } => !matches!((op, right), (Mul, Operand::Immediate(_))),
+            Inst::RotateLeft { .. } => !self.features.bmi2,
             Inst::Float { .. } => !self.features.avx,
             _ => false,
         }

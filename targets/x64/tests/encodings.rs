@@ -102,6 +102,15 @@ fn integer_instructions() {
 }
 
 #[test]
+fn rotations() {
+    for (a, b) in pairs(Class::Int, Class::Int) {
+        let [x, y] = [a, b].map(|register| name(register, I32));
+        let expected = if a == b { format!("rol {x}, 0x19") } else { format!("rorx {x}, {y}, 7") };
+        check(|asm| asm.rotate_left(25, a, b), expected);
+    }
+}
+
+#[test]
 fn constants_take_their_shortest_form() {
     for register in all(Class::Int) {
         let [short, long] = [I32, I64].map(|width| name(register, width));

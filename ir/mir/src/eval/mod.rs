@@ -106,6 +106,7 @@ pub fn evaluate(op: Op, operands: &[u64], machine: &mut impl Machine) -> Result<
 
         Op::Int(op, checks) => from_int(checked_int(op, checks, int(0), int(1)).map_err(Stop::Exit)?),
         Op::StrictInt(op) => from_int(strict_int(op, int(0), int(1)).map_err(Stop::Exit)?),
+        Op::RotateLeft => from_int(int(0).rotate_left(int(1) as u32)),
         Op::Float(op) => arithmetic::float(op, float(0), float(1)).to_bits(),
         Op::FloatUnary(op) => arithmetic::float_unary(op, float(0)).to_bits(),
 

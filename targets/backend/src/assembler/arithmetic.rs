@@ -17,6 +17,13 @@ impl Assembler<'_> {
         self.store(I32, address, count);
     }
 
+    pub(super) fn expand_rotate_left(&mut self, to: Register, from: Register, count: u32) {
+        let wrapped = self.scratch();
+        self.int(IntOp::ShiftRightUnsigned, I32, wrapped, from, i32::BITS - count);
+        self.int(IntOp::ShiftLeft, I32, to, from, count);
+        self.int(IntOp::Or, I32, to, to, wrapped);
+    }
+
     pub(super) fn expand_subtract(&mut self, to: Register, left: Operand, right: u64, borrow: Label) {
         self.mov(I64, to, left);
         self.branch(Test::compare(I64, to, Condition::Below, right), borrow);

@@ -227,6 +227,7 @@ impl<'a> Assembler<'a> {
             Inst::Select { width, to, test, if_true, if_false } => {
                 self.choose(width, to, test, if_true.into(), if_false.into());
             }
+            Inst::RotateLeft { count, to, from } => self.expand_rotate_left(to, from, count),
             Inst::Increment { address } => self.expand_increment(address),
             Inst::SubtractOrBorrow { right, to, left, borrow } => {
                 self.expand_subtract(to, left, right, borrow)

@@ -84,6 +84,22 @@ impl Lowering<'_> {
         }
     }
 
+    pub(super) fn rotation(&mut self, node: Node) {
+        let [value, count] = self.ordered(node, false);
+        let (from, to) = (self.register(value), self.result(node));
+        match self.constant(count).map(|count| count as u32 % i32::BITS) {
+            Some(0) => self.mov(I32, to, from),
+            Some(count) => self.rotate_left(count, to, from),
+            None => {
+                let (count, zero) = (self.register(count), self.copy(I32, 0));
+                let rest = self.compute(IntOp::Sub, I32, zero, count);
+                let wrapped = self.compute(IntOp::ShiftRightUnsigned, I32, from, rest);
+                let shifted = self.compute(IntOp::ShiftLeft, I32, from, count);
+                self.int(IntOp::Or, I32, to, shifted, wrapped);
+            }
+        }
+    }
+
     /// It comes before the multiplication, which can then overwrite a factor.
     fn check_sign_of_product(&mut self, node: Node, left: Register, right: Operand) {
         match right {

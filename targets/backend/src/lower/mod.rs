@@ -201,6 +201,7 @@ impl Lowering<'_> {
             Op::FloatToInt32(checks) => self.float_to_int32(node, checks),
             Op::Int(op, checks) => self.int_op(node, op, checks),
             Op::StrictInt(op) => self.strict_int_op(node, op),
+            Op::RotateLeft => self.rotation(node),
             Op::Float(op) => self.float_op(node, op),
 
             Op::CompareInt(_)

@@ -27,6 +27,7 @@ impl Backend for Bare {
         match *inst {
             Inst::Set { .. }
             | Inst::Select { .. }
+            | Inst::RotateLeft { .. }
             | Inst::Increment { .. }
             | Inst::SubtractOrBorrow { .. } => Err(Refusal::Instruction),
             Inst::Move { from: Operand::Memory(address), .. } if address.index.is_some() => {

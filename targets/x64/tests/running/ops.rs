@@ -150,6 +150,13 @@ fn int32_arithmetic_with_every_set_of_checks() {
 }
 
 #[test]
+fn rotation() {
+    for mut rig in Rig::all() {
+        check_op(&mut rig, Op::RotateLeft, Type::Int32, &ints());
+    }
+}
+
+#[test]
 fn double_arithmetic_and_conversions() {
     for mut rig in Rig::all() {
         rig.any_nan_will_do = true;
