@@ -10,6 +10,7 @@
 //! Each exact double that a truncation needs gets a wrapping int32 twin. The doubles stay for any other uses.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
+use patas_layout::number;
 use patas_mir::{Cfg, Checks, Constant, FloatOp, Graph, IntOp, Node, Op};
 
 use super::width::Widths;
@@ -22,8 +23,7 @@ pub(super) fn compute_in_int32(graph: &mut Graph, cfg: &Cfg, widths: &Widths) ->
             Op::TruncateToInt32 => {
                 let value = graph.operands(node)[0];
                 wanted.extend(
-                    (widths.is_exact(value) || is_quotient_by_constant(graph, widths, value))
-                        .then_some(value),
+                    (widths.is_exact(value) || is_quotient_by_constant(graph, value)).then_some(value),
                 );
             }
             Op::Float(_) if wanted.contains(node) => wanted.extend(graph.operands(node).iter().copied()),
@@ -47,7 +47,7 @@ pub(super) fn compute_in_int32(graph: &mut Graph, cfg: &Cfg, widths: &Widths) ->
                 }
                 _ if !wanted.contains(node) => continue,
                 (Op::Const(Constant::Float64(bits)), _) => {
-                    Op::Const(Constant::Int32(f64::from_bits(bits) as i32))
+                    Op::Const(Constant::Int32(number::truncate_to_int32(f64::from_bits(bits))))
                 }
                 (Op::Float(op), _) => Op::Int(int_op(op), Checks::empty()),
                 _ => {
@@ -67,11 +67,12 @@ pub(super) fn compute_in_int32(graph: &mut Graph, cfg: &Cfg, widths: &Widths) ->
 
 /// Such a quotient is not exact, but it is never rounded as far as the next whole number. A divisor that
 /// varies is left alone, because dividing integers is then no faster.
-fn is_quotient_by_constant(graph: &Graph, widths: &Widths, node: Node) -> bool {
+fn is_quotient_by_constant(graph: &Graph, node: Node) -> bool {
     let (Op::Float(FloatOp::Div), &[dividend, divisor]) = (graph.op(node), graph.operands(node)) else {
         return false;
     };
-    graph.op(dividend) == Op::Int32ToFloat && graph.constant(divisor).is_some() && widths.is_exact(divisor)
+    let Some(Constant::Float64(divisor)) = graph.constant(divisor) else { return false };
+    graph.op(dividend) == Op::Int32ToFloat && number::exact_int32(f64::from_bits(divisor)).is_some()
 }
 
 fn int_op(op: FloatOp) -> IntOp {

@@ -1,7 +1,6 @@
 //! How large each whole number could get if no check stopped it.
 
 use cranelift_entity::SecondaryMap;
-use patas_layout::number;
 use patas_mir::{Cfg, Constant, FloatOp, Graph, IntOp, Node, Op, Storage, Type};
 
 const INT32: u32 = 31;
@@ -33,7 +32,7 @@ impl Widths {
         let of = |value: i32| u64::from(value.unsigned_abs()).next_power_of_two().ilog2();
         Some(match graph.op(node) {
             Op::Const(Constant::Int32(value)) => of(value),
-            Op::Const(Constant::Float64(bits)) => of(number::exact_int32(f64::from_bits(bits))?),
+            Op::Const(Constant::Float64(bits)) => whole_width(f64::from_bits(bits))?,
             Op::Int32ToFloat => width(0)?.min(INT32),
             Op::Uint32ToFloat => UINT32,
             Op::Int(IntOp::Add | IntOp::Sub, _) | Op::Float(FloatOp::Add | FloatOp::Sub) => {
@@ -49,4 +48,10 @@ impl Widths {
             _ => (graph.nodes[node].ty == Some(Type::Int32)).then_some(INT32)?,
         })
     }
+}
+
+/// A whole constant need not be an int32, and the constants of hash functions seldom are.
+fn whole_width(value: f64) -> Option<u32> {
+    let magnitude = (value.abs() as u64).checked_next_power_of_two()?;
+    (value.fract() == 0.0).then(|| magnitude.ilog2())
 }
