@@ -79,6 +79,17 @@ impl IntOp {
     pub fn commutes(self) -> bool {
         matches!(self, Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor)
     }
+
+    /// The right operand that leaves the bits of the left one as they are.
+    pub fn identity(self) -> Option<i32> {
+        match self {
+            Self::Add | Self::Sub | Self::Or | Self::Xor => Some(0),
+            Self::ShiftLeft | Self::ShiftRight | Self::ShiftRightUnsigned => Some(0),
+            Self::Mul | Self::Div => Some(1),
+            Self::And => Some(-1),
+            Self::Rem => None,
+        }
+    }
 }
 
 /// An operation on two doubles. A remainder is a helper, since few machines have one.

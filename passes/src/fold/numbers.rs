@@ -37,7 +37,7 @@ impl Folder<'_> {
         checks: Checks,
         checked_alike: impl Fn(IntOp) -> Op,
     ) -> Option<Folded> {
-        use IntOp::{Add, And, Div, Mul, Or, ShiftLeft, ShiftRight, ShiftRightUnsigned, Sub, Xor};
+        use IntOp::{Add, Div, Mul, ShiftRightUnsigned, Sub};
         let [left, right] = self.operands(node);
         let Some(constant) = self.graph.int32_constant(right) else {
             let swaps = op.commutes() && self.graph.constant(left).is_some();
@@ -45,10 +45,13 @@ impl Folder<'_> {
         };
         // `(a + b) | 0` stays until it is settled whether the sum keeps its check.
         let is_settled = self.graph.effects(left).exits != Exits::ToConvert;
+        let may_go = match op {
+            Add | Sub | Mul | Div => true,
+            ShiftRightUnsigned => is_settled && checks.is_empty(),
+            _ => is_settled,
+        };
         match (op, constant) {
-            (Add | Sub, 0) | (Mul | Div, 1) => Some(Folded::Value(left)),
-            (Or | Xor | ShiftLeft | ShiftRight, 0) | (And, -1) if is_settled => Some(Folded::Value(left)),
-            (ShiftRightUnsigned, 0) if is_settled && checks.is_empty() => Some(Folded::Value(left)),
+            _ if may_go && op.identity() == Some(constant) => Some(Folded::Value(left)),
             (Mul, -1) if !checks.contains(Checks::NEGATIVE_ZERO) => {
                 let zero = self.constant(node, Constant::Int32(0));
                 Some(Folded::node(checked_alike(Sub), &[zero, left]))
