@@ -82,6 +82,12 @@ impl Builder {
         self.edit_passes(|passes| passes.knowing(pass).add(name, place))
     }
 
+    /// Runs a pass of your own wherever the one called `old` ran. They may have the same name.
+    pub fn replace_pass<I: Ir>(self, old: &str, pass: impl Pass<I> + Clone + 'static) -> Result<Self, Error> {
+        let name = pass.name();
+        self.edit_passes(|passes| passes.knowing(pass).replace(old, name))
+    }
+
     /// Adds a register allocator to those that can be [chosen](Self::use_allocator).
     pub fn allocator(mut self, allocator: impl Allocator + 'static) -> Self {
         self.allocators.push(Arc::new(allocator));
