@@ -7,6 +7,7 @@ pub mod analysis;
 mod dce;
 mod dse;
 pub mod edit;
+pub mod egg;
 mod fold;
 mod gvn;
 mod inline;
@@ -24,6 +25,7 @@ mod thread;
 mod truncate;
 mod unbox;
 
+pub use self::egg::Egg;
 pub use dce::Dce;
 pub use dse::Dse;
 pub use fold::Fold;
@@ -72,6 +74,8 @@ pub fn standard() -> Pipeline {
         // Leave only what the backend needs.
         .then(Strip)
         .then(Dce)
+        // With the checks and all dead uses gone, it is plain which arithmetic may change, and what that saves.
+        .then(Egg::default())
         .then(Straighten)
         .then(Dse::default())
         .then(Sink)
