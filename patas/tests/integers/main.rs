@@ -7,7 +7,7 @@ mod program;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use patas::bytecode::Arithmetic;
+use patas::bytecode::{Arithmetic, Comparison};
 use patas::vm::{Root, Vm};
 use patas::{Builder, Engine, Event, Value};
 use rand::rngs::SmallRng;
@@ -197,6 +197,14 @@ fn summing(overflow: Overflow) -> Vec<Statement> {
 #[test]
 fn a_loop_variable_may_change_its_kind() {
     OVERFLOWS.into_iter().for_each(|overflow| check_everywhere(&summing(overflow)));
+
+    // A comparison takes either kind as a double, so only the showing can tell that this one starts as an integer.
+    let show = || vec![Statement::Show(Variable(3))];
+    let round = vec![
+        Statement::If(Comparison::Less, [Variable(3), Variable(0)], [show(), show()]),
+        Statement::Assign(3, Constant(Value::double(2.0))),
+    ];
+    check_everywhere(&[Statement::Repeat(2, 3, round)]);
 }
 
 #[test]
