@@ -198,11 +198,16 @@ fn summing(overflow: Overflow) -> Vec<Statement> {
 fn a_loop_variable_may_change_its_kind() {
     OVERFLOWS.into_iter().for_each(|overflow| check_everywhere(&summing(overflow)));
 
-    // A comparison takes either kind as a double, so only the showing can tell that this one starts as an integer.
-    let show = || vec![Statement::Show(Variable(3))];
+    // A comparison takes either kind as a double, so only the showing can tell which this variable has.
+    let either = [Variable(2), Constant(Value::double(2.0))].map(|value| vec![Statement::Assign(3, value)]);
     let round = vec![
-        Statement::If(Comparison::Less, [Variable(3), Variable(0)], [show(), show()]),
-        Statement::Assign(3, Constant(Value::double(2.0))),
+        Statement::If(
+            Comparison::Less,
+            [Variable(3), Variable(0)],
+            [vec![Statement::Show(Variable(2))], vec![]],
+        ),
+        Statement::Show(Variable(3)),
+        Statement::If(Comparison::Equal, [Variable(2), Constant(Value::int32(1))], either),
     ];
     check_everywhere(&[Statement::Repeat(2, 3, round)]);
 }

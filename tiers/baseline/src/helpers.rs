@@ -2,15 +2,25 @@
 
 use cranelift_entity::EntityRef;
 use patas_bytecode::{Arithmetic, CallId, ChildId};
-use patas_layout::{Address, Value};
+use patas_layout::{Address, Integers, Value};
 use patas_vm::entry::status;
 use patas_vm::{CallSite, Closure, Elements, Environment, Frame, Function, Site, Vm};
 use smallvec::SmallVec;
 
 use crate::body;
 
-pub extern "C" fn arithmetic(vm: &mut Vm, site: &Site, left: Value, right: Value, op: Arithmetic) -> Value {
-    patas_vm::arithmetic(vm.conventions.integers, op, left, right, site)
+pub extern "C" fn arithmetic(_: &mut Vm, site: &Site, left: Value, right: Value, op: Arithmetic) -> Value {
+    patas_vm::arithmetic(Integers::FormOfDouble, op, left, right, site).expect("both operands are numbers")
+}
+
+pub extern "C" fn own_type_arithmetic(
+    _: &mut Vm,
+    site: &Site,
+    left: Value,
+    right: Value,
+    op: Arithmetic,
+) -> Value {
+    patas_vm::arithmetic(Integers::OwnType, op, left, right, site)
         .expect("the thunk sends the rest to the site")
 }
 

@@ -64,7 +64,7 @@ fn numbers(asm: &mut Assembler, registers: Registers, operation: Operation) {
     asm.branch(!Test::has_kind(right, operation.takes()), stubs);
     asm.out_of_line(stubs, Assembler::jump_to_next_stub);
 
-    let op = match operation {
+    let (op, helper) = match operation {
         Operation::Compare(op) => {
             find_doubles(asm, registers);
             take_doubles(asm, registers);
@@ -72,9 +72,11 @@ fn numbers(asm: &mut Assembler, registers: Registers, operation: Operation) {
             return asm.ret();
         }
         Operation::Arithmetic(op) => {
-            find_doubles(asm, registers);
-            asm.branch(Test::equal(I32, accumulator, 0), rare);
-            op
+            if float_op(op).is_some() {
+                find_doubles(asm, registers);
+                asm.branch(Test::equal(I32, accumulator, 0), rare);
+            }
+            (op, address_of_fn!(helpers::arithmetic))
         }
         Operation::OwnTypes(op) => {
             let [overflow, marked] = [(); 2].map(|()| asm.new_label());
@@ -87,7 +89,7 @@ fn numbers(asm: &mut Assembler, registers: Registers, operation: Operation) {
             asm.branch(Test::equal(I32, accumulator, u32::from(NumbersSeen::DOUBLES.bits())), marked);
             asm.int(IntOp::Or, I32, accumulator, accumulator, u32::from(NumbersSeen::MIXED.bits()));
             asm.bind(marked);
-            op
+            (op, address_of_fn!(helpers::own_type_arithmetic))
         }
     };
     if let Some(op) = float_op(op) {
@@ -98,7 +100,7 @@ fn numbers(asm: &mut Assembler, registers: Registers, operation: Operation) {
     asm.bind(rare);
     asm.mov(I32, spare, op as u32);
     let arguments = [(Pointer, site), (I64, left), (I64, right), (I32, spare)];
-    forward_to_rust(asm, address_of_fn!(helpers::arithmetic), &arguments);
+    forward_to_rust(asm, helper, &arguments);
 }
 
 /// Leaves in the accumulator the marks for the sides that have a double.

@@ -73,8 +73,8 @@ fn as_doubles(op: Arithmetic, left: Value, right: Value, site: &Site) -> Option<
         }
     }
     let (left, right) = site.doubles(left, right)?;
-    if !op.is_bitwise() {
-        return on_doubles(op, left, right);
+    if let Some(result) = on_doubles(op, left, right) {
+        return Some(result);
     }
     let bits =
         checked_int(int_op, Checks::empty(), truncate_to_int32(left), truncate_to_int32(right)).ok()?;
