@@ -1,4 +1,5 @@
-//! Runs every script under `tests/js` in every tier setting, and compares what it prints with its `.out` file.
+//! Runs every script under `tests/js` and `tests/lox` in every tier setting, and compares what it prints with its
+//! `.out` file.
 //!
 //! A script may also state bailouts and remarks that must happen under `eager`, each on a line of its own:
 //!
@@ -21,19 +22,25 @@ use support::{Run, eager, stressed, up_to};
 
 fn scripts() -> Vec<PathBuf> {
     let entries = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let folders = entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/js"));
+    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
+    let folders = ["js", "lox"].into_iter().flat_map(|language| entries(&tests.join(language)));
     let mut scripts: Vec<_> = folders.flat_map(|folder| entries(&folder)).collect();
-    scripts.retain(|path| path.extension().is_some_and(|extension| extension == "js"));
+    scripts.retain(|path| path.extension().is_some_and(|extension| extension != "out"));
     scripts.sort();
     assert!(!scripts.is_empty());
     scripts
+}
+
+fn run_unchecked(builder: &Builder, path: &Path) -> Run {
+    let language = builder.language_for(path.extension().unwrap().to_str().unwrap()).unwrap();
+    Run::in_language(builder, language, &fs::read_to_string(path).unwrap())
 }
 
 /// Runs a script, and checks its output.
 fn run(builder: &Builder, path: &Path) -> Run {
     // Shown only on failure, and then it names the script that crashed.
     eprintln!("running {}", path.display());
-    let run = Run::of(builder, &fs::read_to_string(path).unwrap());
+    let run = run_unchecked(builder, path);
     assert_eq!(run.report, None, "in {}", path.display());
     let expected = fs::read_to_string(path.with_extension("out")).unwrap();
     for (line, (printed, expected)) in (1..).zip(run.output.lines().zip(expected.lines())) {
@@ -72,6 +79,14 @@ fn up_to_baseline() {
 #[test]
 fn in_baseline_at_once() {
     assert_each_reached("baseline", &run_all(&eager(up_to("baseline"))));
+}
+
+/// Under `verify`, baseline code hands most stubs to their checker, and so does not run their machine code.
+#[test]
+fn in_baseline_at_once_with_unchecked_stubs() {
+    let mut builder = up_to("baseline");
+    builder.options.eager = true;
+    assert_each_reached("baseline", &run_all(&builder));
 }
 
 #[test]
@@ -141,7 +156,7 @@ fn the_stated_bailouts_happen_and_cover_every_cause() {
         if wanted.is_empty() {
             continue;
         }
-        let run = Run::of(&eager(Builder::standard()), &text);
+        let run = run_unchecked(&eager(Builder::standard()), &path);
         let seen: BTreeSet<_> = run.events.iter().filter_map(describe_bailout).collect();
         for bailout in wanted {
             stated += &format!("{bailout}\n");
@@ -169,7 +184,7 @@ fn the_stated_remarks_are_made() {
         if wanted.is_empty() {
             continue;
         }
-        let run = Run::of(&eager(Builder::standard()), &text);
+        let run = run_unchecked(&eager(Builder::standard()), &path);
         for (name, part) in wanted {
             let is_it = |event: &Event| matches!(event, Event::Remark { pass, text, .. } if *pass == name && text.contains(part));
             assert!(run.events.iter().any(is_it), "{}: {name} never says `{part}`", path.display());

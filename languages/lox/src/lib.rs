@@ -13,7 +13,9 @@ use std::sync::Arc;
 
 use patas_bytecode::SiteKind;
 use patas_layout::{Immediate, Integers, Truthiness};
-use patas_vm::{Arguments, Conventions, Language, Realm, Report, Result, SiteDefinition, Source, Value, Vm};
+use patas_vm::{
+    Arguments, Conventions, Fault, Language, Realm, Report, Result, SiteDefinition, Source, Value, Vm,
+};
 
 use runtime::{Sites, errors, natives, value};
 
@@ -60,6 +62,14 @@ impl Language for Lox {
 
     fn call_other(&self, vm: &mut Vm, _: Arguments) -> Result<Value> {
         Err(vm.error("Can only call functions and classes."))
+    }
+
+    fn exception_for(&self, vm: &mut Vm, fault: Fault) -> Value {
+        match fault {
+            Fault::StackOverflow => vm.error("Stack overflow."),
+            _ => vm.error(format_args!("Limit reached: {fault}.")),
+        };
+        vm.take_exception()
     }
 
     fn report(&self, vm: &mut Vm, exception: Value) -> Report {

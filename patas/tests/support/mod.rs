@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use patas::js::JavaScript;
 use patas::vm::Vm;
-use patas::{Builder, Engine, Event, Report, Source};
+use patas::{Builder, Engine, Event, Language, Report, Source};
 
 pub const TIERS: [&str; 3] = ["interpreter", "baseline", "warp"];
 
@@ -55,8 +55,12 @@ pub struct Run {
 
 impl Run {
     pub fn of(builder: &Builder, text: &str) -> Self {
+        Self::in_language(builder, &JavaScript, text)
+    }
+
+    pub fn in_language(builder: &Builder, language: &'static dyn Language, text: &str) -> Self {
         let (output, events) = (Output::default(), Rc::new(RefCell::new(Vec::new())));
-        let mut engine = builder.build(&JavaScript).unwrap();
+        let mut engine = builder.build(language).unwrap();
         engine.set_output(output.clone());
         let sink = events.clone();
         engine.listen(move |event| {
@@ -65,7 +69,7 @@ impl Run {
             events.pop_if(|last| matches!((last, event), (Event::Collected(_), Event::Collected(_))));
             events.push(event.clone());
         });
-        let report = engine.run(Source::new("test.js", text)).err();
+        let report = engine.run(Source::new(format!("test.{}", language.extensions()[0]), text)).err();
         Self { output: String::from_utf8(output.0.take()).unwrap(), events: events.take(), report, engine }
     }
 

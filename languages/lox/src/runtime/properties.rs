@@ -1,8 +1,9 @@
 //! Fields and methods. The ready generators cover all but a method that is taken as a value, which must be bound.
 
 use patas_bytecode::Declaration;
+use patas_mir::{Effects, Heap, Type};
 use patas_vm::generators::{self, Found, Place};
-use patas_vm::{Closure, Draft, Fixed, Function, Inputs, Result, Site, Value, Vm, WriteHeap};
+use patas_vm::{Closure, Draft, Fixed, Function, Inputs, Key, Object, Result, Site, Value, Vm, WriteHeap};
 
 use super::class::as_instance;
 use super::entrance::{self, Entrance};
@@ -38,9 +39,11 @@ fn bind(vm: &mut Vm, method: Value, this: Value) -> Result<Value> {
     entrance::wrap(vm, function, this, method.environment())
 }
 
-/// The function of all closures that bind `method`. The method keeps it, under a name that no program can spell.
+/// A method keeps the function of the closures that bind it under this name, which no program can spell.
+const WHEN_BOUND: &str = "when bound";
+
 fn bound_function(vm: &mut Vm, method: Closure) -> Result<Function> {
-    let key = vm.key("when bound");
+    let key = vm.key(WHEN_BOUND);
     if let Some(function) = method.object().field(vm, key).and_then(Fixed::from_value) {
         return Ok(function);
     }
@@ -53,7 +56,8 @@ fn bound_function(vm: &mut Vm, method: Closure) -> Result<Function> {
 
 // ANCHOR: bind_stub
 pub fn get_stub(vm: &mut Vm, site: &Site, inputs: Inputs) -> Option<Draft> {
-    generators::get_field(vm, site, inputs).or_else(|| bind_stub(vm, site, inputs))
+    let bind = if site.is_megamorphic() { bind_any_stub } else { bind_stub };
+    generators::get_field(vm, site, inputs).or_else(|| bind(vm, site, inputs))
 }
 
 /// Binds a method of the first input to the last. It is plain allocation, which Warp can often remove.
@@ -72,3 +76,27 @@ pub fn bind_stub(vm: &mut Vm, site: &Site, [object, ..]: Inputs) -> Option<Draft
     Some(draft.watching(found.watchpoints))
 }
 // ANCHOR_END: bind_stub
+
+patas_vm::helper! {
+    /// The hole unless `name` is a method that has been bound before.
+    static BIND_ANY: Effects::ALLOCATES.reading(Heap::ALL) =>
+        fn bind_any(vm, instance: Object, name: Key, when_bound: Key) -> Value {
+            let mut bind = || {
+                // A field cannot pass for such a method, since no program can get hold of one unbound.
+                let method = Closure::from_value(instance.member(vm, name)?)?;
+                let function = Fixed::from_value(method.object().field(vm, when_bound)?)?;
+                Some(entrance::wrap(vm, function, instance.into(), method.environment()).expect("small cells always fit"))
+            };
+            bind().unwrap_or(Value::HOLE)
+        }
+}
+
+/// Binds a method of any class.
+fn bind_any_stub(vm: &mut Vm, site: &Site, _: Inputs) -> Option<Draft> {
+    let when_bound = vm.key(WHEN_BOUND);
+    Some(Draft::write(1, |w| {
+        let arguments = [w.unbox(Type::Object, w.input(0)), w.value(site.key), w.value(when_bound.into())];
+        let bound = w.call_helper(&BIND_ANY, &arguments);
+        generators::guard_handled(w, bound)
+    }))
+}

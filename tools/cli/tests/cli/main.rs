@@ -3,6 +3,7 @@
 mod bad_input;
 mod compiled;
 mod dump;
+mod lox;
 mod passes;
 mod reports;
 mod run;

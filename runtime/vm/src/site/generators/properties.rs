@@ -82,10 +82,10 @@ pub fn set_field(vm: &mut Vm, site: &Site, [object, ..]: Inputs) -> Option<Draft
     }))
 }
 
-/// `(receiver, arguments...)`: [`Vm::call`] of the receiver's [member](Object::member), with the padding as the
-/// extra value. It is for a call that a site makes, as an overloaded operator does, and Warp can inline it. A
+/// `(receiver, arguments...)`: [`Vm::call`] of the receiver's [member](Object::member), with `extra`, which is
+/// no cell. It is for a call that a site makes, as an overloaded operator does, and Warp can inline it. A
 /// `Call` instruction needs no stub: it has feedback of its own.
-pub fn call_method(vm: &mut Vm, site: &Site, [receiver, ..]: Inputs) -> Option<Draft> {
+pub fn call_method(vm: &mut Vm, site: &Site, [receiver, ..]: Inputs, extra: Value) -> Option<Draft> {
     let object = Object::from_value(receiver)?;
     object.member(vm, site.name())?;
     let found = by_shape(vm, site, object);
@@ -97,7 +97,7 @@ pub fn call_method(vm: &mut Vm, site: &Site, [receiver, ..]: Inputs) -> Option<D
             }
             None => ask(w, site, &MEMBER),
         };
-        let mut operands = vec![method, w.input(0), w.constant(Constant::Boxed(vm.conventions.padding))];
+        let mut operands = vec![method, w.input(0), w.constant(Constant::Boxed(extra))];
         operands.extend((1..site.input_count()).map(|index| w.input(index)));
         w.emit(Op::Call, &operands)
     });
