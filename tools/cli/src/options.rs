@@ -37,7 +37,7 @@ pub struct EngineOptions {
     /// Give programs functions that look inside the engine, for tests
     #[arg(long)]
     test_hooks: bool,
-    /// Check each kind of IR whenever it is made or changed; with --gc-stress, the heap too
+    /// Check each kind of IR whenever it is made or changed, and stubs as they run; with --gc-stress, the heap too
     #[arg(long)]
     verify: bool,
     #[command(flatten)]
