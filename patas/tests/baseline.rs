@@ -28,7 +28,10 @@ fn feedback(run: &mut Run) -> Vec<String> {
 /// Gives how many functions the baseline tier compiled.
 fn assert_agrees_with_the_interpreter(script: &str) -> usize {
     let mut expected = Run::of(&up_to("interpreter"), script);
-    let mut run = Run::of(&eager(up_to("baseline")), script);
+    // Checked stubs never run as machine code, and count their hits otherwise.
+    let mut unchecked = eager(up_to("baseline"));
+    unchecked.options.verify = false;
+    let mut run = Run::of(&unchecked, script);
     assert_eq!((&expected.report, &run.report), (&None, &None));
     for (line, expected) in run.output.lines().zip(expected.output.lines()) {
         assert_eq!(line, expected);
