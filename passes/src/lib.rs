@@ -8,6 +8,7 @@ mod dce;
 mod dse;
 pub mod edit;
 pub mod egg;
+mod escape;
 mod fold;
 mod gvn;
 mod inline;
@@ -28,6 +29,7 @@ mod unbox;
 pub use self::egg::Egg;
 pub use dce::Dce;
 pub use dse::Dse;
+pub use escape::Escape;
 pub use fold::Fold;
 pub use gvn::Gvn;
 pub use inline::Inline;
@@ -49,11 +51,12 @@ pub use unbox::Unbox;
 // ANCHOR: standard
 pub fn standard() -> Pipeline {
     Pipeline::new()
-        // Put the whole program in view, and get its values out of their boxes.
+        // Put the whole program in view, and get its values out of their cells and boxes.
         .then(Inline::default())
         .then(Fold)
         .then(Params)
         .then(Peel::default())
+        .then(Escape::default())
         .then(Unbox)
         .then(Fold)
         .then(Dce)

@@ -16,10 +16,10 @@
 //! header is never copied or skipped to, which keeps the graph reducible and each preheader in place.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use patas_mir::{Block, Cfg, Edge, Graph, Module, Node, Op, ResumeId, Terminator, Type};
+use patas_mir::{Block, Cfg, Edge, Graph, Module, Node, Op, Terminator, Type};
 use patas_settings::{Setting, Tunable, settings};
 
-use crate::analysis::{Places, is_loop_header};
+use crate::analysis::{Places, for_each_use, is_loop_header};
 use crate::edit::Copier;
 use crate::{Context, Pass};
 
@@ -133,23 +133,10 @@ fn copy_for(graph: &mut Graph, edge: &Edge) -> Block {
 fn blocks_with_outside_uses(graph: &Graph, cfg: &Cfg) -> EntitySet<Block> {
     let places = Places::new(graph, cfg);
     let mut exporters = EntitySet::new();
-    let mut last_seen_in: SecondaryMap<ResumeId, Option<Block>> = SecondaryMap::new();
-    for &block in cfg.order() {
-        let mut used = |value: Node| {
-            if places.block(value) != block {
-                exporters.insert(places.block(value));
-            }
-        };
-        let data = &graph.blocks[block];
-        data.terminator.uses().for_each(&mut used);
-        for &node in &data.nodes {
-            graph.operands(node).iter().copied().for_each(&mut used);
-            let mut next = graph.nodes[node].exit.map(|exit| exit.resume);
-            while let Some(id) = next.filter(|&id| last_seen_in[id].replace(block) != Some(block)) {
-                graph.resume_points[id].values.iter().for_each(|&(_, value)| used(value));
-                next = graph.resume_points[id].parent;
-            }
+    for_each_use(graph, cfg, |value, block| {
+        if places.block(value) != block {
+            exporters.insert(places.block(value));
         }
-    }
+    });
     exporters
 }

@@ -1,7 +1,7 @@
 //! Where nodes stand, and how blocks are entered.
 
 use cranelift_entity::SecondaryMap;
-use patas_mir::{Block, Cfg, Edge, Graph, LoopId, Loops, Node, Op, Terminator};
+use patas_mir::{Block, Cfg, Edge, Graph, LoopId, Loops, Node, Op, ResumeId, Terminator};
 use rustc_hash::FxHashSet;
 
 /// The block of each reachable node and parameter.
@@ -82,4 +82,21 @@ pub fn incoming_edges<'a>(graph: &'a Graph, cfg: &Cfg) -> SecondaryMap<Block, Ve
         }
     }
     incoming
+}
+
+/// Visits each use of a value with its block. A resume point counts once for each block whose exits need it.
+pub fn for_each_use(graph: &Graph, cfg: &Cfg, mut used: impl FnMut(Node, Block)) {
+    let mut last_seen_in: SecondaryMap<ResumeId, Option<Block>> = SecondaryMap::new();
+    for &block in cfg.order() {
+        let data = &graph.blocks[block];
+        data.terminator.uses().for_each(|value| used(value, block));
+        for &node in &data.nodes {
+            graph.operands(node).iter().for_each(|&value| used(value, block));
+            let mut next = graph.nodes[node].exit.map(|exit| exit.resume);
+            while let Some(id) = next.filter(|&id| last_seen_in[id].replace(block) != Some(block)) {
+                graph.resume_points[id].values.iter().for_each(|&(_, value)| used(value, block));
+                next = graph.resume_points[id].parent;
+            }
+        }
+    }
 }

@@ -66,11 +66,16 @@ pub fn initial_word(graph: &Graph, access: Node) -> Option<usize> {
         }
         _ => return None,
     };
+    whole_word(field, index)
+        .filter(|&word| is_allocation(graph, operand(0)) && word < graph.operands(operand(0)).len())
+}
+
+/// The word of a cell that a field's entry starts, if the entry holds all of that word's value.
+pub fn whole_word(field: &Field, index: usize) -> Option<usize> {
     let offset = field.offset.checked_add(index.checked_mul(field.storage.size())?)?;
-    let is_operand = is_allocation(graph, operand(0))
-        && offset.is_multiple_of(WORD)
-        && offset / WORD < graph.operands(operand(0)).len();
-    (is_operand && holds_whole_value(field)).then_some(offset / WORD)
+    // A header has more in it than the tag.
+    let is_header = offset == 0 && field.storage.size() == WORD;
+    (holds_whole_value(field) && offset.is_multiple_of(WORD) && !is_header).then_some(offset / WORD)
 }
 
 /// What each loop may write in the cells that existed when it was entered. Filling in an object that the
