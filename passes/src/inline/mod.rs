@@ -13,19 +13,23 @@
 //! join the queue with their frequency multiplied by that of the call it replaced. Small functions are taken
 //! however seldom they run, since they cost no more than the call.
 //!
+//! A call of a closure that the graph has made is known whatever its feedback says (see `closures`).
+//!
 //! Calls in cold blocks stay, and so does whatever passes a limit. Each such call gets a remark.
 
+mod closures;
 mod splice;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use patas_layout::cell::MAX_INLINE_WORDS;
-use patas_mir::{Block, Cfg, Constant, Frequency, FunctionId, Graph, Loops, Module, Node, Op};
+use patas_mir::{Block, Cfg, Constant, Frequency, FunctionId, FunctionInfo, Graph, Loops, Module, Node, Op};
 use patas_settings::{Setting, Tunable, settings};
 
 use crate::{Context, Pass};
+use closures::{closure_allocation, new_closure};
 use splice::Splicer;
 
 settings! {
@@ -36,8 +40,8 @@ settings! {
         small_size: usize = 40,
         /// The largest function to inline.
         max_size: usize = 600,
-        /// The largest to inline if it has a loop, beside which the call costs little. A constant number among
-        /// the arguments lifts this limit, since it may fold into the loop.
+        /// The largest to inline if it has a loop, beside which the call costs little. A constant number or a
+        /// new closure among the arguments lifts this limit, since it may fold into the loop.
         max_size_with_loop: usize = 80,
         /// How much may be inlined into one graph. Small functions may go on to twice this.
         budget: usize = 2400,
@@ -49,6 +53,8 @@ settings! {
         max_recursion: usize = 1,
     }
 }
+
+type Functions = PrimaryMap<FunctionId, FunctionInfo>;
 
 /// Hottest first, and then in the order of the graph.
 #[derive(Default)]
@@ -80,7 +86,9 @@ impl Pass for Inline {
     fn run(&self, module: &mut Module, context: &mut Context) {
         let Module { graph, functions, padding, .. } = module;
         let mut queue = Queue::default();
-        enqueue_calls(graph, context.analysis::<Cfg>(graph).order(), &mut queue, context);
+        let cfg = context.analysis::<Cfg>(graph);
+        identify_callees(graph, functions, cfg.order(), Frequency(100));
+        enqueue_calls(graph, cfg.order(), &mut queue, context);
         let mut sizes: SecondaryMap<FunctionId, Option<Size>> = SecondaryMap::new();
         let mut splicer = Splicer::new(*padding);
         let mut spent = 0;
@@ -101,6 +109,7 @@ impl Pass for Inline {
             );
             spent += size.nodes;
             let blocks = splicer.copy(graph, call, body, frequency);
+            identify_callees(graph, functions, &blocks, frequency);
             enqueue_calls(graph, &blocks, &mut queue, context);
         }
         splicer.finish(graph);
@@ -121,12 +130,14 @@ impl Inline {
             || graph.inlining_stack(graph.nodes[call].origin).map(|it| graph.frames[it.frame].function);
         let is_small = size <= self.small_size;
         let budget = if is_small { 2 * self.budget } else { self.budget };
-        let is_number =
-            |&node: &Node| matches!(graph.constant(node), Some(Constant::Boxed(value)) if value.is_number());
+        let may_fold = |&node: &Node| {
+            matches!(graph.constant(node), Some(Constant::Boxed(value)) if value.is_number())
+                || closure_allocation(graph, node).is_some()
+        };
         let objections = [
             (size > self.max_size, "too large"),
             (
-                has_loop && size > self.max_size_with_loop && !graph.operands(call).iter().any(is_number),
+                has_loop && size > self.max_size_with_loop && !graph.operands(call).iter().any(may_fold),
                 "too large for a function with a loop",
             ),
             (!is_small && frequency < Frequency(self.min_frequency), "too seldom called"),
@@ -137,6 +148,18 @@ impl Inline {
             (graph.operands(call).len() > MAX_INLINE_WORDS, "too many arguments"),
         ];
         objections.into_iter().find_map(|(holds, objection)| holds.then_some(objection))
+    }
+}
+
+/// Turns calls of new closures into known calls. Nothing has counted them, so they get their blocks' `frequency`.
+fn identify_callees(graph: &mut Graph, functions: &Functions, blocks: &[Block], frequency: Frequency) {
+    let nodes = blocks.iter().flat_map(|&block| &graph.blocks[block].nodes).copied();
+    for call in nodes.filter(|&node| graph.op(node) == Op::Call).collect::<Vec<_>>() {
+        let mut operands = graph.nodes[call].operands.clone();
+        if let Some((closure, function)) = new_closure(graph, functions, operands[0]) {
+            operands[0] = closure;
+            graph.rewrite(call, Op::CallKnown(function, frequency), &operands);
+        }
     }
 }
 

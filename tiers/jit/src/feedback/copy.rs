@@ -30,6 +30,9 @@ pub fn copy(vm: &mut Vm, function: Function, labels: bool) -> (Feedback, Assumpt
         externals: PrimaryMap::new(),
         external_ids: FxHashMap::default(),
         candidates: BinaryHeap::new(),
+        children: Vec::new(),
+        has_unknown_callee: false,
+        callbacks: Vec::new(),
         entries: 1,
         weight: 100,
     };
@@ -39,9 +42,7 @@ pub fn copy(vm: &mut Vm, function: Function, labels: bool) -> (Feedback, Assumpt
 
     let Thresholds { candidates: limits, guesses, .. } = copier.vm.options.thresholds;
     let mut room = limits.total;
-    while let Some((weight, candidate)) =
-        copier.candidates.pop().filter(|&(weight, _)| weight >= limits.rarest)
-    {
+    while let Some((weight, candidate)) = copier.next_candidate(limits.rarest) {
         let callee = copier.assumptions.functions[candidate];
         let Some(size) = callee.body().map(|body| body.bytecode.instructions.len()) else { continue };
         if profiles[candidate].is_none() && size <= limits.largest.min(room) {
@@ -52,12 +53,13 @@ pub fn copy(vm: &mut Vm, function: Function, labels: bool) -> (Feedback, Assumpt
 
     let empty_elements =
         copier.cell(Type::Cell, copier.vm.empty_elements().cell(), || "no elements".to_owned());
-    let Copier { vm, assumptions, functions, externals, .. } = copier;
+    let Copier { vm, assumptions, functions, externals, callbacks, .. } = copier;
     (
         Feedback {
             function: id,
             functions,
             profiles,
+            callbacks,
             externals,
             empty_elements,
             conventions: vm.conventions,
@@ -77,6 +79,10 @@ struct Copier<'vm> {
     external_ids: FxHashMap<(Type, Cell), ExternalId>,
     /// Callees by how often they run for every hundred entries to the compiled function.
     candidates: BinaryHeap<(u32, FunctionId)>,
+    /// The functions that the copied ones make closures of, with weights as for candidates.
+    children: Vec<(u32, Function)>,
+    has_unknown_callee: bool,
+    callbacks: Vec<FunctionId>,
     /// How often the function that is being copied has been entered, and its own weight as a candidate.
     entries: u32,
     weight: u32,
@@ -119,13 +125,30 @@ impl Copier<'_> {
         id
     }
 
-    fn candidate(&mut self, function: Function, hits: u32) -> (FunctionId, Frequency) {
+    /// The frequency of something that the function being copied has done `hits` times, and its weight.
+    fn weigh(&self, hits: u32) -> (Frequency, u32) {
         let scale =
             |count: u32, by: u32, per: u32| u32::try_from(u64::from(count) * u64::from(by) / u64::from(per));
         let frequency = scale(hits, 100, self.entries).unwrap_or(u32::MAX);
-        let id = self.function(function);
-        self.candidates.push((scale(frequency, self.weight, 100).unwrap_or(u32::MAX), id));
-        (id, Frequency(frequency))
+        (Frequency(frequency), scale(frequency, self.weight, 100).unwrap_or(u32::MAX))
+    }
+
+    fn candidate(&mut self, function: Function, hits: u32) -> (FunctionId, Frequency) {
+        let (id, (frequency, weight)) = (self.function(function), self.weigh(hits));
+        self.candidates.push((weight, id));
+        (id, frequency)
+    }
+
+    /// The hottest that is left. Children become candidates once there is a call that might be of any of them.
+    fn next_candidate(&mut self, rarest: u32) -> Option<(u32, FunctionId)> {
+        if self.has_unknown_callee {
+            for (weight, child) in std::mem::take(&mut self.children) {
+                let id = self.function(child);
+                self.candidates.push((weight, id));
+                self.callbacks.push(id);
+            }
+        }
+        self.candidates.pop().filter(|&(weight, _)| weight >= rarest)
     }
 
     fn callee(&mut self, closure: Closure, hits: u32) -> Callee {
@@ -156,6 +179,9 @@ impl Copier<'_> {
         let function = self.vm.child_function(parent, child);
         let shape = self.vm.closure_shape(function);
         let shape = self.cell(Type::Shape, shape.cell(), || describe_value(shape.value()));
+        if function.body().is_some() {
+            self.children.push((self.weigh(function.entries.get()).1, function));
+        }
         Child { function: self.function_cell(function), shape }
     }
 
@@ -210,7 +236,10 @@ impl Copier<'_> {
                 let (function, frequency) = self.candidate(function, hits);
                 Target::Function(function, frequency)
             }
-            CallTarget::Many => Target::Many,
+            CallTarget::Many => {
+                self.has_unknown_callee = true;
+                Target::Many
+            }
         };
         let intrinsics = call.intrinsics().into_iter().map(|stub| self.stub(stub)).collect();
         CallProfile { target, intrinsics, results: call.results.get() }

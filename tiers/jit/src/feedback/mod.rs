@@ -24,6 +24,8 @@ pub struct Feedback {
     pub functions: PrimaryMap<FunctionId, FunctionInfo>,
     /// For that function and for those that may be inlined.
     pub profiles: SecondaryMap<FunctionId, Option<Arc<Profile>>>,
+    /// The candidates that no call names, but that a call with many targets may turn out to be given.
+    pub callbacks: Vec<FunctionId>,
     pub externals: PrimaryMap<ExternalId, External>,
     pub empty_elements: ExternalId,
     pub conventions: Conventions,

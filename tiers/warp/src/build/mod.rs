@@ -35,7 +35,7 @@ pub fn build(feedback: Feedback, loop_header: Option<Pc>) -> Module {
     };
     let graph = graph_of(feedback.function, loop_header).expect("the compiled function has a profile");
     // A profile may have been copied for a closure that turns out never to be called.
-    let mut wanted: Vec<_> = callees(&graph).collect();
+    let mut wanted: Vec<_> = callees(&graph).chain(feedback.callbacks.iter().copied()).collect();
     while let Some(function) = wanted.pop() {
         if functions[function].body.is_none() {
             functions[function].body = graph_of(function, None).inspect(|body| wanted.extend(callees(body)));
