@@ -59,8 +59,16 @@ impl Run {
     }
 
     pub fn in_language(builder: &Builder, language: &'static dyn Language, text: &str) -> Self {
+        Self::on(builder.build(language).unwrap(), text)
+    }
+
+    /// Runs another script in the same engine, with a fresh record.
+    pub fn then(self, text: &str) -> Self {
+        Self::on(self.engine, text)
+    }
+
+    fn on(mut engine: Engine, text: &str) -> Self {
         let (output, events) = (Output::default(), Rc::new(RefCell::new(Vec::new())));
-        let mut engine = builder.build(language).unwrap();
         engine.set_output(output.clone());
         let sink = events.clone();
         engine.listen(move |event| {
