@@ -66,6 +66,7 @@ impl Walk<'_> {
         let mut holds = true;
         let mut words: FxHashMap<Slot, Value> = FxHashMap::default();
         for group in groups {
+            self.record_merge(path, group[1], group[0]);
             let pairs = assumed.cells.words(group[0]).iter().zip(path.cells.words(group[1]));
             for (index, (before, after)) in pairs.enumerate() {
                 let slot = Slot::Word(group[0], index);

@@ -85,6 +85,12 @@ impl Walk<'_> {
         merger.merged
     }
 
+    pub(super) fn record_merge(&mut self, path: &Path, cell: CellId, name: CellId) {
+        if cell != name {
+            self.fates.record(path.source, cell.allocation, Fate::Merged);
+        }
+    }
+
     pub(super) fn edge_arguments(&mut self, path: &Path) -> &mut Vec<Node> {
         &mut self.graph.blocks[path.block].terminator.edges_mut()[path.edge].arguments
     }
@@ -161,8 +167,8 @@ impl Merger<'_, '_> {
             words.push(Word { value: self.join(Slot::Word(cell, index), &values), store: stores[0] });
         }
         self.merged.cells.set(cell, Form::Virtual(words));
-        for (arrival, other) in self.arrivals.iter().zip(group).filter(|&(_, &other)| other != cell) {
-            self.walk.fates.record(arrival.path.source, other.allocation, Fate::Merged);
+        for (arrival, &other) in self.arrivals.iter().zip(group) {
+            self.walk.record_merge(&arrival.path, other, cell);
         }
     }
 

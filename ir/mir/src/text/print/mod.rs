@@ -7,6 +7,7 @@ use std::fmt;
 
 use patas_layout::Integers;
 use patas_layout::frame::FIRST_ARGUMENT;
+use rustc_hash::FxHashMap;
 
 use super::Payload;
 use super::declarations::{field_text, helper_text};
@@ -94,9 +95,16 @@ impl Graph {
 impl fmt::Display for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut names = Names::default();
+        let by_code: FxHashMap<_, _> =
+            self.functions.iter().map(|(id, function)| (function.cell, id)).collect();
         let print = |graph, names: &mut Names| {
-            let heading = self.heading(Some(graph), graph.function(), names);
-            (graph, heading, Printer::new(self, graph, names, Detail::Whole).body())
+            let (heading, named_before) =
+                (self.heading(Some(graph), graph.function(), names), names.externals.len());
+            let body = Printer::new(self, graph, names, Detail::Whole).body();
+            // A pass may find calls of the closures that the graph makes.
+            let closed_over = names.externals.iter().skip(named_before).filter_map(|code| by_code.get(code));
+            closed_over.collect::<Vec<_>>().into_iter().for_each(|&id| _ = names.callee(id));
+            (graph, heading, body)
         };
         let mut printed = vec![print(&self.graph, &mut names)];
         // Printing a body can add callees.
