@@ -4,13 +4,13 @@
 //! effects gives a made-up answer that depends only on what it is asked. Any other call goes into the log with
 //! the heap that it may read, changes some of what it may write, and gives a made-up result.
 
-use patas::layout::cell::{self, ElementsForm};
+use patas::layout::cell::{self, CellKind, ElementsForm};
 use patas::layout::frame::FIRST_ARGUMENT;
 use patas::layout::{Tag, Value, WORD};
 use patas::mir::eval::{self, Outcome, Stop};
-use patas::mir::{Effects, FunctionId, Graph, Helper, Node, Op};
+use patas::mir::{Effects, FunctionId, Graph, Helper, Node, Op, Type};
 
-use super::inputs::Source;
+use super::inputs::{Source, external};
 use super::memory::is_elements;
 use super::world::World;
 use crate::{cells, describe};
@@ -27,7 +27,7 @@ impl World<'_> {
     ) -> Option<eval::Result<u64>> {
         Some(match graph.op(node) {
             Op::ActualArguments => Ok(self.actual_arguments()),
-            Op::Call => self.call_function(None, operands.to_vec(), graph, node),
+            Op::Call => self.call_function(self.function_of(operands[0]), operands.to_vec(), graph, node),
             Op::CallKnown(function, _) => {
                 let callee = Value::tagged(Tag::Object, operands[0]).bits();
                 self.call_function(Some(function), [&[callee], &operands[1..]].concat(), graph, node)
@@ -58,6 +58,16 @@ impl World<'_> {
     fn spread(&self, list: u64) -> Option<&[u64]> {
         let words = self.memory.cells.words(list).filter(|words| is_elements(cells::kind_of(words)))?;
         words.get(cell::elements::VALUES_OFFSET / WORD..)?.get(..words[0] as u32 as usize)
+    }
+
+    /// The function of a closure that the run made, if the module lists it.
+    fn function_of(&self, callee: u64) -> Option<FunctionId> {
+        let closure = Value::from_bits(callee).is_object().then(|| cells::address_in(callee))?;
+        let words =
+            self.memory.cells.words(closure).filter(|words| cells::kind_of(words) == CellKind::CLOSURE)?;
+        let code = *words.get(cell::closure::FUNCTION_OFFSET / WORD)?;
+        let mut functions = self.subject.module.functions.iter();
+        functions.find_map(|(id, function)| (external(Type::Cell, function.cell) == code).then_some(id))
     }
 
     /// The `operands` are all boxed.
