@@ -222,20 +222,24 @@ impl Graph {
         data.exit = data.exit.filter(|_| op.can_exit());
     }
 
+    #[inline]
     pub fn op(&self, node: Node) -> Op {
         self.nodes[node].op
     }
 
+    #[inline]
     pub fn operands(&self, node: Node) -> &[Node] {
         &self.nodes[node].operands
     }
 
     /// # Panics
     /// If the node gives no value.
+    #[inline]
     pub fn ty(&self, node: Node) -> Type {
         self.nodes[node].ty.expect("the node gives a value")
     }
 
+    #[inline]
     pub fn constant(&self, node: Node) -> Option<Constant> {
         if let Op::Const(constant) = self.op(node) { Some(constant) } else { None }
     }
@@ -329,6 +333,7 @@ impl Graph {
     }
 
     /// What `node` has been replaced with, or `node` itself.
+    #[inline]
     pub fn resolve(&self, node: Node) -> Node {
         resolve(&self.replacements, node)
     }

@@ -52,33 +52,45 @@ pub(super) enum Form {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Cells(FxHashMap<CellId, Form>);
+pub(super) struct Cells {
+    forms: FxHashMap<CellId, Form>,
+    changes: usize,
+}
 
 impl Cells {
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.forms.is_empty()
     }
 
     pub fn contains(&self, cell: CellId) -> bool {
-        self.0.contains_key(&cell)
+        self.forms.contains_key(&cell)
     }
 
     pub fn set(&mut self, cell: CellId, form: Form) {
-        self.0.insert(cell, form);
+        self.forms.insert(cell, form);
+        self.changes += 1;
     }
 
     pub fn address(&self, cell: CellId) -> Option<Node> {
-        if let Some(&Form::Made(address)) = self.0.get(&cell) { Some(address) } else { None }
+        if let Some(&Form::Made(address)) = self.forms.get(&cell) { Some(address) } else { None }
     }
 
     /// No words, unless the cell is virtual.
     pub fn words(&self, cell: CellId) -> &[Word] {
-        if let Some(Form::Virtual(words)) = self.0.get(&cell) { words } else { &[] }
+        if let Some(Form::Virtual(words)) = self.forms.get(&cell) { words } else { &[] }
     }
 
     pub fn write(&mut self, cell: CellId, index: usize, word: Word) {
-        let Some(Form::Virtual(words)) = self.0.get_mut(&cell) else { unreachable!("the cell is virtual") };
+        let Some(Form::Virtual(words)) = self.forms.get_mut(&cell) else {
+            unreachable!("the cell is virtual")
+        };
         words[index] = word;
+        self.changes += 1;
+    }
+
+    /// Goes up with each `set` and `write`.
+    pub fn changes(&self) -> usize {
+        self.changes
     }
 
     pub fn is_virtual(&self, cell: CellId) -> bool {
@@ -125,6 +137,6 @@ impl Cells {
     pub fn pruned(&self, roots: &[CellId]) -> Self {
         let words = self.reachable(roots).into_iter().flat_map(|cell| self.words(cell));
         let kept = words.filter_map(|word| word.value.cell()).chain(roots.iter().copied());
-        Self(kept.map(|cell| (cell, self.0[&cell].clone())).collect())
+        Self { forms: kept.map(|cell| (cell, self.forms[&cell].clone())).collect(), changes: 0 }
     }
 }

@@ -85,6 +85,20 @@ impl Walk<'_> {
         merger.merged
     }
 
+    /// Enters a block that has one way in, and so needs no parameters.
+    pub(super) fn carry_on(&mut self, block: Block, Arrival { path, arguments }: Arrival) -> Cells {
+        self.graph.blocks[block].parameters.clear();
+        self.edge_arguments(&path).clear();
+        arguments.into_iter().enumerate().for_each(|(index, value)| self.bind_parameter(block, index, value));
+        path.cells
+    }
+
+    fn bind_parameter(&mut self, block: Block, index: usize, value: Value) {
+        let parameter = self.old_blocks[block].parameters[index];
+        self.bind(parameter, value);
+        self.pinned.insert(parameter);
+    }
+
     pub(super) fn record_merge(&mut self, path: &Path, cell: CellId, name: CellId) {
         if cell != name {
             self.fates.record(path.source, cell.allocation, Fate::Merged);
@@ -151,8 +165,7 @@ impl Merger<'_, '_> {
             let row: Row<_> = self.arrivals.iter().map(|arrival| arrival.arguments[index]).collect();
             let value = self.join(Slot::Argument(index), &row);
             if value != Value::Plain(parameter) {
-                self.walk.bind(parameter, value);
-                self.walk.pinned.insert(parameter);
+                self.walk.bind_parameter(self.block, index, value);
             }
         }
     }

@@ -1,6 +1,8 @@
 //! The walk over the blocks. It reads a copy of the old graph and overwrites the new, so it can go back to a
 //! loop's header and write the loop again.
 
+use std::rc::Rc;
+
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use patas_mir::{
     Block, BlockData, Cfg, Edge, Graph, Loops, Node, NodeData, Op, Origin, ResumeId, Terminator, Type,
@@ -12,6 +14,7 @@ use super::Escape;
 use super::access::Answer;
 use super::cells::{CellId, Cells, Value};
 use super::cycle::Header;
+use super::describe::PointCopy;
 use super::fates::{Fates, Need};
 use super::known::Known;
 use super::liveness::Liveness;
@@ -37,6 +40,7 @@ pub(super) struct Walk<'a> {
     pub headers: FxHashMap<Block, Header>,
     /// The `Virtual` of each cell that has been described.
     pub identities: FxHashMap<CellId, Node>,
+    pub named_by: FxHashMap<ResumeId, Rc<[CellId]>>,
     pub fates: Fates,
 }
 
@@ -51,7 +55,7 @@ pub(super) struct Path {
     /// What has been made here that may serve again.
     pub boxes: FxHashMap<Node, Node>,
     pub descriptions: FxHashMap<CellId, Node>,
-    pub resume_points: FxHashMap<ResumeId, ResumeId>,
+    pub resume_points: FxHashMap<ResumeId, PointCopy>,
 }
 
 impl Path {
@@ -80,6 +84,7 @@ impl<'a> Walk<'a> {
             arrivals: SecondaryMap::new(),
             headers: FxHashMap::default(),
             identities: FxHashMap::default(),
+            named_by: FxHashMap::default(),
             fates: Fates::default(),
         }
     }
@@ -96,6 +101,7 @@ impl<'a> Walk<'a> {
                 }
                 next -= 1;
                 self.withdraw_arrivals_from(header);
+                self.named_by = FxHashMap::default();
             }
         }
 
@@ -128,6 +134,7 @@ impl<'a> Walk<'a> {
                 self.arrivals[block] = arrivals;
                 cells
             }
+            _ if arrivals.len() == 1 => self.carry_on(block, arrivals.remove(0)),
             _ => self.merge(block, &mut arrivals, None).cells,
         };
         let mut path = Path::new(block, 0, cells);
@@ -174,13 +181,20 @@ impl<'a> Walk<'a> {
             terminator = Terminator::Jump(edge.clone());
         }
         let edges = terminator.edges().to_vec();
+        let is_only_edge = edges.len() == 1;
         self.graph.blocks[block].terminator = terminator;
         for (index, Edge { target, arguments }) in edges.into_iter().enumerate() {
             let arguments: Vec<_> = arguments.into_iter().map(|argument| self.value(argument)).collect();
-            let mut roots = self.named_cells(target);
-            roots.extend(arguments.iter().filter_map(|argument| argument.cell()));
-            let mut path = Path::new(block, index, path.cells.pruned(&roots));
-            self.virtual_within_limit(&mut path, &roots);
+            // Inlining leaves long chains of blocks, along which the cells are simply handed on.
+            let path = if is_only_edge && self.cfg.predecessors(target).len() == 1 {
+                Path::new(block, index, std::mem::take(&mut path.cells))
+            } else {
+                let mut roots = self.named_cells(target);
+                roots.extend(arguments.iter().filter_map(|argument| argument.cell()));
+                let mut path = Path::new(block, index, path.cells.pruned(&roots));
+                self.virtual_within_limit(&mut path, &roots);
+                path
+            };
             let arrival = Arrival { path, arguments };
             if !self.cfg.is_back_edge(block, target) {
                 self.arrivals[target].push(arrival);

@@ -1,6 +1,5 @@
 // remarks: dse: store<shape> is overwritten
 // remarks: dse: store_at<inline_slot> changes nothing
-// remarks: dse: folded into its allocation
 // bails: Kind in aroundCheck
 // Between two stores to one place, something looks at the first.
 function aroundCheck(o, n) {
