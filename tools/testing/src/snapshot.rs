@@ -9,8 +9,8 @@ use patas::{Builder, Source, Triple};
 use crate::passes::Trail;
 use crate::{Checker, Error, Passes, model};
 
-/// What guest source is compiled for, unless a case says otherwise.
-pub const DEFAULT_TARGET: &str = "x86_64-unknown-linux-gnu";
+/// What code is made for, unless a case says otherwise.
+const DEFAULT_TARGET: &str = "x86_64-unknown-linux-gnu";
 
 /// The listing that the passes make of `mir`, with their remarks under it. It fails if they are
 /// [wrong](crate::check_mir), so that no snapshot of a miscompile can be accepted.
@@ -26,18 +26,23 @@ pub fn dump<Sort>(
     function: &str,
     stage: &str,
 ) -> Result<String, Error> {
-    dump_for(DEFAULT_TARGET, passes.into_builder()?, source, function, stage)
+    let builder = passes.into_builder()?;
+    dump_for(&target(&builder, None)?, builder, source, function, stage)
+}
+
+pub(crate) fn target(builder: &Builder, triple: Option<&str>) -> Result<Triple, patas::Error> {
+    let (triple, known) =
+        (triple.unwrap_or(DEFAULT_TARGET), builder.targets.iter().map(|target| target.triple));
+    triple.parse().map_err(|_| patas::Error::unknown("target", triple, known))
 }
 
 pub(crate) fn dump_for(
-    target: &str,
+    target: &Triple,
     mut builder: Builder,
     source: Arc<Source>,
     function: &str,
     stage: &str,
 ) -> Result<String, Error> {
-    let known = builder.targets.iter().map(|target| target.triple);
-    let target: Triple = target.parse().map_err(|_| patas::Error::unknown("target", target, known))?;
     let extension = Path::new(&*source.name).extension().unwrap_or_default().to_string_lossy();
     let language = builder.language_for(&extension)?;
 
@@ -47,7 +52,7 @@ pub(crate) fn dump_for(
     let mut engine = builder.build(language)?;
     engine.set_output(io::sink());
     engine.run(source).map_err(|report| Error::Program(report.message))?;
-    Ok(engine.dump(function, &stage.parse()?, Some(&target))?)
+    Ok(engine.dump(function, &stage.parse()?, Some(target))?)
 }
 
 pub(crate) fn checked_listing(trail: &Trail) -> Result<String, Error> {

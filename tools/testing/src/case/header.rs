@@ -6,7 +6,6 @@ use crate::Error;
 pub struct Keys {
     pub leading: &'static [&'static str],
     pub others: &'static [&'static str],
-    pub example: &'static str,
 }
 
 pub struct Header<'a>(Vec<(&'a str, &'a str)>);
@@ -20,14 +19,18 @@ fn directive(line: &str) -> Option<(&str, &str)> {
 }
 
 impl<'a> Header<'a> {
-    pub fn read(text: &'a str, keys: &Keys) -> Result<Self, Error> {
+    /// The first line says which of these sorts the case is.
+    pub fn read(text: &'a str, sorts: &[Keys]) -> Result<Self, Error> {
         let lines: Vec<_> = text.lines().map_while(directive).collect();
-        if lines.first().is_none_or(|(key, _)| !keys.leading.contains(key)) {
-            let (leading, example) = (keys.leading.join(":` or `"), keys.example);
+        let first = lines.first().map_or("", |&(key, _)| key);
+        let Some(keys) = sorts.iter().find(|keys| keys.leading.contains(&first)) else {
+            let leading: Vec<_> =
+                sorts.iter().flat_map(|keys| keys.leading).map(|key| format!("`{key}:`")).collect();
             return Err(Error::Header(format!(
-                "the first line must be a `{leading}:` comment, such as `{example}`"
+                "the first line must be a comment that starts {}",
+                leading.join(" or ")
             )));
-        }
+        };
         match lines[1..].iter().find(|(key, _)| !keys.others.contains(key)) {
             Some((key, _)) => Err(patas::Error::unknown("key after the first line", key, keys.others).into()),
             None => Ok(Self(lines)),

@@ -7,21 +7,20 @@
 
 mod folder;
 mod header;
+mod runner;
+
+use std::sync::Arc;
 
 use patas::{Builder, Source};
 
 use crate::Error;
 use crate::passes::{Trail, code_of};
-use crate::snapshot::{self, DEFAULT_TARGET};
-pub use folder::Cases;
+use crate::snapshot;
 use header::{Header, Keys};
+pub use runner::Cases;
 
-const MIR_KEYS: Keys = Keys { leading: &["fires", "leaves"], others: &["set"], example: "; fires: fold" };
-const GUEST_KEYS: Keys = Keys {
-    leading: &["stages"],
-    others: &["function", "passes", "set", "target"],
-    example: "// stages: bytecode, mir",
-};
+const PASS_KEYS: Keys = Keys { leading: &["fires", "leaves"], others: &["set"] };
+const STAGE_KEYS: Keys = Keys { leading: &["stages"], others: &["function", "passes", "set", "target"] };
 
 /// What the last pass of a MIR case must do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +32,13 @@ enum Expectation {
 /// Runs the case in a file with this name and text, and gives its snapshot. Its passes are named from among
 /// those that `builder` knows.
 pub fn run_case(builder: &Builder, name: &str, text: &str) -> Result<String, Error> {
-    if is_mir(name) { MirCase::read(builder, text)?.run(text) } else { run_guest(builder, name, text) }
+    let text = &text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let sorts: &[Keys] = if is_mir(name) { &[PASS_KEYS, STAGE_KEYS] } else { &[STAGE_KEYS] };
+    let header = Header::read(text, sorts)?;
+    match header.get("stages") {
+        Some(stages) => run_stages(builder, &header, stages, &Source::new(name, &**text)),
+        None => PassCase::new(builder, &header)?.run(text),
+    }
 }
 
 fn is_mir(name: &str) -> bool {
@@ -54,21 +59,20 @@ fn configure(builder: &Builder, passes: Option<&str>, header: &Header) -> Result
     Ok(builder)
 }
 
-struct MirCase {
+struct PassCase {
     builder: Builder,
     expectation: Expectation,
     /// The pass that the case is about, unless that is a whole pipeline or group.
     subject: Option<&'static str>,
 }
 
-impl MirCase {
-    fn read(builder: &Builder, text: &str) -> Result<Self, Error> {
-        let header = Header::read(text, &MIR_KEYS)?;
+impl PassCase {
+    fn new(builder: &Builder, header: &Header) -> Result<Self, Error> {
         let (expectation, passes) = match header.get("fires") {
             Some(passes) => (Expectation::Fires, passes),
             None => (Expectation::Leaves, header.require("leaves")?),
         };
-        let builder = configure(builder, Some(passes), &header)?;
+        let builder = configure(builder, Some(passes), header)?;
         let last =
             builder.passes.passes().last().ok_or_else(|| Error::Header("the case names no pass".into()))?;
         let subject =
@@ -95,14 +99,22 @@ impl MirCase {
     }
 }
 
-fn run_guest(builder: &Builder, name: &str, text: &str) -> Result<String, Error> {
-    let header = Header::read(text, &GUEST_KEYS)?;
-    let builder = configure(builder, header.get("passes"), &header)?;
-    let (function, target) = (header.require("function")?, header.get("target").unwrap_or(DEFAULT_TARGET));
+fn run_stages(
+    builder: &Builder,
+    header: &Header,
+    stages: &str,
+    source: &Arc<Source>,
+) -> Result<String, Error> {
+    let builder = configure(builder, header.get("passes"), header)?;
+    let target = snapshot::target(&builder, header.get("target"))?;
     let section = |stage: &str| {
-        let dump = snapshot::dump_for(target, builder.clone(), Source::new(name, text), function, stage)?;
+        let dump = if is_mir(&source.name) {
+            builder.dump(source.text.parse()?, &stage.parse()?, Some(&target))?
+        } else {
+            snapshot::dump_for(&target, builder.clone(), source.clone(), header.require("function")?, stage)?
+        };
         Ok(format!("== {stage} ==\n{}\n", dump.trim_end()))
     };
-    let sections = header.require("stages")?.split(',').map(|stage| section(stage.trim()));
+    let sections = stages.split(',').map(|stage| section(stage.trim()));
     Ok(sections.collect::<Result<Vec<_>, Error>>()?.join("\n"))
 }

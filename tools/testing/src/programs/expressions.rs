@@ -10,18 +10,21 @@ use rand::seq::IndexedRandom;
 use super::program::{Arithmetic, COUNTERS, Expression, External, NIL, OBJECTS, Place};
 use crate::numbers::{EDGE_DOUBLES, EDGE_INTS};
 
-pub fn value(rng: &mut SmallRng) -> Value {
-    match rng.random_range(0..80) {
+/// `wildness` is how often it is an edge value, which is likely to end a run in compiled code.
+pub fn value(rng: &mut SmallRng, wildness: f64) -> Value {
+    if !rng.random_bool(wildness) {
+        return Value::int32(rng.random_range(-2..6));
+    }
+    match rng.random_range(0..16) {
         0 => [Value::TRUE, NIL][rng.random_range(0..2)],
-        1..3 => Value::double(EDGE_DOUBLES[rng.random_range(0..EDGE_DOUBLES.len())]),
-        3..14 => Value::int32(EDGE_INTS[rng.random_range(0..EDGE_INTS.len())]),
-        14..20 => Value::int32(0),
-        _ => Value::int32(rng.random_range(-2..6)),
+        1..4 => Value::double(EDGE_DOUBLES[rng.random_range(0..EDGE_DOUBLES.len())]),
+        4..7 => Value::int32(0),
+        _ => Value::int32(EDGE_INTS[rng.random_range(0..EDGE_INTS.len())]),
     }
 }
 
 pub fn shape(rng: &mut SmallRng) -> External {
-    if rng.random_bool(0.05) { External::Crossed } else { External::Straight }
+    if rng.random_bool(0.02) { External::Crossed } else { External::Straight }
 }
 
 pub fn int(value: i32) -> Expression {
@@ -111,7 +114,7 @@ impl Expressions<'_> {
     /// One that needs no check, so that stores of such can follow one another with no exit between.
     pub fn plain(&mut self) -> Expression {
         match self.rng.random_range(0..5) {
-            0..2 => Expression::Constant(value(self.rng)),
+            0..2 => Expression::Constant(value(self.rng, 0.15)),
             _ => Expression::Register(self.rng.random_range(0..COUNTERS.end)),
         }
     }

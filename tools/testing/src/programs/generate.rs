@@ -1,5 +1,5 @@
 //! Makes programs. Beside statements drawn at random, they have the patterns that passes look for: counted
-//! loops, cells that live for a few statements, and stores that are overwritten or change nothing.
+//! loops, cells that live for a few statements, and loads and stores that may be redundant.
 
 use patas::layout::Integers;
 use patas::layout::cell::ElementsForm;
@@ -54,9 +54,14 @@ impl Generator<'_> {
     }
 
     fn finish(&mut self) {
-        let result = match self.any(0..6) {
+        let result = match self.any(0..8) {
             0 if self.function == 0 => self.any_cell(),
-            0..2 => self.make.test(),
+            // A wrong value in a variable would seldom show otherwise.
+            1..6 if self.function == 0 => {
+                let shown = VARIABLES.filter(|_| self.chance(0.7));
+                Expression::NewArray(ElementsForm::TAGGED, shown.map(Expression::Register).collect())
+            }
+            6 if self.function == 0 => self.make.test(),
             _ => self.make.number(2),
         };
         self.code.push(Instruction::Return(result));
@@ -81,7 +86,7 @@ impl Generator<'_> {
 
     fn statement(&mut self, depth: u32) {
         let (variable, object, other) = (self.any(VARIABLES), self.any(OBJECTS), self.any(OBJECTS));
-        let instruction = match self.any(0..if depth == 0 { 27 } else { 47 }) {
+        let instruction = match self.any(0..if depth == 0 { 31 } else { 54 }) {
             0..6 => Instruction::Assign(variable, self.make.number(3)),
             6..10 => Instruction::Write(self.make.place(), self.make.number(2)),
             10 => Instruction::Reshape(object, self.make.pick(&[External::Straight, External::Crossed])),
@@ -92,37 +97,44 @@ impl Generator<'_> {
             15 => Instruction::Escape(self.any_cell()),
             16..19 if self.function + 1 < FUNCTIONS => self.call(variable),
             16..20 => return self.leave_early(),
-            20..23 => return self.redundant_stores(),
-            23..27 => return self.new_cell(None),
-            27..31 => return self.new_cell(Some(depth - 1)),
-            31..40 if self.make.loops < COUNTERS.len() => return self.counted_loop(depth - 1),
+            20..27 => return self.repeated_access(),
+            27..31 => return self.new_cell(None),
+            31..36 => return self.new_cell(Some(depth - 1)),
+            36..46 if self.make.loops < COUNTERS.len() => return self.counted_loop(depth - 1),
             _ => return self.conditional(depth - 1),
         };
         self.code.push(instruction);
     }
 
     fn call(&mut self, result: usize) -> Instruction {
-        let count = self.make.pick(&[PARAMETERS - 1, PARAMETERS, PARAMETERS, PARAMETERS + 1]);
+        let count =
+            if self.chance(0.8) { PARAMETERS } else { self.make.pick(&[PARAMETERS - 1, PARAMETERS + 1]) };
         let function = self.any(self.function + 1..FUNCTIONS);
         Instruction::Call { result, function, arguments: (0..count).map(|_| self.make.number(1)).collect() }
     }
 
-    /// Writes a place twice, or writes back what it held. What comes between may or may not make that matter.
-    fn redundant_stores(&mut self) {
+    /// Reads or writes one place twice. What comes between may or may not make both matter.
+    fn repeated_access(&mut self) {
         let (place, variable) = (self.make.place(), self.any(VARIABLES));
-        let second = if self.chance(0.3) {
-            self.assign(variable, Expression::Read(Box::new(place.clone())));
-            Expression::Register(variable)
+        let read = Expression::Read(Box::new(place.clone()));
+        let first_reads = self.chance(0.5);
+        self.code.push(if first_reads {
+            Instruction::Assign(variable, read.clone())
         } else {
-            self.code.push(Instruction::Write(place.clone(), self.make.plain()));
-            self.make.plain()
-        };
-        match self.any(0..5) {
+            Instruction::Write(place.clone(), self.make.plain())
+        });
+        match self.any(0..8) {
             0 => self.statement(0),
-            1 => self.code.push(Instruction::Write(self.make.place(), self.make.plain())),
+            1 => self.code.push(Instruction::Escape(self.make.plain())),
+            2..5 => self.code.push(Instruction::Write(self.make.place(), self.make.plain())),
             _ => {}
         }
-        self.code.push(Instruction::Write(place, second));
+        let second = match self.any(0..5) {
+            0..2 => Instruction::Assign(self.any(VARIABLES), read),
+            _ if first_reads => Instruction::Write(place, Expression::Register(variable)),
+            _ => Instruction::Write(place, self.make.plain()),
+        };
+        self.code.push(second);
     }
 
     /// Makes a cell and uses it. With a `depth`, more statements follow, and then most cells are let go of.

@@ -86,3 +86,23 @@ fn check_run(module: &Module, start: &World, luck: u32) -> Result<Coverage, Diff
     }
     Ok(coverage)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The two checks judge in different ways, so each is a test of the other.
+    #[test]
+    fn the_model_finds_no_fault_with_programs_that_the_standard_passes_get_right() -> Result<(), Error> {
+        let mut coverage = Coverage::default();
+        for seed in 0..100 {
+            let module = build::module(&generate::program(&mut SmallRng::seed_from_u64(seed)));
+            match crate::model::check(&Trail::new(module).then(&patas::passes::standard())?, 0..12) {
+                Err(Error::NothingChecked(_)) => {}
+                result => coverage += result?,
+            }
+        }
+        assert!(coverage.returns > 50 && coverage.exits > 500, "{coverage:?}");
+        Ok(())
+    }
+}

@@ -49,8 +49,9 @@ impl External {
 
 impl<'a> World<'a> {
     pub fn new(program: &'a Program, rng: &mut SmallRng) -> Self {
+        let wildness = rng.random_range(0.0..0.3);
         let mut arguments = vec![External::GlobalClosure.object(), External::GlobalObject.object(), NIL];
-        arguments.extend((0..PARAMETERS).map(|_| expressions::value(rng)));
+        arguments.extend((0..PARAMETERS).map(|_| expressions::value(rng, wildness)));
         let mut world = Self {
             program,
             arguments,
@@ -62,28 +63,28 @@ impl<'a> World<'a> {
             log: Vec::new(),
             escapes: 0,
         };
-        world.make_globals(rng);
+        world.make_globals(rng, wildness);
         world.describer.met = (FIRST_ALLOCATED..=External::GlobalClosure.address()).collect();
         world
     }
 
-    fn make_globals(&mut self, rng: &mut SmallRng) {
+    fn make_globals(&mut self, rng: &mut SmallRng, wildness: f64) {
         self.cells.allocate(ElementsForm::INT32.kind(), 0, &[0]);
         for link in [External::OtherObject, External::GlobalObject] {
             self.new_object(
                 expressions::shape(rng),
-                [(); 2].map(|()| expressions::value(rng)),
+                [(); 2].map(|()| expressions::value(rng, wildness)),
                 link.object(),
             );
         }
-        self.new_array(ElementsForm::TAGGED, &[(); CAPACITY].map(|()| expressions::value(rng)));
+        self.new_array(ElementsForm::TAGGED, &[(); CAPACITY].map(|()| expressions::value(rng, wildness)));
         self.set_tag(
             External::GlobalElements.address(),
-            rng.random_range(0..=2 * CAPACITY).min(CAPACITY) as u32,
+            rng.random_range(0..=4 * CAPACITY).min(CAPACITY) as u32,
         );
         // It is its own parent, so that no depth is too great.
         let environment = External::GlobalEnvironment.address();
-        self.new_environment(environment, [(); 2].map(|()| expressions::value(rng)));
+        self.new_environment(environment, [(); 2].map(|()| expressions::value(rng, wildness)));
         self.new_closure(environment);
     }
 
@@ -187,6 +188,9 @@ impl Machine for World<'_> {
         let op = graph.op(node);
         if matches!(op.effects().exits, Exits::ToCheck | Exits::ToConvert) {
             self.pass_exit()?;
+        }
+        if matches!(op, Op::LoadAt(_) | Op::StoreAt(..)) && (operands[1] as i32) < 0 {
+            return Err(Stop::Unsupported);
         }
         let result = eval::evaluate(op, operands, self)?;
         // An escape has no result to hand over, so it can exit afterwards as if its code had been invalidated.
