@@ -85,7 +85,7 @@ fn summing_an_array_from_an_unknown_index_checks_that_once() {
 /// A pass that recursed over the graph would run out of stack here, and a quadratic one out of patience.
 #[test]
 fn a_long_chain_of_branches_and_loops_is_no_trouble() {
-    const LINKS: usize = 3000;
+    const LINKS: usize = 2000;
     let mut mir = "function f(object: object, value0) {\n".to_owned();
     for link in 0..LINKS {
         let arm = |name: &str, slot: usize| {

@@ -60,13 +60,22 @@ pub struct Request<'a> {
     pub name: &'a dyn Fn() -> String,
 }
 
+/// Which draws are what the checks want. It varies with the seed, so that some runs get to the end, and each
+/// guard on the way has a run that fails it.
+#[derive(Clone, Copy)]
+enum Mood {
+    Obedient,
+    /// All but the one that comes after this many.
+    DefiesAfter(u64),
+    Capricious,
+}
+
 #[derive(Clone)]
 pub struct Inputs {
     seed: u64,
     rng: SmallRng,
-    /// How often a draw is what the checks want, and how often a number is an extreme one. They vary with
-    /// the seed, so that some runs get far and others probe the edges.
-    obedience: f64,
+    mood: Mood,
+    /// How often a number is an extreme one.
     wildness: f64,
     drawn: FxHashMap<Source, u64>,
     story: Vec<String>,
@@ -90,7 +99,12 @@ impl Inputs {
         Self {
             seed,
             rng: SmallRng::seed_from_u64(seed),
-            obedience: [1.0, 0.95, 1.0, 0.75][seed as usize % 4],
+            mood: match seed % 4 {
+                0 => Mood::Obedient,
+                1 => Mood::DefiesAfter(seed / 4 % 5),
+                2 => Mood::DefiesAfter(seed / 4 % 50),
+                _ => Mood::Capricious,
+            },
             wildness: [0.0, 0.3, 0.9][seed as usize % 3],
             drawn: FxHashMap::default(),
             story: Vec::new(),
@@ -144,7 +158,14 @@ impl Draw<'_> {
     }
 
     fn obeys(&mut self) -> bool {
-        self.chance(self.inputs.obedience)
+        match self.inputs.mood {
+            Mood::Obedient => true,
+            Mood::DefiesAfter(count) => {
+                self.inputs.mood = count.checked_sub(1).map_or(Mood::Obedient, Mood::DefiesAfter);
+                count > 0
+            }
+            Mood::Capricious => self.chance(0.75),
+        }
     }
 
     fn is_wild(&mut self) -> bool {
@@ -169,7 +190,9 @@ impl Draw<'_> {
             Sort::Stored(Storage::BoxedInt32) => Value::int32(self.int()).bits(),
             Sort::Stored(storage) => self.value(storage.ty()),
             Sort::Shape(wanted) if self.obeys() => wanted,
-            Sort::Shape(_) => self.value(Type::Shape),
+            Sort::Shape(wanted) => {
+                self.constant(Type::Shape).filter(|&it| it != wanted).unwrap_or(STRANGE_SHAPE)
+            }
             Sort::CellKind(test, ty) => self.cell_kind(test, ty).0.into(),
         }
     }
@@ -215,7 +238,8 @@ impl Draw<'_> {
     }
 
     fn boxed(&mut self) -> Value {
-        let kinds = if self.obeys() { self.wanted_kinds() } else { Kinds::ANY };
+        let wanted = self.wanted_kinds();
+        let kinds = if wanted == Kinds::ANY || self.obeys() { wanted } else { wanted.complement() };
         let mut types =
             [Type::Int32, Type::Float64, Type::Bool, Type::Object, Type::String, Type::Cell].to_vec();
         types.retain(|ty| kinds.intersects(ty.kinds()));
@@ -257,13 +281,14 @@ impl Draw<'_> {
             _ => (0..16).map(|form| ElementsForm::from_bits_retain(form).kind()).collect(),
         };
         kinds.extend((test.mask == u8::MAX).then_some(CellKind(test.expected)));
-        if self.obeys() {
-            let mut others = self.wishes.general.cell_kinds.clone();
-            others.shuffle(&mut self.inputs.rng);
-            for test in [test].into_iter().chain(others) {
-                if kinds.iter().any(|&kind| test.accepts(kind)) {
-                    kinds.retain(|&kind| test.accepts(kind));
-                }
+        // The first test draws the kind for all that follow.
+        let mut others = self.wishes.cell_kinds.clone();
+        others.retain(|&other| other != test);
+        others.shuffle(&mut self.inputs.rng);
+        let outcomes: Vec<_> = [test].into_iter().chain(others).map(|test| (test, self.obeys())).collect();
+        for (test, passes) in outcomes {
+            if kinds.iter().any(|&kind| test.accepts(kind) == passes) {
+                kinds.retain(|&kind| test.accepts(kind) == passes);
             }
         }
         self.pick(kinds).unwrap_or(CellKind::OBJECT)

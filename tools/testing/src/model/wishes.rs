@@ -11,7 +11,6 @@ pub type Site = (Option<FunctionId>, Node);
 #[derive(Clone, Default)]
 pub struct Wish {
     pub kinds: Vec<Kinds>,
-    pub cell_kinds: Vec<KindTest>,
     /// What it is compared with for identity.
     pub identities: Vec<Constant>,
 }
@@ -23,13 +22,13 @@ pub struct Wishes {
     flows: FxHashMap<Site, Vec<Site>>,
     /// The tests of the whole module, for a value that goes by way of memory.
     pub general: Wish,
+    pub cell_kinds: Vec<KindTest>,
     pub constants: Vec<Constant>,
 }
 
 impl Wish {
     fn add(&mut self, more: &Self) {
         self.kinds.extend(&more.kinds);
-        self.cell_kinds.extend(&more.cell_kinds);
         self.identities.extend(&more.identities);
     }
 }
@@ -74,7 +73,9 @@ impl Wishes {
             Op::Const(constant) => self.constants.push(constant),
             Op::Unbox(ty) => wish.kinds.push(ty.unboxes_from()),
             Op::GuardKinds(kinds) | Op::HasKind(kinds) | Op::Observed(kinds) => wish.kinds.push(kinds),
-            Op::GuardCellKind(test) | Op::HasCellKind(test) => wish.cell_kinds.push(test),
+            Op::GuardCellKind(test) | Op::HasCellKind(test) if !self.cell_kinds.contains(&test) => {
+                self.cell_kinds.push(test)
+            }
             Op::GuardSame(_) | Op::Same => wish.identities.extend(constant_in(graph, operands[1])),
             Op::Select => self.pass((function, &operands[1..]), (function, &[node; 2])),
             Op::CallKnown(callee, _) => {

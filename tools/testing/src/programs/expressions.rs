@@ -13,7 +13,7 @@ use crate::numbers::{EDGE_DOUBLES, EDGE_INTS};
 /// `wildness` is how often it is an edge value, which is likely to end a run in compiled code.
 pub fn value(rng: &mut SmallRng, wildness: f64) -> Value {
     if !rng.random_bool(wildness) {
-        return Value::int32(rng.random_range(-2..6));
+        return Value::int32(rng.random_range(-3..6));
     }
     match rng.random_range(0..16) {
         0 => [Value::TRUE, NIL][rng.random_range(0..2)],
@@ -106,6 +106,18 @@ impl Expressions<'_> {
         }
     }
 
+    /// A place that is reached in another way, and that may or may not be the same one.
+    pub fn rival(&mut self, place: &Place) -> Place {
+        match *place {
+            Place::Field { object, field, shape } => {
+                let other = OBJECTS.clone().find(|&other| other != object).unwrap_or(object);
+                Place::Field { object: other, field, shape }
+            }
+            Place::Captured { depth, index } => Place::Captured { depth: depth + 1, index },
+            Place::Element(..) | Place::Link { .. } => self.element(),
+        }
+    }
+
     pub fn read(&mut self, place: Place) -> Expression {
         let kinds = if self.number_type() == Type::Int32 { Kinds::INT32 } else { Kinds::NUMBER };
         Expression::Observed(kinds, Box::new(Expression::Read(Box::new(place))))
@@ -160,7 +172,7 @@ impl Expressions<'_> {
 
     /// Has the look of one side of a law of algebra, with terms that repeat and constants that invite a rewrite.
     /// The operators are random, so the law is as often false as true.
-    fn algebra(&mut self, depth: u32) -> Expression {
+    pub fn algebra(&mut self, depth: u32) -> Expression {
         let how = self.arithmetic();
         let (outer, inner) = (self.operator(how), self.operator(how));
         let outer = self.pick(&[outer, outer, inner]);

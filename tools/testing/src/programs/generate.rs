@@ -87,7 +87,8 @@ impl Generator<'_> {
     fn statement(&mut self, depth: u32) {
         let (variable, object, other) = (self.any(VARIABLES), self.any(OBJECTS), self.any(OBJECTS));
         let instruction = match self.any(0..if depth == 0 { 31 } else { 54 }) {
-            0..6 => Instruction::Assign(variable, self.make.number(3)),
+            0..4 => Instruction::Assign(variable, self.make.number(3)),
+            4..6 => Instruction::Escape(self.make.algebra(0)),
             6..10 => Instruction::Write(self.make.place(), self.make.number(2)),
             10 => Instruction::Reshape(object, self.make.pick(&[External::Straight, External::Crossed])),
             11 => Instruction::Assign(object, Expression::Register(other)),
@@ -126,7 +127,8 @@ impl Generator<'_> {
         match self.any(0..8) {
             0 => self.statement(0),
             1 => self.code.push(Instruction::Escape(self.make.plain())),
-            2..5 => self.code.push(Instruction::Write(self.make.place(), self.make.plain())),
+            2..5 => self.code.push(Instruction::Write(self.make.rival(&place), self.make.plain())),
+            5 => self.code.push(Instruction::Write(self.make.place(), self.make.plain())),
             _ => {}
         }
         let second = match self.any(0..5) {

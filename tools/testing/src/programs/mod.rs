@@ -23,7 +23,7 @@ use crate::passes::{Trail, code_of};
 use crate::{Coverage, Difference, Error};
 use world::World;
 
-const RUNS_PER_PROGRAM: usize = 4;
+const RUNS_PER_PROGRAM: usize = 8;
 const MAX_BLOCKS: usize = 100_000;
 
 /// Checks one seed's program after the passes of `start`, and then those of `subject`.

@@ -50,7 +50,9 @@ impl External {
 impl<'a> World<'a> {
     pub fn new(program: &'a Program, rng: &mut SmallRng) -> Self {
         let wildness = rng.random_range(0.0..0.3);
-        let mut arguments = vec![External::GlobalClosure.object(), External::GlobalObject.object(), NIL];
+        // With the other object as the receiver, both object registers start out the same.
+        let receiver = if rng.random() { External::GlobalObject } else { External::OtherObject };
+        let mut arguments = vec![External::GlobalClosure.object(), receiver.object(), NIL];
         arguments.extend((0..PARAMETERS).map(|_| expressions::value(rng, wildness)));
         let mut world = Self {
             program,
