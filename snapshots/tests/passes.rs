@@ -6,6 +6,6 @@ use patas::Builder;
 
 // ANCHOR: main
 fn main() -> ExitCode {
-    patas_testing::cases!("passes", Builder::standard).run()
+    patas_testing::cases!("passes", Builder::standard).covering_every_pass().run()
 }
 // ANCHOR_END: main

@@ -1,6 +1,6 @@
-// stages: mir, mir:fold, lir, lir:regalloc, asm
+// stages: mir, mir:unbox, lir, lir:regalloc, asm
 // function: add
-// passes: fold, dce
+// passes: unbox, dce
 // The feedback says int32, so the sum is one instruction between guards.
 function add(a, b) {
   return a + b;

@@ -1,7 +1,7 @@
 // stages: cache, lir
 // function: at
 // passes: fold, gvn, dce
-// The stub guards the shape, the form and the bounds. In LIR each guard is one instruction.
+// The stub guards the form and the bounds. In LIR each guard is one instruction.
 function at(array, index) {
   return array[index];
 }

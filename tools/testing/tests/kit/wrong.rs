@@ -3,7 +3,7 @@
 use patas::layout::Integers;
 use patas::mir::{Barrier, Cfg, Checks, Constant, FloatOp, Graph, IntOp, Module, Node, Op, Type};
 use patas::passes::{Context, Dce, Fold, Pass, Pipeline};
-use patas_testing::{Checker, Error, Mismatch, check_mir, check_programs};
+use patas_testing::{Checker, Coverage, Error, Mismatch, Passes, check_mir};
 
 /// Does this to every node.
 #[derive(Clone, Copy)]
@@ -32,6 +32,11 @@ fn mismatch<T: std::fmt::Debug>(result: Result<T, Error>) -> Mismatch {
         Err(Error::Mismatch(mismatch)) if mismatch.pass == "wrong" => *mismatch,
         other => panic!("the wrong pass was not caught: {other:?}"),
     }
+}
+
+/// It stops at the first program that fails. Some of these passes fire on few programs.
+fn check_programs<Sort>(passes: impl Passes<Sort>) -> Result<Coverage, Error> {
+    Checker { seeds: 0..3000 }.programs(passes)
 }
 
 #[track_caller]
