@@ -27,11 +27,15 @@ fn feedback(run: &mut Run) -> Vec<String> {
 
 /// Gives how many functions the baseline tier compiled.
 fn assert_agrees_with_the_interpreter(script: &str) -> usize {
+    // Stubs run as machine code only without `verify`, and checking them must leave the same feedback.
+    let mut unverified = eager(up_to("baseline"));
+    unverified.options.verify = false;
+    assert_agrees(&eager(up_to("baseline")), script).min(assert_agrees(&unverified, script))
+}
+
+fn assert_agrees(builder: &patas::Builder, script: &str) -> usize {
     let mut expected = Run::of(&up_to("interpreter"), script);
-    // Checked stubs never run as machine code, and count their hits otherwise.
-    let mut unchecked = eager(up_to("baseline"));
-    unchecked.options.verify = false;
-    let mut run = Run::of(&unchecked, script);
+    let mut run = Run::of(builder, script);
     assert_eq!((&expected.report, &run.report), (&None, &None));
     for (line, expected) in run.output.lines().zip(expected.output.lines()) {
         assert_eq!(line, expected);

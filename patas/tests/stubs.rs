@@ -80,7 +80,7 @@ fn a_missing_guard_is_reported_in_either_lower_tier_and_does_no_harm() {
 inputs: object of shape {y, x}
 the stub gives: 3
 the generic function gives: 4
-stub: 101 hits, 0 watchpoints
+stub: 100 hits, 0 watchpoints
   data 0: 0
   c1 = unbox<object> c0
   c2 = stub_data<int32, 0>

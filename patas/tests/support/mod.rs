@@ -51,6 +51,7 @@ pub struct Run {
     /// The exception that ended it, if one did.
     pub report: Option<Report>,
     pub engine: Engine,
+    file_name: String,
 }
 
 impl Run {
@@ -59,15 +60,15 @@ impl Run {
     }
 
     pub fn in_language(builder: &Builder, language: &'static dyn Language, text: &str) -> Self {
-        Self::on(builder.build(language).unwrap(), text)
+        Self::on(builder.build(language).unwrap(), format!("test.{}", language.extensions()[0]), text)
     }
 
     /// Runs another script in the same engine, with a fresh record.
     pub fn then(self, text: &str) -> Self {
-        Self::on(self.engine, text)
+        Self::on(self.engine, self.file_name, text)
     }
 
-    fn on(mut engine: Engine, text: &str) -> Self {
+    fn on(mut engine: Engine, file_name: String, text: &str) -> Self {
         let (output, events) = (Output::default(), Rc::new(RefCell::new(Vec::new())));
         engine.set_output(output.clone());
         let sink = events.clone();
@@ -77,8 +78,14 @@ impl Run {
             events.pop_if(|last| matches!((last, event), (Event::Collected(_), Event::Collected(_))));
             events.push(event.clone());
         });
-        let report = engine.run(Source::new(format!("test.{}", language.extensions()[0]), text)).err();
-        Self { output: String::from_utf8(output.0.take()).unwrap(), events: events.take(), report, engine }
+        let report = engine.run(Source::new(&*file_name, text)).err();
+        Self {
+            output: String::from_utf8(output.0.take()).unwrap(),
+            events: events.take(),
+            report,
+            engine,
+            file_name,
+        }
     }
 
     pub fn compiled_by(&self, name: &str) -> usize {

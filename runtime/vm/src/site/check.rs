@@ -41,6 +41,15 @@ pub(super) fn can_rehearse(program: &Program) -> bool {
     written.is_empty() || !helper_allocates
 }
 
+/// Why a stub is checked. Either way the feedback comes out as it would without `verify`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Occasion {
+    /// It would have run.
+    Hit,
+    /// It has just been made from these inputs.
+    Example,
+}
+
 #[derive(Clone, Copy)]
 struct Write {
     cell: Address,
@@ -98,11 +107,13 @@ impl Machine for Rehearsal<'_> {
 impl Vm {
     /// Runs `generic`, if one of the site's checked stubs takes these inputs.
     #[cold]
+    #[inline(never)]
     pub(super) fn run_checked(
         &mut self,
         site: &Site,
         generic: Generic,
         inputs: Inputs,
+        occasion: Occasion,
     ) -> Option<Result<Value>> {
         let given = &inputs[..site.input_count()];
         let (stub, promised, writes) = site.stubs().filter(|stub| stub.is_checked()).find_map(|stub| {
@@ -110,15 +121,19 @@ impl Vm {
             let mut rehearsal = Rehearsal { machine, held_back: PerStep::new(), allocated: PerStep::new() };
             evaluate(stub, given, &mut rehearsal).map(|result| (stub, result, rehearsal.held_back))
         })?;
-        stub.link.hits.update(|hits| hits.wrapping_add(1));
+        let (is_hit, numbers) = (occasion == Occasion::Hit, site.numbers.get());
         let outcome = generic(self, site, inputs);
+        if is_hit {
+            stub.link.hits.update(|hits| hits.wrapping_add(1));
+            site.numbers.set(numbers);
+        }
 
         let allocates = stub.program().steps.iter().any(|step| step.op.effects().allocates);
         let is_alike = |result| self.are_alike(promised, result, if allocates { MAX_DEPTH } else { 0 });
         let stray = writes.iter().find(|it| cell_at(it.cell).bits(it.offset, it.size) != it.bits);
         if outcome.is_ok_and(is_alike) && stray.is_none() {
             // Feedback must show a number in the form that compiled code will get from the stub.
-            return Some(if promised.is_number() { Ok(promised) } else { outcome });
+            return Some(if is_hit && promised.is_number() { Ok(promised) } else { outcome });
         }
         let inputs: Vec<_> = given.iter().map(|&input| describe_in_full(input)).collect();
         let message = format!(

@@ -29,6 +29,7 @@ use patas_layout::function::{MAX_SITE_INPUTS, StubLink};
 use patas_layout::{Address, KindsSeen, Value};
 
 pub use call::{CallSite, CallTarget};
+use check::Occasion;
 pub use definition::{Generator, Generic, SiteDefinition};
 pub use describe::describe_value;
 pub use draft::{Draft, Pattern, WriteHeap, WriteStrings};
@@ -181,11 +182,11 @@ impl Vm {
     pub fn miss(&mut self, site: &Site, mut inputs: Inputs) -> Result<Value> {
         inputs.iter_mut().skip(site.input_count()).for_each(|unused| *unused = Value::HOLE);
         let definition = self.language().site_definition(site.kind);
-        let run_checked = |vm: &mut Self| {
-            if vm.options.verify { vm.run_checked(site, definition.generic, inputs) } else { None }
+        let run_checked = |vm: &mut Self, occasion| {
+            if vm.options.verify { vm.run_checked(site, definition.generic, inputs, occasion) } else { None }
         };
         self.in_realm(site.function.realm, |vm| {
-            if let Some(outcome) = run_checked(vm) {
+            if let Some(outcome) = run_checked(vm, Occasion::Hit) {
                 return outcome;
             }
             let (unhandled, limits) = (site.unhandled(), vm.options.thresholds.sites);
@@ -195,7 +196,7 @@ impl Vm {
             let attached = draft.is_some_and(|draft| vm.attach(site, draft));
             site.unhandled.set(if attached { 0 } else { unhandled.wrapping_add(1).max(1) });
             site.link.hits.set(site.misses().saturating_add(1));
-            run_checked(vm).unwrap_or_else(|| (definition.generic)(vm, site, inputs))
+            run_checked(vm, Occasion::Example).unwrap_or_else(|| (definition.generic)(vm, site, inputs))
         })
     }
 
