@@ -1,8 +1,10 @@
 //! Each rule of the verifier, broken once.
 
 use patas_bytecode::{Pc, Register};
+use patas_layout::cell::CellKind;
 use patas_mir::{
-    Builder, Convention, Exit, FunctionId, Graph, Node, Op, Resume, ResumePoint, Speculator, Terminator, Type,
+    Builder, Convention, Exit, FunctionId, Graph, Node, Op, Resume, ResumePoint, Speculator, Terminator,
+    Type, fields,
 };
 
 /// The problem with a graph that starts with a boxed, a boolean and a shape parameter.
@@ -90,5 +92,48 @@ fn a_graph_and_each_loop_have_one_way_in() {
             builder.block = from;
             builder.jump(to, &[]);
         }
+    });
+}
+
+/// A virtual cell's identity, and a description of it that holds `word`, or else the cell itself.
+fn described(builder: &mut Builder, word: Option<Node>) -> [Node; 2] {
+    let (identity, tag) =
+        (builder.emit(Op::Virtual(CellKind::ENVIRONMENT, Type::Cell), &[]), builder.int32(0));
+    [identity, builder.emit(Op::Describe, &[identity, tag, word.unwrap_or(identity)])]
+}
+
+#[test]
+fn a_virtual_cell_is_only_for_exits() {
+    assert_refused("only an exit can use it", |builder, _| {
+        let [_, description] = described(builder, None);
+        builder.emit(Op::Load(fields::PARENT), &[description]);
+    });
+    assert_refused("only an exit can use it", |builder, _| {
+        let [_, description] = described(builder, None);
+        let boxed = builder.boxed(description);
+        builder.terminate(Terminator::Return(boxed));
+    });
+    assert_refused("is not a `virtual`", |builder, [value, _, shape]| {
+        let [_, description] = described(builder, None);
+        builder.emit(Op::Describe, &[description, shape, value]);
+    });
+}
+
+#[test]
+fn an_exit_describes_each_of_its_cells_once() {
+    let ring = problem(|builder, [value, ..]| {
+        let [_, description] = described(builder, None);
+        unbox_with_exit(builder, value, Resume::At, description);
+    });
+    assert_eq!(ring, None);
+    assert_refused("has 0 descriptions", |builder, [value, ..]| {
+        let [identity, _] = described(builder, None);
+        let [_, holder] = described(builder, Some(identity));
+        unbox_with_exit(builder, value, Resume::At, holder);
+    });
+    assert_refused("has 2 descriptions", |builder, [value, _, shape]| {
+        let [identity, earlier] = described(builder, None);
+        let later = builder.emit(Op::Describe, &[identity, shape, earlier]);
+        unbox_with_exit(builder, value, Resume::At, later);
     });
 }

@@ -2,7 +2,7 @@
 //! back edge is laid over it, and either bears it out or weakens it.
 //!
 //! What has been learnt is kept when a loop around this one is walked again, so nesting adds walks and does not
-//! multiply them.
+//! multiply them. If there are too many even so, a last walk assumes nothing.
 
 use patas_mir::Block;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -17,7 +17,6 @@ pub(super) struct Header {
     /// The cells to make before the loop.
     made: Vec<CellId>,
     varying: FxHashSet<Slot>,
-    failed_walks: usize,
     assumed: Merged,
 }
 
@@ -26,7 +25,7 @@ impl Walk<'_> {
         let mut header = self.headers.remove(&block).unwrap_or_default();
         // The merge does the same to whatever lies on these on the other paths.
         let first = &mut arrivals[0];
-        if header.failed_walks >= self.settings.max_walks {
+        if self.is_last_walk {
             header.made = self.named_cells(block);
             header.made.extend(first.arguments.iter().filter_map(|argument| argument.cell()));
         }
@@ -41,7 +40,6 @@ impl Walk<'_> {
     pub(super) fn close_loop(&mut self, block: Block, mut arrival: Arrival) -> bool {
         let mut header = self.headers.remove(&block).expect("a header dominates its back edges");
         let holds = self.fit(block, &mut header, &mut arrival);
-        header.failed_walks += usize::from(!holds);
         self.headers.insert(block, header);
         holds
     }

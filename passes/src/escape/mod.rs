@@ -51,8 +51,8 @@ settings! {
         max_words: usize = 160,
         /// A load at an unknown index picks among at most this many words.
         max_choices: usize = 4,
-        /// After this many walks of a loop, no cell stays virtual across its header.
-        max_walks: usize = 8,
+        /// Once loops have cost this many walks of the whole graph, a last walk makes all cells before each loop.
+        max_walks: usize = 12,
     }
 }
 

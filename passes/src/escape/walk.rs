@@ -41,6 +41,7 @@ pub(super) struct Walk<'a> {
     /// The `Virtual` of each cell that has been described.
     pub identities: FxHashMap<CellId, Node>,
     pub named_by: FxHashMap<ResumeId, Rc<[CellId]>>,
+    pub is_last_walk: bool,
     pub fates: Fates,
 }
 
@@ -85,26 +86,14 @@ impl<'a> Walk<'a> {
             headers: FxHashMap::default(),
             identities: FxHashMap::default(),
             named_by: FxHashMap::default(),
+            is_last_walk: false,
             fates: Fates::default(),
         }
     }
 
     pub fn run(mut self, context: &mut Context) {
         let order = self.loops.contiguous_order(self.cfg);
-        let mut next = 0;
-        while let Some(&block) = order.get(next) {
-            next += 1;
-            if let Err(WalkAgain(header)) = self.block(block) {
-                while order[next - 1] != header {
-                    next -= 1;
-                    self.withdraw_arrivals_from(order[next]);
-                }
-                next -= 1;
-                self.withdraw_arrivals_from(header);
-                self.named_by = FxHashMap::default();
-            }
-        }
-
+        self.walk(&order);
         for (node, value) in self.values.iter() {
             if let Some(Value::Plain(value)) = *value {
                 self.graph.replace(node, value);
@@ -115,6 +104,31 @@ impl<'a> Walk<'a> {
         edit::add_constants(self.graph, identities);
         self.graph.apply_replacements();
         self.fates.remark(self.graph, &order, context);
+    }
+
+    fn walk(&mut self, order: &[Block]) {
+        let sizes: Vec<_> = order.iter().map(|&block| 1 + self.old_blocks[block].nodes.len()).collect();
+        let mut budget = self.settings.max_walks.saturating_mul(sizes.iter().sum());
+        let mut position = 0;
+        while let Some(&block) = order.get(position) {
+            budget = budget.saturating_sub(sizes[position]);
+            let Err(WalkAgain(header)) = self.block(block) else {
+                position += 1;
+                continue;
+            };
+            self.is_last_walk = budget == 0;
+            let mut start = header;
+            if self.is_last_walk {
+                start = Graph::ENTRY;
+                self.identities.clear();
+            }
+            self.withdraw_arrivals_from(block);
+            while order[position] != start {
+                position -= 1;
+                self.withdraw_arrivals_from(order[position]);
+            }
+            self.named_by = FxHashMap::default();
+        }
     }
 
     fn withdraw_arrivals_from(&mut self, block: Block) {
