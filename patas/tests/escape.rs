@@ -33,6 +33,23 @@ fn assert_allocates_nothing(script: &str) {
     assert_eq!(collections(&run), 0);
 }
 
+/// The loop is entered with real objects, so its first turn must be peeled for the later ones to need none.
+#[test]
+fn a_loop_that_is_entered_while_it_runs() {
+    let script = "
+        function Vector(x, y, z) { this.x = x; this.y = y; this.z = z; }
+        function plus(a, b) { return new Vector(a.x + b.x, a.y + b.y, a.z + b.z); }
+        function work(count) {
+            var place = new Vector(0.5, 0.5, 0.5), step = new Vector(0.25, 0.5, 1.5);
+            for (var i = 0; i < count; i++) place = plus(place, step);
+            return place.x;
+        }
+        print(work(300000));";
+    let run = Run::of(&eager(Builder::standard()), script);
+    assert_eq!(run.output, "75000.5\n");
+    assert_eq!(collections(&run), 0);
+}
+
 #[test]
 fn vectors_with_temporaries() {
     assert_allocates_nothing(

@@ -39,7 +39,7 @@ settings! {
     #[derive(Copy)]
     pub struct Peel {
         /// The most nodes in a loop that is peeled.
-        max_size: usize = 200,
+        max_size: usize = 300,
         /// The most nodes that are copied in one graph.
         budget: usize = 600,
         /// How many nodes may be copied for each that a turn of the loop is expected to lose.

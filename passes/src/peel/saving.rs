@@ -130,7 +130,8 @@ impl Estimate<'_> {
             && !is_allocation(graph, content(graph, first))
             && is_only_accessed(cell)
             && is_only_accessed(parameter);
-        if is_handed_on { graph.operands(cell).len() } else { 0 }
+        // Each word is written by one turn and read by the next.
+        if is_handed_on { 2 * graph.operands(cell).len() } else { 0 }
     }
 
     /// How many nodes and branches give the same on every later turn, and cannot be hoisted without peeling.
