@@ -64,6 +64,11 @@ fn with_every_loop_peeled_twice() -> Result<(), Error> {
     })
 }
 
+#[test]
+fn with_algebra_outside_loops_too() -> Result<(), Error> {
+    check(5, |_| standard().set("egg.loops_only", "false").unwrap())
+}
+
 /// Otherwise the tests above would say nothing about it.
 #[test]
 fn the_programs_give_every_pass_something_to_do() -> Result<(), Error> {

@@ -76,7 +76,7 @@ impl Code<'_> {
                     value
                 }
             }),
-            Expression::SameObjects => self.emit(Op::Same, &self.registers[OBJECTS].to_vec()),
+            Expression::SameObjects => self.builder.emit(Op::Same, &self.registers[OBJECTS]),
             Expression::Length => self.elements(KindTest::form_without(ElementsForm::SPARSE)).1,
             Expression::Parent => self.environment(1),
             Expression::NewObject { shape, fields, link } => {

@@ -59,7 +59,12 @@ impl Expressions<'_> {
         if self.rng.random_bool(self.doubles) { Type::Float64 } else { Type::Int32 }
     }
 
-    fn arithmetic(&mut self) -> Arithmetic {
+    /// Arithmetic with no checks, which a pass is free to regroup.
+    pub fn unchecked_arithmetic(&mut self) -> Arithmetic {
+        if self.number_type() == Type::Float64 { Arithmetic::Doubles } else { Arithmetic::Wrapping }
+    }
+
+    pub fn arithmetic(&mut self) -> Arithmetic {
         match self.number_type() {
             Type::Float64 => Arithmetic::Doubles,
             _ if self.rng.random_bool(0.2) => Arithmetic::Wrapping,
@@ -150,7 +155,10 @@ impl Expressions<'_> {
                 self.pick(&[Negate, Negate, Abs, Sqrt, Floor, Ceil]),
                 Box::new(self.number(depth - 1)),
             ),
-            21..26 => self.algebra(depth - 1),
+            21..26 => {
+                let how = self.arithmetic();
+                self.algebra(how, depth - 1)
+            }
             _ => {
                 let how = self.arithmetic();
                 Expression::Binary(
@@ -172,8 +180,7 @@ impl Expressions<'_> {
 
     /// Has the look of one side of a law of algebra, with terms that repeat and constants that invite a rewrite.
     /// The operators are random, so the law is as often false as true.
-    pub fn algebra(&mut self, depth: u32) -> Expression {
-        let how = self.arithmetic();
+    pub fn algebra(&mut self, how: Arithmetic, depth: u32) -> Expression {
         let (outer, inner) = (self.operator(how), self.operator(how));
         let outer = self.pick(&[outer, outer, inner]);
         let [x, y, z] = [self.number(depth), self.plain(), self.plain()];

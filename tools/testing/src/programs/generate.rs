@@ -88,7 +88,10 @@ impl Generator<'_> {
         let (variable, object, other) = (self.any(VARIABLES), self.any(OBJECTS), self.any(OBJECTS));
         let instruction = match self.any(0..if depth == 0 { 31 } else { 54 }) {
             0..4 => Instruction::Assign(variable, self.make.number(3)),
-            4..6 => Instruction::Escape(self.make.algebra(0)),
+            4..6 => {
+                let how = self.make.arithmetic();
+                Instruction::Escape(self.make.algebra(how, 0))
+            }
             6..10 => Instruction::Write(self.make.place(), self.make.number(2)),
             10 => Instruction::Reshape(object, self.make.pick(&[External::Straight, External::Crossed])),
             11 => Instruction::Assign(object, Expression::Register(other)),
@@ -212,6 +215,22 @@ impl Generator<'_> {
         self.land(to_end);
     }
 
+    /// `flag` is a variable that is true on the first turn only.
+    fn loop_body(&mut self, depth: u32, flag: Option<usize>) {
+        if let Some(flag) = flag {
+            let to_rest = self.jump_unless(Expression::Register(flag));
+            self.statement(0);
+            self.land(to_rest);
+        }
+        if self.chance(0.6) {
+            let (sum, how) = (self.any(VARIABLES), self.make.unchecked_arithmetic());
+            let operands = [Expression::Register(sum), self.make.algebra(how, 0)];
+            self.assign(sum, Expression::Binary(IntOp::Add, how, Box::new(operands)));
+        }
+        self.statements(depth);
+        self.code.extend(flag.map(|flag| Instruction::Assign(flag, int(0))));
+    }
+
     fn counted_loop(&mut self, depth: u32) {
         use Condition::{Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
         let make = &mut self.make;
@@ -225,6 +244,8 @@ impl Generator<'_> {
             4 => (int(0), Less, int(3), 1),
             _ => (int(0), Less, Expression::Length, 1),
         };
+        let flag = Some(self.any(VARIABLES)).filter(|_| self.chance(0.3));
+        self.code.extend(flag.map(|flag| Instruction::Assign(flag, int(1))));
         self.code.extend([Instruction::Assign(counter, start), Instruction::LoopHeader]);
         let header = self.code.len() - 1;
         let operands = Box::new([Expression::Register(counter), limit]);
@@ -232,7 +253,7 @@ impl Generator<'_> {
         self.breaks.push(vec![exit]);
         self.make.loops += 1;
 
-        self.statements(depth);
+        self.loop_body(depth, flag);
         self.assign(counter, self.make.on_ints(IntOp::Add, Expression::Register(counter), int(step)));
         if self.chance(0.2) {
             self.code.push(Instruction::JumpUnless(self.make.test(), header));

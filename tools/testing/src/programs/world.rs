@@ -116,7 +116,7 @@ impl<'a> World<'a> {
     }
 
     pub fn new_closure(&mut self, environment: Address) -> Value {
-        // Nothing reads a closure's function, so any cell will do for it.
+        // A call names its function itself, so any cell will do for the closure's.
         let words = [0, External::NoElements.address(), External::NoElements.address(), environment];
         Value::tagged(
             Tag::Object,
