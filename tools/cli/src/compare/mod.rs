@@ -59,7 +59,9 @@ impl Compare {
             words.ok_or_else(|| Failure::Call("--against has a quote that is not closed".to_owned()))?;
         let against = Against::try_parse_from(words).unwrap_or_else(|error| error.exit());
         let programs = Programs::read(&builder, &self.files)?;
-        let a = self.options.configure(builder)?;
+        let mut a = self.options.configure(builder)?;
+        // Both sides must be given the same work.
+        a.options.seed.get_or_insert(0);
         let builders = [a.clone(), against.options.configure(a)?];
 
         let mut sides = [Side::run(&builders[0], &programs)?, Side::run(&builders[1], &programs)?];
