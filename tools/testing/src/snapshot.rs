@@ -49,6 +49,7 @@ pub(crate) fn dump_for(
     // With the interpreter alone, the feedback depends neither on the host nor on when a compile finishes.
     builder.tiers.truncate(1);
     builder.options.verify = true;
+    builder.options.seed.get_or_insert(0);
     let mut engine = builder.build(language)?;
     engine.set_output(io::sink());
     engine.run(source).map_err(|report| Error::Program(report.message))?;
