@@ -41,7 +41,7 @@ use patas_settings::{Setting, Tunable, settings};
 
 pub use check::{CounterExample, WrongRule};
 pub use operator::{Cost, Costs, Operator};
-pub use rule::{Bindings, Facts, Name, Number, Ready, Rule, Term, View};
+pub use rule::{Bindings, Compute, Facts, Name, Number, Ready, Rule, Term, View};
 pub use rules::RULES;
 
 use crate::analysis::Preheader;

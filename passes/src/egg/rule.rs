@@ -103,11 +103,14 @@ impl fmt::Debug for Rule {
 
 pub type Name = &'static str;
 
+/// The Rust code for a constant in a rule.
+pub type Compute = fn(&Bindings) -> Constant;
+
 /// One side of a rule, or a part of one.
 #[derive(Clone, Copy)]
 pub enum Term {
     Name(Name),
-    Computed(fn(&Bindings) -> Constant),
+    Computed(Compute),
     Apply(Operator, &'static [Term]),
 }
 

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::egraph::{EGraph, ENode, Head, add_constant, add_operation};
 use super::index::Index;
 use super::rule::Name;
-use super::{Bindings, Facts, Rule, Term};
+use super::{Bindings, Compute, Facts, Rule, Term};
 
 /// A rule that taught the e-graph something.
 pub(super) struct Firing<'a> {
@@ -35,7 +35,7 @@ pub(super) struct Saturation<'a, 'g> {
 struct Match {
     classes: SmallVec<[(Name, Id); 4]>,
     /// The constants that stand where the rule computes one. They are compared once all names are bound.
-    found: SmallVec<[(fn(&Bindings) -> Constant, Constant); 2]>,
+    found: SmallVec<[(Compute, Constant); 2]>,
 }
 
 impl Match {
@@ -165,11 +165,10 @@ impl<'a> Search<'a> {
         let Some((term, id)) = pending.pop() else { return all.extend(self.confirm(partial)) };
         let class = &self.egraph[id];
         match (*term, class.data.constant) {
-            (Term::Name(name), _) if let Some(bound) = partial.class(name) => {
-                if bound == class.id {
-                    self.next(pending, partial, all);
-                }
+            (Term::Name(name), _) if partial.class(name) == Some(class.id) => {
+                self.next(pending, partial, all)
             }
+            (Term::Name(name), _) if partial.class(name).is_some() => {}
             (Term::Name(name), constant) if constant.is_some() || self.rule.constant_type(name).is_none() => {
                 partial.classes.push((name, class.id));
                 self.next(pending, partial, all);
