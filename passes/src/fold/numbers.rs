@@ -2,7 +2,7 @@
 //! `x * 0` and `x - x` are not here.
 
 use patas_layout::number;
-use patas_mir::{Checks, Condition, Constant, Exits, FloatOp, FloatUnary, IntOp, Node, Op};
+use patas_mir::{Checks, Condition, Constant, Exits, FloatOp, FloatUnary, IntOp, Node, Op, Type};
 
 use super::{Folded, Folder};
 
@@ -22,7 +22,10 @@ impl Folder<'_> {
                 Some(Folded::node(Op::Int(IntOp::Or, Checks::empty()), &[int, zero]))
             }
             Op::FloatUnary(FloatUnary::Floor | FloatUnary::Ceil) => {
-                self.undo(Op::Int32ToFloat, first).map(|_| Folded::Value(first))
+                // The `assume` keeps a later truncation from seeming to be all that rounds a checked quotient.
+                let int = self.undo(Op::Int32ToFloat, first)?;
+                let whole = self.emit(node, Op::Assume(Type::Int32), &[int]);
+                Some(Folded::node(Op::Int32ToFloat, &[whole]))
             }
             op @ Op::FloatUnary(FloatUnary::Negate) => self.undo(op, first).map(Folded::Value),
             _ => None,

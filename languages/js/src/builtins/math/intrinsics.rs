@@ -82,7 +82,8 @@ pub fn whole(
     steps: fn(&mut Writer, Local) -> Local,
 ) -> Option<Draft> {
     let example = function(arguments.get(0).as_number()?);
-    on(arguments, 1, Type::Int32, |_, x| x[0]).or_else(|| {
+    // Handed on bare, a checked quotient would seem to be truncated by `Math.floor(a / b) | 0`, and lose its check.
+    on(arguments, 1, Type::Int32, |w, x| w.emit(Op::Assume(Type::Int32), x)).or_else(|| {
         on(arguments, 1, Type::Float64, |w, x| {
             let rounded = steps(w, x[0]);
             narrowed(w, rounded, example)
