@@ -205,3 +205,18 @@ fn code_that_uses_a_made_up_address_is_not_installed() {
     assert_eq!((&*run.output, &run.report), ("20 5\n", &None));
     assert_eq!([tier_of(&mut run, "get"), tier_of(&mut run, "fine")], ["baseline", "warp"]);
 }
+
+#[test]
+fn fastalloc_copes_with_an_exit_that_reads_as_many_values_as_there_are_registers() {
+    let program = "
+        function crowd(list, a, b, c, d, e, f, g, h, i, j, k) {
+            for (var turn = 0, u = 1; turn < 3; turn++) u = (list[u & 1].n + turn) % (turn + 1);
+            return [u, a, b, c, d, e, f, g, h, i, j, k];
+        }
+        var p = { n: 1 };
+        for (var i = 0; i < 30; i++) var last = crowd([p, p, p], p, p, p, p, p, p, p, p, p, p, p);
+        print(last[0], last.length);";
+    let mut run = Run::of(&separate().use_allocator("fastalloc").unwrap(), program);
+    assert_eq!((&*run.output, faults(&run)), ("0 12\n", Vec::new()));
+    assert_eq!(tier_of(&mut run, "crowd"), "warp");
+}

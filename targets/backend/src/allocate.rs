@@ -219,6 +219,7 @@ fn rewrite(
     instruction
 }
 
+#[derive(Clone)]
 struct ProblemBlock {
     instructions: InstRange,
     successors: Vec<regalloc2::Block>,
@@ -235,6 +236,7 @@ enum Flow {
     Leaves,
 }
 
+#[derive(Clone)]
 struct ProblemInstruction {
     operands: std::ops::Range<usize>,
     clobbers: RegisterSet,
@@ -242,6 +244,7 @@ struct ProblemInstruction {
 }
 
 /// A function as an [`Allocator`] sees it: through [`regalloc2::Function`].
+#[derive(Clone)]
 pub struct Problem {
     blocks: Vec<ProblemBlock>,
     instructions: Vec<ProblemInstruction>,
@@ -250,6 +253,17 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// A stricter problem, in which what exits read must be in the frame. Any answer to it answers this one too.
+    pub fn with_exits_reading_the_frame(&self) -> Self {
+        let mut stricter = self.clone();
+        let is_captured =
+            |operand: &&mut regalloc2::Operand| (operand.constraint(), operand.pos()) == (Any, Late);
+        for operand in stricter.operands.iter_mut().filter(is_captured) {
+            *operand = regalloc2::Operand::new(operand.vreg(), Stack, Use, Late);
+        }
+        stricter
+    }
+
     fn new(function: &mut Function, backend: &dyn Backend) -> Self {
         let Function { blocks, registers, .. } = function;
         let mut this = Self {

@@ -3,7 +3,7 @@
 //! Any allocator takes its problem and gives its answer in regalloc2's terms, so regalloc2's checker can prove
 //! each answer right, whoever found it.
 
-use regalloc2::{Algorithm, MachineEnv, Output, RegallocOptions};
+use regalloc2::{Algorithm, MachineEnv, Output, RegAllocError, RegallocOptions};
 
 use crate::Problem;
 
@@ -36,7 +36,7 @@ impl Allocator for Ion {
     }
 
     fn allocate(&self, problem: &Problem, machine: &MachineEnv, verify: bool) -> Result<Output, String> {
-        run(Algorithm::Ion, problem, machine, verify)
+        run(Algorithm::Ion, problem, machine, verify).map_err(|error| error.to_string())
     }
 }
 
@@ -50,7 +50,14 @@ impl Allocator for Fastalloc {
     }
 
     fn allocate(&self, problem: &Problem, machine: &MachineEnv, verify: bool) -> Result<Output, String> {
-        run(Algorithm::Fastalloc, problem, machine, verify)
+        match run(Algorithm::Fastalloc, problem, machine, verify) {
+            // It has given its registers to values that could have been anywhere.
+            Err(RegAllocError::TooManyLiveRegs) => {
+                run(Algorithm::Fastalloc, &problem.with_exits_reading_the_frame(), machine, verify)
+            }
+            answer => answer,
+        }
+        .map_err(|error| error.to_string())
     }
 }
 
@@ -59,7 +66,7 @@ fn run(
     problem: &Problem,
     machine: &MachineEnv,
     verify: bool,
-) -> Result<Output, String> {
+) -> Result<Output, RegAllocError> {
     let options = RegallocOptions { algorithm, validate_ssa: verify, ..RegallocOptions::default() };
-    regalloc2::run(problem, machine, &options).map_err(|error| error.to_string())
+    regalloc2::run(problem, machine, &options)
 }

@@ -248,7 +248,9 @@ fn generate(seed: u64, array: u64) -> Module {
 
 #[test]
 fn random_programs_agree_with_the_evaluator() {
-    for mut rig in Rig::all() {
+    let mut quick = Rig::host();
+    quick.allocator = &patas_backend::Fastalloc;
+    for mut rig in Rig::all().into_iter().chain([quick]) {
         let values = rig.world.values();
         let array =
             rig.world.cell(CellKind::FIRST_ELEMENTS, 0, &[Value::int32(5).bits(); 1 + ENTRIES as usize]);

@@ -1,6 +1,8 @@
 //! Runs compiled code in a [`World`], with routines written on fixed registers.
 
-use patas_backend::{Assembler, Backend, Code, CodeMemory, Compiled, Options, Triple, compile};
+use patas_backend::{
+    Allocator, Assembler, Backend, Code, CodeMemory, Compilation, Compiled, Ion, Options, Triple, compile,
+};
 use patas_layout::context::{Context, Routine};
 use patas_layout::{Address, Value, WORD};
 use patas_lir::Width::{F64, I64, Pointer};
@@ -23,6 +25,7 @@ pub enum Ending {
 
 pub struct Rig {
     pub backend: Box<dyn Backend>,
+    pub allocator: &'static dyn Allocator,
     pub world: Box<World>,
     memory: CodeMemory,
     installed: Vec<Code>,
@@ -46,6 +49,7 @@ impl Rig {
         let memory = CodeMemory::new(CodeMemory::DEFAULT_CAPACITY).unwrap();
         let mut this = Self {
             backend,
+            allocator: &Ion,
             world: World::new(),
             memory,
             installed: Vec::new(),
@@ -75,8 +79,9 @@ impl Rig {
     pub fn load(&mut self, module: &Module) -> (Compiled, Address) {
         module.graph.verify().unwrap_or_else(|error| panic!("{error}\n{module}"));
         let options = Options { verify: true, listings: false, collect_arguments: Some(&world::COLLECT) };
-        let compiled =
-            compile(module, &*self.backend, options).unwrap_or_else(|error| panic!("{error}\n{module}"));
+        let compiled = Compilation::lower(module, &*self.backend, options)
+            .and_then(|lowered| lowered.allocate(self.allocator)?.emit())
+            .unwrap_or_else(|error| panic!("{error}\n{module}"));
         let running = (compiled.clone(), self.install(&compiled.bytes));
         (self.world.module, self.world.running) = (Some(module.clone()), Some(running.clone()));
         running
