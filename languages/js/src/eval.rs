@@ -1,6 +1,5 @@
 //! From source text to closures: scripts, `eval` and the `Function` constructor.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use patas_bytecode::Bytecode;
@@ -90,7 +89,7 @@ fn load_dynamic(vm: &mut Vm, unit: Result<Unit, compiler::Error>, environment: E
 fn top_level(vm: &mut Vm, source: Arc<Source>, unit: Unit, environment: Environment) -> Value {
     let declaration = unit.top_level();
     let script = Script { source, records_bytes: unit.bytes(), records: Box::new(unit) };
-    let function = vm.new_function(Rc::new(script), declaration);
+    let function = vm.new_function(script, declaration);
     vm.collect_if_due();
     Closure::new(vm, function, environment).into()
 }

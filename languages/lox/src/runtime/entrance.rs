@@ -24,8 +24,7 @@ impl Entrance {
     /// function of the method's script.
     pub fn function(self, vm: &mut Vm, sibling: Function, direct: Declaration) -> Function {
         let record = RecordId::from_u32(direct.record.as_u32() + self as u32);
-        let script = sibling.script().expect("a method is not native").clone();
-        vm.new_function(script, Declaration { record, flags: self as u32, ..direct })
+        vm.new_sibling(sibling, Declaration { record, flags: self as u32, ..direct })
     }
 
     /// The payload of `value`, if that is a closure with this entrance.

@@ -1,6 +1,5 @@
 //! Programs that are compiled whole before they run, which spares a language records of its own.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use patas_bytecode::{Bytecode, Declaration};
@@ -18,7 +17,7 @@ impl Vm {
     ) -> Value {
         let records_bytes = functions.iter().map(Bytecode::rough_bytes).sum();
         let script = Script { source, records: Box::new(functions), records_bytes };
-        let function = self.new_function(Rc::new(script), main);
+        let function = self.new_function(script, main);
         Closure::new(self, function, self.root_environment()).into()
     }
 }

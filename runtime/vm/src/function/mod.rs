@@ -47,7 +47,7 @@ pub struct FunctionData {
     pub kind: FunctionKind,
     pub declaration: Declaration,
     pub realm: Realm,
-    /// The function that declares it, or that it is a twin of.
+    /// The function that declares it, or that it is a twin of, or else the outermost of its script.
     parent: Option<Function>,
     closure_shape: Cell<Option<Shape>>,
     /// How many closures Rust code has made of it, up to the most that this can count.
@@ -120,9 +120,16 @@ impl Trace for FunctionData {
 }
 
 impl Vm {
-    /// A function of the current realm, which will get its bytecode at its first call.
-    pub fn new_function(&mut self, script: Rc<Script>, declaration: Declaration) -> Function {
-        self.make_function(FunctionKind::Guest(script), declaration, self.realm, None)
+    /// The outermost function of a new script in the current realm. It gets its bytecode at its first call.
+    pub fn new_function(&mut self, script: Script, declaration: Declaration) -> Function {
+        self.make_function(FunctionKind::Guest(Rc::new(script)), declaration, self.realm, None)
+    }
+
+    /// One more function of the script and realm that the guest function `sibling` belongs to.
+    pub fn new_sibling(&mut self, sibling: Function, declaration: Declaration) -> Function {
+        let script = sibling.script().expect("a native function has no script").clone();
+        let outermost = std::iter::successors(Some(sibling), |inner| inner.parent).last();
+        self.make_function(FunctionKind::Guest(script), declaration, sibling.realm, outermost)
     }
 
     /// A function of the current realm that is written in Rust. `flags` are the language's own.

@@ -123,3 +123,10 @@ fn a_method_can_be_dumped() {
     assert_contains(&folder.patas("dump main.lox --function get --stage mir").result(), "guard_shape");
     assert_contains(&folder.patas("dump main.lox --function P --stage cache").result(), "NewInstance");
 }
+
+#[test]
+fn a_script_counts_once_towards_the_heap_limit_however_many_classes_it_has() {
+    let classes: String =
+        (0..8000).map(|number| format!("class A{number} {{ m() {{ return 1; }} }}\n")).collect();
+    assert_eq!(lox(classes + "print A1().m();").patas("run main.lox").result(), "1\n");
+}
