@@ -220,3 +220,16 @@ fn fastalloc_copes_with_an_exit_that_reads_as_many_values_as_there_are_registers
     assert_eq!((&*run.output, faults(&run)), ("0 12\n", Vec::new()));
     assert_eq!(tier_of(&mut run, "crowd"), "warp");
 }
+
+#[test]
+fn truncating_again_does_not_take_a_check_that_wrapping_arithmetic_relied_on() {
+    let program = "
+        function low(a) { return (a / 2 + 4294967296) & 255 }
+        for (var i = 0; i < 12; i++) low(4);
+        print(low(-3));";
+    let builder = separate().edit_passes(|passes| passes.only(&["fold+unbox+dce+truncate"])).unwrap();
+    let mut run = Run::of(&builder, program);
+    assert_eq!(run.output, "254\n");
+    assert!(run.events.iter().any(|event| matches!(event, Event::Bailout { at, .. } if at.name() == "low")));
+    assert!(run.dump("low", "mir").contains("float<div>"));
+}

@@ -135,6 +135,11 @@ impl Sweep<'_> {
                 format_args!("{before} became {after}: no use can tell"),
             );
         }
+        // Its uses may have come to wrap on the ground that it is whole. Once they are folded away, a later run
+        // could not tell that.
+        if matches!(after, Op::Int(_, checks) if checks.contains(Checks::INEXACT)) {
+            self.graph.nodes[node].relied_on = true;
+        }
         for index in 0..self.graph.operands(node).len() {
             self.demand(self.graph.operands(node)[index], self.operand_demand(node, index, demand));
         }
