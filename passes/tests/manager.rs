@@ -101,7 +101,7 @@ fn a_wrong_edit_says_what_is_wrong() {
         (abc().only(&["a", "c", "a"]), out_of_order),
         (abc().only(&["a+c"]), out_of_order),
         (standard().only(&["share", "dce"]), "`dce` must come before `share`, because MIR is lowered"),
-        (standard().set("inline.budget", "lots"), "`budget` cannot be `lots`: invalid digit"),
+        (standard().set("inline.budget", "lots"), "`inline.budget` cannot be `lots`: invalid digit"),
         (
             standard().set("inline.size", "1"),
             "no setting `inline.size`; the known ones are: inline.small_size",

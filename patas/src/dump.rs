@@ -8,7 +8,7 @@ use patas_baseline::Baseline;
 use patas_jit::Jit;
 use patas_jit::feedback;
 use patas_mir::Module;
-use patas_passes::{Level, Options};
+use patas_passes::{Level, Options, Pipeline, PipelineError};
 use patas_vm::{Function, Thrown, Vm};
 
 use crate::{Builder, Engine, Error, Processor};
@@ -126,8 +126,7 @@ impl Builder {
             Stage::Mir => return Ok(module.to_string()),
             Stage::MirAfter(pass) => {
                 let (passes, mut text) = (self.passes.clone().completed()?, None);
-                let over_mir = passes.passes().filter(|known| known.level() == Level::Mir);
-                let known: Vec<_> = over_mir.map(|known| known.name).collect();
+                expect_run(&passes, pass, Level::Mir)?;
                 let options = Options { notes: true, ..self.pass_options() };
                 let outcome = passes.run_observed(&mut module, options, |name, module| {
                     if name == pass {
@@ -137,18 +136,11 @@ impl Builder {
                 // What a later pass does wrong is no reason to hold back this one's work.
                 return text.ok_or_else(|| match outcome {
                     Err(failure) => fail(failure.to_string()),
-                    Ok(_) if known.contains(&pass.as_str()) => {
-                        fail(format!("the limit on pass runs comes before `{pass}`"))
-                    }
-                    Ok(_) => Error::unknown("pass", pass, known),
+                    Ok(_) => fail(format!("the limit on pass runs comes before `{pass}`")),
                 });
             }
             Stage::LirAfter(pass) => {
-                let over_lir =
-                    || self.passes.passes().filter(|it| it.level() == Level::Lir).map(|it| it.name);
-                if !over_lir().any(|name| name == pass) {
-                    return Err(Error::unknown("pass over LIR", pass, over_lir()));
-                }
+                expect_run(&self.passes, pass, Level::Lir)?;
                 return self.clone().edit_passes(|passes| passes.up_to(pass))?.dump(
                     module,
                     &Stage::Lir,
@@ -181,6 +173,23 @@ impl Builder {
         let (target, backend) = self.target_for(triple.unwrap_or(&Triple::host()), Processor::Stated)?;
         Ok((format!("; {} with {}\n", target.name, target.stated_features), backend))
     }
+}
+
+/// Checks that the pipeline runs a pass, and over this kind of IR.
+fn expect_run(passes: &Pipeline, name: &str, level: Level) -> Result<(), Error> {
+    let pass = passes.named(name)?;
+    if !passes.runs(name) {
+        return Err(PipelineError::NotRun(pass.name, passes.to_string()).into());
+    }
+    if pass.level() != level {
+        let what = if level == Level::Mir { "pass over MIR" } else { "pass over LIR" };
+        return Err(Error::unknown(
+            what,
+            name,
+            passes.passes().filter(|it| it.level() == level).map(|it| it.name),
+        ));
+    }
+    Ok(())
 }
 
 fn bytecode(vm: &Vm, function: Function) -> String {

@@ -9,13 +9,14 @@ use support::{Run, eager, hooked, up_to};
 fn a_variable_that_will_not_be_read_again_keeps_nothing_alive() {
     let alive_at_collection = |afterwards: &str| {
         let script = format!(
-            "function outer() {{ var holder = {{ list: new Array(50000) }}; inner({{}}); {afterwards} }}
-            function inner(other) {{ other.list = new Array(1); gc(); }}
+            "function large() {{ return new Array(50000); }}
+            function outer() {{ var a = large(), b = large(), c = large(), d = large(); gc(); {afterwards} }}
             outer();"
         );
         Run::of(&hooked(up_to("interpreter")), &script).bytes_alive()
     };
-    assert!(alive_at_collection("return holder;") > alive_at_collection("") + 8 * 49_000);
+    // The scan of the native stack is conservative, and may still find the one that was made last.
+    assert!(alive_at_collection("return [a, b, c, d];") > alive_at_collection("") + 3 * 8 * 49_000);
 }
 
 #[test]

@@ -45,7 +45,7 @@ pub enum Error {
     #[error("there is no setting `{path}`; the known ones are: {}", known.join(", "))]
     Unknown { path: String, known: Vec<String> },
     #[error("`{name}` cannot be `{text}`: {why}")]
-    BadValue { name: &'static str, text: String, why: String },
+    BadValue { name: String, text: String, why: String },
 }
 
 /// Changes every setting whose path is `group.name`. `walk` shows each setting with the name of its group.
@@ -54,7 +54,7 @@ pub fn set(path: &str, text: &str, walk: impl FnOnce(&mut dyn FnMut(&str, Settin
     walk(&mut |group, mut setting| {
         let own = format!("{group}.{}", setting.name);
         if own == path {
-            outcome = Some(setting.set(text));
+            outcome = Some(setting.set_as(own, text));
         } else if !known.contains(&own) {
             known.push(own);
         }
@@ -88,7 +88,11 @@ impl<'a> Setting<'a> {
     }
 
     pub fn set(&mut self, text: &str) -> Result<(), Error> {
-        self.value.read(text).map_err(|why| Error::BadValue { name: self.name, text: text.to_owned(), why })
+        self.set_as(self.name.to_owned(), text)
+    }
+
+    fn set_as(&mut self, name: String, text: &str) -> Result<(), Error> {
+        self.value.read(text).map_err(|why| Error::BadValue { name, text: text.to_owned(), why })
     }
 }
 

@@ -25,9 +25,6 @@ pub struct EngineOptions {
     /// Use only these tiers, which must include the interpreter
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     tiers: Option<Vec<String>>,
-    /// The register allocator; see `patas list allocators`
-    #[arg(long, value_name = "NAME")]
-    regalloc: Option<String>,
     /// Tier up almost at once, and compile on the main thread
     #[arg(long)]
     eager: bool,
@@ -66,6 +63,9 @@ pub struct PipelineOptions {
     /// Put the passes in a random order that keeps their rules
     #[arg(long, value_name = "SEED")]
     shuffle_passes: Option<u64>,
+    /// The register allocator; see `patas list allocators`
+    #[arg(long, value_name = "NAME")]
+    regalloc: Option<String>,
     /// Change an option of a pass, or a threshold; see `patas list settings`
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse_pair)]
     set: Vec<(String, String)>,
@@ -96,9 +96,6 @@ impl EngineOptions {
         if let Some(tiers) = &self.tiers {
             builder = builder.only_tiers(tiers)?;
         }
-        if let Some(name) = &self.regalloc {
-            builder = builder.use_allocator(name)?;
-        }
         let options = &mut builder.options;
         options.eager |= self.eager;
         options.verify |= self.verify;
@@ -112,6 +109,9 @@ impl EngineOptions {
 impl PipelineOptions {
     pub fn configure(&self, builder: Builder) -> Result<Builder, Error> {
         let mut builder = builder.edit_passes(|passes| self.edit(passes))?;
+        if let Some(name) = &self.regalloc {
+            builder = builder.use_allocator(name)?;
+        }
         builder.pass_limit = self.pass_limit.or(builder.pass_limit);
         builder.verify_text |= self.verify_text;
         builder.options.verify |= self.verify_text;

@@ -67,5 +67,5 @@ fn a_pass_that_is_unknown_or_left_out_cannot_be_dumped() {
     let folder = script("function f() {}\nf();");
     assert_contains(&folder.patas("run main.js --without-pass magic").stderr_at(2), "gvn");
     let error = folder.patas("dump main.js --function f --stage mir:gvn --without-pass gvn").stderr_at(2);
-    assert_contains(&error, "there is no pass `gvn`");
+    assert_contains(&error, "the pass `gvn` is not in the pipeline");
 }

@@ -42,7 +42,7 @@ fn a_wrong_edit_is_a_wrong_call_that_says_why() {
         ("--replace-pass gvn", "it has no `=`"),
         ("--regalloc best", "the known ones are: ion, fastalloc"),
         ("--set inline.bugdet=1", "inline.budget"),
-        ("--set inline.budget=-1", "`budget` cannot be `-1`"),
+        ("--set inline.budget=-1", "`inline.budget` cannot be `-1`"),
     ] {
         assert_contains(&script(SUM).patas(&format!("run main.js {options}")).stderr_at(2), expected);
     }
@@ -106,5 +106,6 @@ fn compare_tells_of_other_output_and_of_a_side_that_fails() {
 fn lir_is_dumped_after_a_pass_over_lir() {
     let dump = |stage| script(SUM).patas(&format!("dump main.js --function sum --stage {stage}"));
     assert_eq!(dump("lir:share").result(), dump("lir").result());
+    assert_contains(&dump("mir:gvn --without-pass gvn").stderr_at(2), "`gvn` is not in the pipeline");
     assert_contains(&dump("lir:gvn").stderr_at(2), "no pass over LIR `gvn`; the known ones are: share");
 }

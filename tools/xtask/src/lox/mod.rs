@@ -4,7 +4,6 @@ mod expected;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
@@ -13,13 +12,11 @@ use crate::{process, workspace};
 use expected::Expected;
 
 const SETTINGS: [&str; 4] = ["", "--tiers interpreter", "--eager --verify", "--eager --verify --gc-stress"];
-/// Where the suite is looked for, from the root of the repository.
-const ARCHIVE: &str = "../shared/suites/lox.tar.xz";
 const VARIABLE: &str = "PATAS_LOX_SUITE";
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The tests [default: those in ../shared/suites/lox.tar.xz, and none if that is missing]
+    /// The `test` folder of Crafting Interpreters [default: skip the suite]
     #[arg(env = VARIABLE)]
     folder: Option<PathBuf>,
     /// The cargo profile to build `patas` with
@@ -28,11 +25,11 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let Some(folder) = options.folder.clone().map_or_else(unpack, |folder| Ok(Some(folder)))? else {
-        println!("SKIPPED the Lox suite: there is no {ARCHIVE}, and {VARIABLE} names no folder");
+    let Some(folder) = &options.folder else {
+        println!("SKIPPED the Lox suite: give its folder, or set {VARIABLE} to it");
         return Ok(());
     };
-    let tests = tests_in(&folder)?;
+    let tests = tests_in(folder)?;
     ensure!(!tests.is_empty(), "{} has no .lox files", folder.display());
     let (patas, mut failures) = (Engine::patas(workspace::build_patas(&options.profile)?), 0);
     for flags in SETTINGS {
@@ -53,16 +50,6 @@ fn check(patas: &Engine, test: &Path) -> Result<()> {
     let ran = process::limit_time(&mut command).output()?;
     let [output, errors] = [&ran.stdout, &ran.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     Expected::of(&fs::read_to_string(test)?).check(ran.status.code(), &output, &errors)
-}
-
-fn unpack() -> Result<Option<PathBuf>> {
-    let (archive, folder) = (workspace::root().join(ARCHIVE), workspace::scratch()?.join("lox-suite"));
-    if !archive.exists() {
-        return Ok(None);
-    }
-    fs::create_dir_all(&folder)?;
-    workspace::run(Command::new("tar").arg("-xf").arg(archive).arg("-C").arg(&folder))?;
-    Ok(Some(folder))
 }
 
 fn tests_in(folder: &Path) -> Result<Vec<PathBuf>> {
