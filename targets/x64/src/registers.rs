@@ -25,7 +25,8 @@ const RDI: Register = r(7);
 /// C neither passes arguments in these nor keeps them.
 pub(crate) const SCRATCH: Register = r(11);
 pub(crate) const FLOAT_SCRATCH: Register = xmm(15);
-const CONTEXT: Register = r(14);
+/// It is also the register that Cranelift can pin, so the two kinds of code call each other directly.
+const CONTEXT: Register = r(15);
 
 #[rustfmt::skip]
 pub(crate) static CONVENTIONS: Conventions = Conventions {
@@ -37,7 +38,7 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
     scratch: RegisterSet::of(&[SCRATCH, FLOAT_SCRATCH]),
     routine: SCRATCH,
     allocatable: RegisterSet::of(&[
-        RAX, RCX, RDX, RBX, RSI, RDI, r(8), r(9), r(10), r(12), r(13), r(15),
+        RAX, RCX, RDX, RBX, RSI, RDI, r(8), r(9), r(10), r(12), r(13), r(14),
         xmm(0), xmm(1), xmm(2), xmm(3), xmm(4), xmm(5), xmm(6), xmm(7),
         xmm(8), xmm(9), xmm(10), xmm(11), xmm(12), xmm(13), xmm(14),
     ]),
@@ -51,7 +52,7 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
         float_arguments: &[xmm(0), xmm(1), xmm(2), xmm(3), xmm(4), xmm(5), xmm(6), xmm(7)],
         result: RAX,
         float_result: xmm(0),
-        preserved: RegisterSet::of(&[RBX, r(12), r(13), CONTEXT, r(15)]),
+        preserved: RegisterSet::of(&[RBX, r(12), r(13), r(14), CONTEXT]),
     },
 };
 
