@@ -3,6 +3,9 @@
 //! One region is mapped twice, once writable and once executable, so that installing code is a copy with
 //! no system call, and other threads can go on running its neighbours. Code never changes once installed,
 //! and its room is reused when its [`Code`] is dropped.
+//!
+//! Where an emulator may still hold a translation of dropped code, its room is first *retired*. One system
+//! call then makes a whole batch of such room fit for reuse.
 
 mod os;
 mod ranges;
@@ -16,14 +19,50 @@ use self::os::Mapping;
 use self::ranges::FreeRanges;
 use crate::Error;
 
+/// How much retired room is worth a system call.
+const RETIRED_BATCH: usize = 1 << 20;
+
 struct Region {
     mapping: Mapping,
-    free: Mutex<FreeRanges>,
+    room: Mutex<Room>,
+}
+
+struct Room {
+    free: FreeRanges,
+    retired: Vec<Range<usize>>,
+    retired_bytes: usize,
 }
 
 impl Region {
-    fn free(&self) -> MutexGuard<'_, FreeRanges> {
-        self.free.lock().unwrap_or_else(PoisonError::into_inner)
+    fn room(&self) -> MutexGuard<'_, Room> {
+        self.room.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn take(&self, wanted: usize) -> Result<Range<usize>, Error> {
+        let mut room = self.room();
+        if room.retired_bytes < RETIRED_BATCH
+            && let Some(range) = room.free.take(wanted)
+        {
+            return Ok(range);
+        }
+        let Room { free, retired, retired_bytes } = &mut *room;
+        let hull = |a: Range<usize>, b: Range<usize>| a.start.min(b.start)..a.end.max(b.end);
+        if let Some(all) = retired.iter().cloned().reduce(hull) {
+            self.mapping.forget(all)?;
+            retired.drain(..).for_each(|range| free.give_back(range));
+            *retired_bytes = 0;
+        }
+        free.take(wanted).ok_or(Error::CodeMemoryFull { wanted, capacity: self.mapping.size() })
+    }
+
+    fn give_back(&self, range: Range<usize>) {
+        let mut room = self.room();
+        if os::COHERENT {
+            room.free.give_back(range);
+        } else {
+            room.retired_bytes += range.len();
+            room.retired.push(range);
+        }
     }
 }
 
@@ -44,19 +83,15 @@ impl CodeMemory {
 
     /// Reserves address space. A page takes memory only once code has been put in it.
     pub fn new(capacity: usize) -> Result<Self, Error> {
-        Ok(Self(Arc::new(Region {
-            mapping: Mapping::new(capacity)?,
-            free: Mutex::new(FreeRanges::new(capacity)),
-        })))
+        let room = Room { free: FreeRanges::new(capacity), retired: Vec::new(), retired_bytes: 0 };
+        Ok(Self(Arc::new(Region { mapping: Mapping::new(capacity)?, room: Mutex::new(room) })))
     }
 
     pub fn install(&self, bytes: &[u8]) -> Result<Code, Error> {
-        let (wanted, capacity) =
-            (bytes.len().max(1).next_multiple_of(Self::ALIGNMENT), self.0.mapping.size());
-        let range = self.0.free().take(wanted).ok_or(Error::CodeMemoryFull { wanted, capacity })?;
+        let range = self.0.take(bytes.len().max(1).next_multiple_of(Self::ALIGNMENT))?;
         let code = Code { region: self.0.clone(), range };
         // SAFETY: the range lies in the mapping, and was free, so nothing else writes or runs it.
-        unsafe { self.0.mapping.write(code.range.start, bytes)? };
+        unsafe { self.0.mapping.write(code.range.start, bytes) };
         Ok(code)
     }
 
@@ -67,7 +102,8 @@ impl CodeMemory {
 
     /// The bytes that installed code takes.
     pub fn used(&self) -> usize {
-        self.0.mapping.size() - self.0.free().total()
+        let room = self.0.room();
+        self.0.mapping.size() - room.free.total() - room.retired_bytes
     }
 }
 
@@ -90,7 +126,7 @@ impl Code {
 
 impl Drop for Code {
     fn drop(&mut self) {
-        self.region.free().give_back(self.range.clone());
+        self.region.give_back(self.range.clone());
     }
 }
 
@@ -108,6 +144,17 @@ mod tests {
         drop(second);
         assert_eq!(memory.install(&[0; 3072]).unwrap().address(0), start);
         assert_eq!(memory.used(), 1024);
+    }
+
+    #[test]
+    fn forgetting_code_keeps_its_neighbours() {
+        let memory = CodeMemory::new(1 << 20).unwrap();
+        let (_before, kept) = (memory.install(&[1; 70_000]).unwrap(), memory.install(&[2; 70_000]).unwrap());
+        memory.0.mapping.forget(kept.range.clone()).unwrap();
+        let after = memory.install(&[3]).unwrap();
+        // SAFETY: the code is alive and readable.
+        let first_byte = |code: &Code| unsafe { *(code.address(0) as *const u8) };
+        assert_eq!([&kept, &after].map(first_byte), [2, 3]);
     }
 
     #[test]

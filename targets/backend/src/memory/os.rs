@@ -2,10 +2,15 @@
 
 use std::fs::File;
 use std::io;
+use std::ops::Range;
 use std::os::fd::{AsRawFd, FromRawFd};
 
 use libc::{PROT_EXEC, PROT_READ, PROT_WRITE, c_int, c_void};
 use patas_layout::Address;
+
+/// Whether the processor keeps what it has made of instructions in step with stores to them. If not, an
+/// emulator of it does not either.
+pub(super) const COHERENT: bool = cfg!(target_arch = "x86_64");
 
 /// One view of a file, unmapped when dropped.
 struct View {
@@ -38,6 +43,7 @@ impl Drop for View {
 pub(super) struct Mapping {
     writable: View,
     executable: View,
+    file: File,
 }
 
 impl Mapping {
@@ -50,6 +56,7 @@ impl Mapping {
         Ok(Self {
             writable: View::new(&file, size, PROT_READ | PROT_WRITE)?,
             executable: View::new(&file, size, PROT_READ | PROT_EXEC)?,
+            file,
         })
     }
 
@@ -61,40 +68,40 @@ impl Mapping {
         (self.executable.start + offset) as Address
     }
 
-    /// The only write to code memory. Afterwards the bytes can be run.
+    /// The only write to code memory. Afterwards this thread can run the bytes.
     ///
     /// # Safety
     /// The bytes must fit at `offset`, and nothing else may be writing or running that range.
-    pub unsafe fn write(&self, offset: usize, bytes: &[u8]) -> io::Result<()> {
+    pub unsafe fn write(&self, offset: usize, bytes: &[u8]) {
         let destination = (self.writable.start + offset) as *mut u8;
         // SAFETY: the caller has the range to itself.
         unsafe { destination.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
-        self.flush(offset, bytes.len())
-    }
-
-    /// These processors keep their instruction caches in step with stores to the same physical memory.
-    #[cfg(target_arch = "x86_64")]
-    fn flush(&self, _offset: usize, _size: usize) -> io::Result<()> {
-        Ok(())
-    }
-
-    #[cfg(not(target_arch = "x86_64"))]
-    fn flush(&self, offset: usize, size: usize) -> io::Result<()> {
-        unsafe extern "C" {
-            fn __clear_cache(start: *mut c_void, end: *mut c_void);
-        }
-        let (start, end) = (self.executable.start + offset, self.executable.start + offset + size);
-        // SAFETY: the range is mapped, and stays executable throughout for the threads in its pages.
-        unsafe {
-            // An emulator sees no write through the other view, and keeps its translation of the code that
-            // was here until the pages are made writable.
-            let page = start - start % libc::sysconf(libc::_SC_PAGESIZE) as usize;
-            for protection in [PROT_READ | PROT_WRITE | PROT_EXEC, PROT_READ | PROT_EXEC] {
-                checked(libc::mprotect(page as *mut c_void, end - page, protection))?;
+        #[cfg(not(target_arch = "x86_64"))]
+        {
+            unsafe extern "C" {
+                /// From the C compiler's support library. It cleans the data cache, whose lines go by
+                /// physical address, and empties the instruction caches of all cores.
+                fn __clear_cache(start: *mut c_void, end: *mut c_void);
             }
-            __clear_cache(start as *mut c_void, end as *mut c_void);
+            let start = self.executable.start + offset;
+            // SAFETY: the range is mapped and readable.
+            unsafe { __clear_cache(start as *mut c_void, (start + bytes.len()) as *mut c_void) };
         }
-        Ok(())
+    }
+
+    /// Has an emulator drop its translations of the code in a range, since it sees no write through the
+    /// other view. Mapping the same pages anew does that, and unlike a change of protection it leaves them
+    /// executable throughout, for the threads that are in them.
+    pub fn forget(&self, range: Range<usize>) -> io::Result<()> {
+        // SAFETY: this only reads a constant of the system.
+        let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+        let offset = range.start - range.start % page;
+        assert!(range.end <= self.size());
+        let (start, size) = ((self.executable.start + offset) as *mut c_void, range.end - offset);
+        let (access, flags) = (PROT_READ | PROT_EXEC, libc::MAP_SHARED | libc::MAP_FIXED);
+        // SAFETY: this replaces part of the executable view with the very same pages.
+        let mapped = unsafe { libc::mmap(start, size, access, flags, self.file.as_raw_fd(), offset as _) };
+        checked(if mapped == libc::MAP_FAILED { -1 } else { 0 }).map(drop)
     }
 }
 
