@@ -160,6 +160,10 @@ instructions! {
     Select select {width: Width} [to] (test: Test, if_true: Register, if_false: Register);
     /// Rotates an `I32` by 1 to 31 bits.
     RotateLeft rotate_left {count: u32} [to] (from: Register);
+    /// `Div` or `Rem` on any two `I32`s. It wraps, and gives 0 for a divisor of 0.
+    Divide divide {op: IntOp} [to] (left: Register, right: Register);
+    /// `Add`, `Sub`, `And`, `Or` or `Xor` on `I32`s, of which the right is first shifted by 1 to 31 bits.
+    Shifted shifted {op: IntOp, shift: IntOp, count: u32} [to] (left: Register, right: Register);
     /// Adds one to an `I32` in memory.
     Increment increment {} [] (address: Address);
     /// Subtracts unsigned `I64`s, and jumps if the left is below the right.
@@ -174,8 +178,6 @@ instructions! {
     Unbox unbox {ty: Type} [to] (from: Operand) -> mismatch;
     /// Unboxes a value that is known to be one that `ty` unboxes from.
     Payload payload {ty: Type} [to] (from: Operand);
-    /// `Div` or `Rem` on any two `I32`s. It wraps, and gives 0 for a divisor of 0.
-    Divide divide {op: IntOp} [to] (left: Register, right: Register);
     /// Rounds a double toward zero and reduces it modulo 2³².
     Truncate truncate {} [to] (from: Register);
     /// Jumps unless the double equals an int32. Negative zero gives 0.

@@ -102,13 +102,15 @@ fn machine(conventions: &Conventions) -> MachineEnv {
     let by_class = |set: RegisterSet| {
         [pregs(set.of_class(Class::Int)), pregs(set.of_class(Class::Float)), PRegSet::empty()]
     };
-    let scratch = |class| conventions.scratch.of_class(class).next().map(preg);
+    // It holds a value across loads and stores, and a far slot takes another scratch register.
+    let int_scratch = preg(conventions.routine);
+    let float_scratch = conventions.scratch.of_class(Class::Float).next().map(preg);
     // Those that a leaf helper keeps are left for the values that live across one.
     let volatile = conventions.allocatable - conventions.c.preserved;
     MachineEnv {
         preferred_regs_by_class: by_class(volatile),
         non_preferred_regs_by_class: by_class(conventions.allocatable - volatile),
-        scratch_by_class: [scratch(Class::Int), scratch(Class::Float), None],
+        scratch_by_class: [Some(int_scratch), float_scratch, None],
         fixed_stack_slots: Vec::new(),
     }
 }

@@ -15,6 +15,36 @@ pub enum Refusal {
     Operand(Width, Operand),
     /// This address must first be computed into a register.
     Address(Address),
+    /// Likewise, but for `kept` bytes of its offset, which the instruction can add for itself.
+    Base { address: Address, kept: i32 },
+}
+
+impl Refusal {
+    /// For an operand that the machine can take only from a register.
+    pub fn unless_register(width: Width, operand: Operand) -> Result<Register, Self> {
+        match operand {
+            Operand::Register(register) => Ok(register),
+            _ => Err(Self::Operand(width, operand)),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transfer {
+    Load,
+    Store,
+}
+
+/// Two loads, or two stores, of neighbours in memory. Loaded registers differ from each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pair {
+    pub transfer: Transfer,
+    /// Of each of the two: `I32`, `I64` or `F64`.
+    pub width: Width,
+    /// That of the lower address comes first.
+    pub registers: [Register; 2],
+    /// The lower address. It has no index.
+    pub address: Address,
 }
 
 /// One machine instruction, as text.
@@ -22,6 +52,19 @@ pub enum Refusal {
 pub struct Disassembled {
     pub offset: u32,
     pub text: String,
+}
+
+#[cfg(feature = "disassembler")]
+impl Disassembled {
+    /// The instructions in `code`, up to the first that capstone does not know.
+    pub fn all(capstone: &capstone::Capstone, code: &[u8]) -> Option<Vec<Self>> {
+        let instructions = capstone.disasm_all(code, 0).ok()?;
+        let lines = instructions.iter().map(|instruction| {
+            let words = [instruction.mnemonic(), instruction.op_str()].map(Option::unwrap_or_default);
+            Self { offset: instruction.address() as u32, text: words.join(" ").trim_end().to_owned() }
+        });
+        Some(lines.collect())
+    }
 }
 
 /// A machine and its ABI.
@@ -43,6 +86,21 @@ pub trait Backend: Send + Sync {
 
     /// Whether arithmetic can read memory, so that it pays to fold loads and leave spilled values in place.
     fn has_memory_operands(&self) -> bool {
+        false
+    }
+
+    /// Whether it emits `Shifted`, so that it pays to fold a shift into its use.
+    fn has_shifted_operands(&self) -> bool {
+        false
+    }
+
+    /// Whether to offer it neighbouring loads and stores as [pairs](Self::emit_pair).
+    fn has_paired_accesses(&self) -> bool {
+        false
+    }
+
+    /// Encodes both accesses as one instruction, or says that it cannot and leaves `code` as it was.
+    fn emit_pair(&self, _pair: Pair, _code: &mut CodeBuffer) -> bool {
         false
     }
 

@@ -50,14 +50,6 @@ impl From<Condition> for Flag {
     }
 }
 
-fn in_register(width: Width, operand: Operand) -> Result<Register, Refusal> {
-    if let Operand::Register(register) = operand {
-        Ok(register)
-    } else {
-        Err(Refusal::Operand(width, operand))
-    }
-}
-
 impl Encoder<'_> {
     /// Sets the flags, and gives the one that says that the test holds.
     fn test(&mut self, Test { predicate, negated, width, left, right }: Test) -> Result<Flag, Refusal> {
@@ -84,7 +76,14 @@ impl Encoder<'_> {
             (Operand::Memory(left), _, Some(right)) => {
                 self.alu_immediate(Alu::Cmp, width, left.into(), right)
             }
-            _ => return self.compare(width, in_register(width, right)?.into(), condition.swapped(), left),
+            _ => {
+                return self.compare(
+                    width,
+                    Refusal::unless_register(width, right)?.into(),
+                    condition.swapped(),
+                    left,
+                );
+            }
         }
         Ok(condition.into())
     }
@@ -122,7 +121,7 @@ impl Encoder<'_> {
                 let right = self.rm(right);
                 self.sized(width, 0x85, number(left), right); // test
             }
-            _ => return self.any_bits(width, in_register(width, right)?.into(), left),
+            _ => return self.any_bits(width, Refusal::unless_register(width, right)?.into(), left),
         }
         Ok(!Flag::ZERO)
     }
@@ -137,7 +136,7 @@ impl Encoder<'_> {
             }
             _ => return Err(Refusal::Instruction),
         };
-        self.compare_floats(in_register(F64, left)?, right);
+        self.compare_floats(Refusal::unless_register(F64, left)?, right);
         Ok(unsigned.into())
     }
 
@@ -150,7 +149,7 @@ impl Encoder<'_> {
             return Ok(());
         };
         // Equality of doubles is the one test that takes two flags.
-        self.compare_floats(in_register(F64, test.left)?, test.right);
+        self.compare_floats(Refusal::unless_register(F64, test.left)?, test.right);
         if (condition == Condition::Equal) != test.negated {
             let unordered = self.code.new_label();
             self.jump_if(Flag::PARITY, unordered);

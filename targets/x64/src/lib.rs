@@ -4,8 +4,6 @@
 //! so a constant that does not fit an immediate is read from the pool, and few operands are ever refused.
 
 mod control;
-#[cfg(feature = "disassembler")]
-mod disassemble;
 mod encode;
 mod float;
 mod integer;
@@ -140,6 +138,8 @@ impl Backend for X64 {
 
     #[cfg(feature = "disassembler")]
     fn disassemble(&self, code: &[u8]) -> Option<Vec<patas_backend::Disassembled>> {
-        disassemble::disassemble(code).ok()
+        use patas_backend::capstone::arch::x86::ArchMode;
+        use patas_backend::capstone::prelude::{BuildsCapstone, Capstone};
+        patas_backend::Disassembled::all(&Capstone::new().x86().mode(ArchMode::Mode64).build().ok()?, code)
     }
 }

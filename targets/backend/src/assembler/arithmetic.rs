@@ -24,6 +24,19 @@ impl Assembler<'_> {
         self.int(IntOp::Or, I32, to, to, wrapped);
     }
 
+    pub(super) fn expand_shifted(
+        &mut self,
+        op: IntOp,
+        shift: IntOp,
+        count: u32,
+        to: Register,
+        [left, right]: [Register; 2],
+    ) {
+        let shifted = self.scratch();
+        self.int(shift, I32, shifted, right, count);
+        self.int(op, I32, to, left, shifted);
+    }
+
     pub(super) fn expand_subtract(&mut self, to: Register, left: Operand, right: u64, borrow: Label) {
         self.mov(I64, to, left);
         self.branch(Test::compare(I64, to, Condition::Below, right), borrow);

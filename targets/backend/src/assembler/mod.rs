@@ -18,17 +18,20 @@ mod arithmetic;
 mod calls;
 mod control;
 mod heap;
+mod legalise;
+mod listing;
+mod pairs;
 mod values;
 
 use std::cell::RefCell;
-use std::fmt::{Display, Write};
+use std::fmt::Display;
+use std::ops::Range;
 
 use cranelift_entity::PrimaryMap;
-use patas_lir::{
-    Address, Class, Emit, Inst, Label, Operand, Part, Register, RegisterSet, SavedRegisters, Type,
-};
+use patas_lir::{Address, Class, Emit, Inst, Label, Register, RegisterSet, SavedRegisters, Type};
 use patas_mir::made_up::Symbols;
 
+use self::pairs::Access;
 use crate::{Backend, CodeBuffer, Conventions, Error, Refusal};
 
 /// A number of the author's choosing, which says what the calls that follow are for.
@@ -39,6 +42,11 @@ pub struct Assembler<'a> {
     backend: &'a dyn Backend,
     conventions: &'a Conventions,
     code: CodeBuffer,
+    /// The scratch registers of an instruction that waits for one of its operands.
+    held: RegisterSet,
+    pairs_accesses: bool,
+    /// The last instruction, if the next one may yet pair with it.
+    unpaired: Option<Access>,
     has_frame: bool,
     mark: Option<Mark>,
     calls: Vec<(Label, Mark)>,
@@ -54,6 +62,7 @@ pub struct Assembly {
     /// The return address of each call that was made under a mark, in ascending order.
     pub calls: Vec<(u32, Mark)>,
     code_size: u32,
+    islands: Vec<Range<u32>>,
     labels: PrimaryMap<Label, Option<u32>>,
     comments: Vec<(Label, String)>,
     symbols: Symbols,
@@ -65,6 +74,9 @@ impl<'a> Assembler<'a> {
             backend,
             conventions: backend.conventions(),
             code: CodeBuffer::new(),
+            held: RegisterSet::EMPTY,
+            pairs_accesses: backend.has_paired_accesses(),
+            unpaired: None,
             has_frame: true,
             mark: None,
             calls: Vec::new(),
@@ -88,6 +100,7 @@ impl<'a> Assembler<'a> {
     }
 
     pub fn bind(&mut self, label: Label) {
+        self.unpaired = None;
         self.code.bind(label);
     }
 
@@ -100,6 +113,8 @@ impl<'a> Assembler<'a> {
 
     /// Pads up to where a loop runs fastest.
     pub fn align_loop(&mut self) {
+        self.keep_literals_in_reach();
+        self.unpaired = None;
         self.code.align(self.conventions.loop_alignment);
     }
 
@@ -117,6 +132,7 @@ impl<'a> Assembler<'a> {
     }
 
     pub fn end_out_of_line(&mut self) {
+        self.unpaired = None;
         self.code.end_out_of_line();
     }
 
@@ -133,7 +149,9 @@ impl<'a> Assembler<'a> {
 
     /// Puts a line in the listing, before the next instruction.
     pub fn comment(&mut self, text: String) {
-        let label = self.here();
+        // Nothing jumps here, so it must not part a pair: listed code is the same as any other.
+        let label = self.new_label();
+        self.code.bind(label);
         self.comments.push((label, text));
     }
 
@@ -175,6 +193,7 @@ impl<'a> Assembler<'a> {
             bytes: linked.bytes,
             calls: Vec::new(),
             code_size: linked.code_size,
+            islands: linked.islands,
             labels: linked.labels,
             comments: self.comments,
             symbols: self.symbols.unwrap_or_default().into_inner(),
@@ -197,30 +216,6 @@ impl<'a> Assembler<'a> {
             .expect("a backend has a scratch register of each class")
     }
 
-    /// Offers the instruction again, with what the backend refused in a scratch register.
-    fn legalise(&mut self, mut inst: Inst, refusal: Refusal) {
-        let class = if let Refusal::Operand(width, _) = refusal { width.class() } else { Class::Int };
-        let Some(scratch) = self.conventions.scratch.of_class(class).find(|&scratch| !inst.mentions(scratch))
-        else {
-            return self.give_up(&inst);
-        };
-        match refusal {
-            Refusal::Instruction => unreachable!("such an instruction is expanded"),
-            Refusal::Operand(width, operand) => self.mov(width, scratch, operand),
-            Refusal::Address(address) => self.address_of(scratch, address),
-        }
-        inst.parts(|part| match (part, refusal) {
-            (Part::Operand(own), Refusal::Operand(_, refused)) if *own == refused => *own = scratch.into(),
-            (Part::Address(own) | Part::Operand(Operand::Memory(own)), Refusal::Address(refused))
-                if *own == refused =>
-            {
-                *own = scratch.at(0);
-            }
-            _ => {}
-        });
-        self.emit(inst);
-    }
-
     fn expand(&mut self, inst: Inst) {
         match inst {
             Inst::Set { to, test } => self.expand_set(to, test),
@@ -228,6 +223,10 @@ impl<'a> Assembler<'a> {
                 self.choose(width, to, test, if_true.into(), if_false.into());
             }
             Inst::RotateLeft { count, to, from } => self.expand_rotate_left(to, from, count),
+            Inst::Shifted { op, shift, count, to, left, right } => {
+                self.expand_shifted(op, shift, count, to, [left, right])
+            }
+            Inst::EnterFrame { bytes: bytes @ 1.. } => self.expand_large_frame(bytes),
             Inst::Increment { address } => self.expand_increment(address),
             Inst::SubtractOrBorrow { right, to, left, borrow } => {
                 self.expand_subtract(to, left, right, borrow)
@@ -279,8 +278,14 @@ impl Emit for Assembler<'_> {
                 },
             }
         }
+        self.keep_literals_in_reach();
+        let start = self.code.plain_bytes();
         match self.backend.emit(&inst, &mut self.code) {
             Ok(()) => {
+                if self.pairs_accesses {
+                    self.pair_with_last(&inst, start);
+                }
+                self.place_ripe_literals_after(&inst);
                 if let (Inst::Call { .. } | Inst::CallLabel { .. }, Some(mark)) = (&inst, self.mark) {
                     let return_address = self.here();
                     self.calls.push((return_address, mark));
@@ -297,29 +302,5 @@ impl Assembly {
     /// If the label was never bound.
     pub fn offset(&self, label: Label) -> u32 {
         self.labels[label].unwrap_or_else(|| panic!("{label} was never bound"))
-    }
-
-    /// The instructions and comments, then the constants and tables. Without a disassembler, all is numbers.
-    pub fn listing(&self, backend: &dyn Backend) -> String {
-        let mut comments: Vec<_> =
-            self.comments.iter().map(|(label, text)| (self.offset(*label), text)).collect();
-        comments.sort_by_key(|&(offset, _)| offset);
-        let mut comments = comments.into_iter().peekable();
-
-        let instructions = backend.disassemble(&self.bytes[..self.code_size as usize]);
-        let data_start =
-            if instructions.is_some() { (self.code_size as usize).next_multiple_of(8) } else { 0 };
-        let data = self.bytes[data_start..].as_chunks().0.iter().zip((data_start as u32..).step_by(8));
-        let lines = (instructions.into_iter().flatten().map(|line| (line.offset, line.text)))
-            .chain(data.map(|(&word, offset)| (offset, format!(".quad {:#018x}", u64::from_le_bytes(word)))));
-
-        let mut listing = String::new();
-        for (offset, text) in lines {
-            while let Some((_, comment)) = comments.next_if(|&(place, _)| place <= offset) {
-                _ = writeln!(listing, "; {comment}");
-            }
-            _ = writeln!(listing, "{offset:6x}  {text}");
-        }
-        self.symbols.name_in(&listing)
     }
 }

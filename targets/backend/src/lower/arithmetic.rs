@@ -57,6 +57,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn int_op(&mut self, node: Node, op: IntOp, checks: Checks) {
+        if let Some(folded) = self.shifted_operand(node, op, checks) {
+            return self.shifted_op(node, op, folded);
+        }
         let [left, right] = self.ordered(node, op.commutes());
         let (left, to, constant) =
             (self.register(left), self.result(node), self.constant(right).map(|bits| bits as i32));

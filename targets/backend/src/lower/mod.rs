@@ -19,6 +19,7 @@ mod entry;
 mod guards;
 mod memory;
 mod operands;
+mod shifted;
 mod uses;
 
 use cranelift_entity::SecondaryMap;

@@ -1,17 +1,23 @@
-//! The code buffer: bytes, labels, out-of-line sections and a pool of constants.
+//! The code buffer: bytes, labels, out-of-line sections and pools of constants.
 //!
 //! A backend appends most instructions as plain bytes. Those that depend on a distance stay apart as
 //! *pieces*, each with a form that always reaches and perhaps a shorter one. Layout starts from the long
 //! forms and the widest padding, and then shortens what fits. No distance ever grows, so no choice has to
 //! be taken back, and a fixed number of rounds keeps the work linear.
+//!
+//! So a far branch is only a long form, such as an inverted branch around a jump. A load that has no long
+//! form gets its constant from an [island](islands) instead.
 
-use std::ops::RangeInclusive;
+mod islands;
+
+use std::ops::{Range, RangeInclusive};
 
 use cranelift_entity::PrimaryMap;
 use patas_layout::WORD;
 use patas_lir::Label;
 use rustc_hash::FxHashMap;
 
+use self::islands::Waiting;
 use crate::Error;
 
 /// A third round shortens almost nothing more.
@@ -40,6 +46,15 @@ impl Encoding {
         bytes[..template.len()].copy_from_slice(template);
         Self { bytes, length: template.len() as u8, displacement }
     }
+
+    /// For a machine whose instructions are little-endian 32-bit words.
+    pub fn words(template: &[u32], displacement: &'static Displacement) -> Self {
+        let mut bytes = [0; Self::MAX_BYTES];
+        for (index, word) in template.iter().enumerate() {
+            bytes[index * size_of::<u32>()..][..size_of::<u32>()].copy_from_slice(&word.to_le_bytes());
+        }
+        Self { bytes, length: size_of_val(template) as u8, displacement }
+    }
 }
 
 static TABLE_ENTRY: Displacement = Displacement {
@@ -57,6 +72,9 @@ struct Section {
     bytes: Vec<u8>,
     /// Each with the number of plain bytes before it.
     pieces: Vec<(u32, Piece)>,
+    /// The most that the pieces can take.
+    piece_bytes: usize,
+    waiting: Waiting,
 }
 
 /// A point in a section, as the numbers of plain bytes and of pieces before it.
@@ -73,12 +91,15 @@ pub struct CodeBuffer {
     current: usize,
     labels: PrimaryMap<Label, Option<Place>>,
     constants: FxHashMap<u64, Label>,
+    /// The start and size of each run of constants among the instructions.
+    islands: Vec<(Label, u32)>,
 }
 
 pub(crate) struct Linked {
     pub bytes: Vec<u8>,
     /// Where the instructions end and the data begins.
     pub code_size: u32,
+    pub islands: Vec<Range<u32>>,
     pub labels: PrimaryMap<Label, Option<u32>>,
 }
 
@@ -87,13 +108,15 @@ const MAIN: usize = 1;
 
 impl CodeBuffer {
     pub(crate) fn new() -> Self {
-        let data = Section { bytes: Vec::new(), pieces: vec![(0, Piece::Align(WORD as u32))] };
-        let main = Section { bytes: Vec::with_capacity(256), pieces: Vec::new() };
+        let mut data = Section::default();
+        data.push(Piece::Align(WORD as u32));
+        let main = Section { bytes: Vec::with_capacity(256), ..Section::default() };
         Self {
             sections: vec![data, main],
             current: MAIN,
             labels: PrimaryMap::new(),
             constants: FxHashMap::default(),
+            islands: Vec::new(),
         }
     }
 
@@ -102,12 +125,28 @@ impl CodeBuffer {
         self.sections[self.current].bytes.extend_from_slice(bytes);
     }
 
+    /// Appends a little-endian 32-bit instruction.
+    #[inline]
+    pub fn put_word(&mut self, word: u32) {
+        self.put(&word.to_le_bytes());
+    }
+
+    /// Takes back some of the last plain bytes. No piece may have been appended since the first of them.
+    pub(crate) fn remove(&mut self, plain_bytes: Range<usize>) {
+        self.sections[self.current].bytes.drain(plain_bytes);
+    }
+
+    /// How many plain bytes the current section has.
+    pub(crate) fn plain_bytes(&self) -> usize {
+        self.sections[self.current].bytes.len()
+    }
+
     pub fn new_label(&mut self) -> Label {
         self.labels.push(None)
     }
 
     pub fn bind(&mut self, label: Label) {
-        let Section { bytes, pieces } = &self.sections[self.current];
+        let Section { bytes, pieces, .. } = &self.sections[self.current];
         let place =
             Place { section: self.current as u32, bytes: bytes.len() as u32, pieces: pieces.len() as u32 };
         assert!(self.labels[label].replace(place).is_none(), "{label} is bound twice");
@@ -118,7 +157,8 @@ impl CodeBuffer {
         self.piece(Piece::Reference { target, encoding, shorter });
     }
 
-    /// The place of an aligned word in the pool.
+    /// The place of an aligned word in the pool at the end of the code. A load of short reach needs
+    /// [`literal`](Self::literal).
     pub fn constant(&mut self, bits: u64) -> Label {
         if let Some(&label) = self.constants.get(&bits) {
             return label;
@@ -151,8 +191,7 @@ impl CodeBuffer {
     }
 
     fn piece(&mut self, piece: Piece) {
-        let section = &mut self.sections[self.current];
-        section.pieces.push((section.bytes.len() as u32, piece));
+        self.sections[self.current].push(piece);
     }
 
     fn data(&mut self, write: impl FnOnce(&mut Self)) -> Label {
@@ -177,6 +216,7 @@ impl CodeBuffer {
     }
 
     pub(crate) fn link(mut self, pad: impl Fn(&mut [u8])) -> Result<Linked, Error> {
+        self.place_last_literals();
         let (mut whole, starts) = self.join();
         let offset = |place: Place, growth: &[u32]| {
             let (bytes, pieces) = starts[place.section as usize];
@@ -226,12 +266,28 @@ impl CodeBuffer {
         bytes.extend_from_slice(&whole.bytes[copied..]);
 
         let code_size = offset(Place { section: DATA as u32, bytes: 0, pieces: 0 }, &growth);
-        let labels = self.labels.values().map(|place| place.map(|place| offset(place, &growth))).collect();
-        Ok(Linked { bytes, code_size, labels })
+        let labels: PrimaryMap<Label, _> =
+            self.labels.values().map(|place| place.map(|place| offset(place, &growth))).collect();
+        let extent = |&(label, size): &(Label, u32)| labels[label].map(|start| start..start + size);
+        Ok(Linked { bytes, code_size, islands: self.islands.iter().filter_map(extent).collect(), labels })
     }
 }
 
 impl Section {
+    #[inline]
+    fn push(&mut self, piece: Piece) {
+        self.piece_bytes += match piece {
+            Piece::Reference { encoding, .. } => encoding.length.into(),
+            Piece::Align(alignment) => alignment as usize - 1,
+        };
+        self.pieces.push((self.bytes.len() as u32, piece));
+    }
+
+    /// Layout can only make it smaller than this.
+    fn greatest_size(&self) -> usize {
+        self.bytes.len() + self.piece_bytes
+    }
+
     /// For each number of pieces, how many bytes that many of the first take.
     fn growth(&self, padding: impl Fn(u32, u32) -> u32) -> Vec<u32> {
         let sums = self.pieces.iter().scan(0, |sum, (position, piece)| {
