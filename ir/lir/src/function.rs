@@ -27,7 +27,8 @@ pub struct Guard {
     pub reason: Reason,
     /// None in a stub, which goes on to its next link.
     pub exit: Option<Exit>,
-    /// One for each of the node's resume values, which may be an unboxed form of it.
+    /// One for each of the node's resume values, which may be an unboxed form of it. After splitting for a
+    /// 32-bit target, a boxed one that is not a constant has its low half there, and its high half in the next.
     pub values: Vec<(Location, Type)>,
 }
 
@@ -43,6 +44,8 @@ pub struct Fixed {
 pub struct Instruction {
     pub inst: Inst,
     pub origin: Origin,
+    /// After splitting for a 32-bit target, the rest of the one boxed register that the instruction still reads.
+    pub high_half: Option<Register>,
     /// What a call, a return or a stub's guard hands on.
     pub passes: Vec<Fixed>,
     pub receives: Vec<Fixed>,
@@ -59,6 +62,7 @@ impl Instruction {
         Self {
             inst,
             origin,
+            high_half: None,
             passes: Vec::new(),
             receives: Vec::new(),
             clobbers: RegisterSet::EMPTY,
@@ -69,6 +73,29 @@ impl Instruction {
 
     pub fn is_call(&self) -> bool {
         self.clobbers != RegisterSet::EMPTY
+    }
+
+    /// Visits every register that is read or written, by the instruction or its exit.
+    pub fn registers(&mut self, mut visit: impl FnMut(&mut Register)) {
+        self.inst.registers(&mut visit);
+        self.high_half.iter_mut().for_each(&mut visit);
+        self.passes.iter_mut().chain(&mut self.receives).for_each(|fixed| visit(&mut fixed.value));
+        for (location, _) in self.guard.iter_mut().flat_map(|guard| &mut guard.values) {
+            if let Location::Register(register) = location {
+                visit(register);
+            }
+        }
+    }
+
+    /// Makes a call pass a `copy` of each value that its exit reads too. The allocator gives a value one place
+    /// during an instruction, and what the exit reads must be in the frame.
+    pub fn copy_captured_passes(&mut self, mut copy: impl FnMut(Register) -> Register) {
+        let Some(guard) = &self.guard else { return };
+        for Fixed { value, .. } in &mut self.passes {
+            if guard.values.iter().any(|&(place, _)| place == Location::Register(*value)) {
+                *value = copy(*value);
+            }
+        }
     }
 }
 
@@ -101,6 +128,8 @@ pub struct Function {
     pub registers: Vec<VirtualRegister>,
     /// The room that spilled values take below the frame pointer.
     pub frame_bytes: u32,
+    /// The room that the arguments of C calls take, from the stack pointer up.
+    pub outgoing_bytes: u32,
 }
 
 impl Function {
@@ -120,15 +149,7 @@ impl Function {
         let mut rename = |register: &mut Register| *register = map(*register);
         for block in self.blocks.values_mut() {
             block.parameters.iter_mut().chain(&mut block.arguments).for_each(&mut rename);
-            for Instruction { inst, passes, receives, guard, .. } in &mut block.instructions {
-                inst.registers(&mut rename);
-                passes.iter_mut().chain(receives).for_each(|fixed| rename(&mut fixed.value));
-                for (location, _) in guard.iter_mut().flat_map(|guard| &mut guard.values) {
-                    if let Location::Register(register) = location {
-                        rename(register);
-                    }
-                }
-            }
+            block.instructions.iter_mut().for_each(|instruction| instruction.registers(&mut rename));
         }
     }
 

@@ -24,6 +24,13 @@ pub enum Conversion {
     BitsToFloat,
 }
 
+/// Thirty-two of a double's bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Half {
+    Low,
+    High,
+}
+
 /// A piece of an instruction that can be renamed.
 pub enum Part<'a> {
     Result(&'a mut Register),
@@ -128,15 +135,14 @@ instructions! {
     AddressOf address_of {} [to] (address: Address);
     AddressOfLabel address_of_label {} [to] () -> label;
     /// Wraps. A shift count is taken modulo the width. Division is signed and only on `I32`, and its
-    /// divisor must be neither 0 nor -1: see `Divide`.
+    /// divisor must be neither 0 nor -1: see `Divide`. A backend may leave division to its expansion.
     Int int {op: IntOp, width: Width} [to] (left: Register, right: Operand);
     /// Adds, subtracts or multiplies signed `I32`s. On overflow, leaves the wrapped result and jumps.
     Checked checked {op: IntOp} [to] (left: Register, right: Operand) -> overflow;
     Float float {op: FloatOp} [to] (left: Register, right: Operand);
+    /// A backend may leave `Floor` and `Ceil` to their expansions.
     FloatUnary float_unary {op: FloatUnary} [to] (from: Register);
     Convert convert {conversion: Conversion} [to] (from: Register);
-    /// Like `Truncate`, but may jump instead for NaN or a magnitude of 2⁵² or more.
-    TryTruncate try_truncate {} [to] (from: Register) -> gave_up;
     Branch branch {} [] (test: Test) -> target;
     Jump jump {} [] () -> target;
     JumpTo jump_to {} [] (code: Operand);
@@ -153,8 +159,17 @@ instructions! {
     /// Stops the process.
     Trap trap {} [] ();
 
+    // A 32-bit backend also emits these, and never sees an `I64` or a conversion to or from one.
+
+    FloatHalf float_half {half: Half} [to] (from: Register);
+    FloatFromHalves float_from_halves {} [to] (low: Register, high: Register);
+    /// The upper 32 bits of the product of two signed `I32`s.
+    MultiplyHigh multiply_high {} [to] (left: Register, right: Register);
+
     // A backend may emit these, if it can do better than their shared expansions.
 
+    /// Like `Truncate`, but may jump instead for NaN or a magnitude of 2⁵² or more.
+    TryTruncate try_truncate {} [to] (from: Register) -> gave_up;
     /// Gives 1 if the test holds, and 0 if not.
     Set set {} [to] (test: Test);
     Select select {width: Width} [to] (test: Test, if_true: Register, if_false: Register);
@@ -199,6 +214,8 @@ instructions! {
     CallLeaf call_leaf {function: u64} [] ();
     /// Calls a C function through `Routine::CallRust`. It puts the context in the first C argument.
     CallRust call_rust {function: u64} [] ();
+    /// As `CallRust`, for a function that also has `bytes` of arguments at the stack pointer.
+    CallRustWithStack call_rust_with_stack {function: u64, bytes: u32} [] ();
     /// Calls the code whose address is stored at this fixed address.
     CallEntry call_entry {entry: u64} [] ();
     /// Makes a guest call to a boxed value, whose frame has been written at the top of the register stack.

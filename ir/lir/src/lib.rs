@@ -15,7 +15,7 @@ mod text;
 mod verify;
 
 pub use function::{Block, Fixed, Function, Guard, Instruction, Location, VirtualRegister};
-pub use inst::{Conversion, Emit, Inst, Part};
+pub use inst::{Conversion, Emit, Half, Inst, Part};
 pub use operand::{Address, Label, Operand, Width};
 pub use patas_mir::{FloatOp, FloatUnary, IntOp, Type};
 pub use register::{Class, Register, RegisterSet, SavedRegisters};

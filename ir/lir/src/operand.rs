@@ -12,7 +12,8 @@ pub struct Label(u32);
 entity_impl!(Label, "L");
 
 /// How much of a register or of memory an instruction works on. It ignores the rest of what it reads, and
-/// zeroes the rest of an integer register that it writes.
+/// zeroes the rest of an integer register that it writes. On a 32-bit target an `I64` takes a pair of registers,
+/// and a narrower result leaves the pair's other register alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Width {
     /// Only for moves, stores and unsigned tests.

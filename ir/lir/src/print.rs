@@ -75,6 +75,8 @@ impl Printer<'_> {
         let mut inst = instruction.inst.clone();
         inst.registers(|register| *register = self.renumbered(*register));
         let text = format!("    {}", inst.text(self.names));
+        let high = instruction.high_half.map(|high| format!(" high({})", self.register(high)));
+        let text = text + &high.unwrap_or_default();
         let text = if instruction.guard.is_some() { format!("{text:GUARD_COLUMN$}") } else { text };
         Doc::text(text)
             .append(self.fixed(" passes(", &instruction.passes))

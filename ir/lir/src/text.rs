@@ -3,7 +3,7 @@
 use patas_layout::context::Routine;
 use patas_mir::{FloatOp, FloatUnary, IntOp, Type, snake_case};
 
-use crate::{Address, Class, Condition, Conversion, Label, Operand, Predicate, Register, Test, Width};
+use crate::{Address, Class, Condition, Conversion, Half, Label, Operand, Predicate, Register, Test, Width};
 
 /// Gives the name of a physical register.
 pub type RegisterNames<'a> = &'a dyn Fn(Register) -> String;
@@ -44,7 +44,7 @@ macro_rules! texts {
 texts! {
     Type, Label, u32 => |this, _| this.to_string();
     u64 => |this, _| format!("{this:#x}");
-    Width, IntOp, FloatOp, FloatUnary, Conversion, Condition, Routine => |this, _| snake_case(this);
+    Width, IntOp, FloatOp, FloatUnary, Conversion, Half, Condition, Routine => |this, _| snake_case(this);
     Option<Operand>, Option<Address> => |this, names| this.map_or(String::new(), |some| some.text(names));
     Vec<Label> => |this, _| format!("{this:?}");
     Register => |this, names| match this.class() {

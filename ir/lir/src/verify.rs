@@ -94,10 +94,11 @@ fn classes(inst: &Inst, index: usize) -> (Option<Class>, Class) {
         Inst::Float { .. } | Inst::FloatUnary { .. } => (Float, Float),
         Inst::Convert { conversion: Conversion::SignExtend, .. } => (Int, Int),
         Inst::Convert { conversion: Conversion::FloatToInt32 | Conversion::FloatToBits, .. }
+        | Inst::FloatHalf { .. }
         | Inst::TryTruncate { .. }
         | Inst::Truncate { .. }
         | Inst::ExactInt32 { .. } => (Float, Int),
-        Inst::Convert { .. } => (Int, Float),
+        Inst::Convert { .. } | Inst::FloatFromHalves { .. } => (Int, Float),
         Inst::Box { ty, .. } => (Width::from(ty).class(), Int),
         Inst::Unbox { ty, .. } | Inst::Payload { ty, .. } => (Int, Width::from(ty).class()),
         Inst::BranchNegativeZero { .. } if index > 0 => return (None, Int),

@@ -156,6 +156,9 @@ fn replace(
         }
         Part::Label(_) => {}
     });
+    if let Some(high) = &mut instruction.high_half {
+        assign(high, place(*high, Role::Input));
+    }
     for fixed in &mut instruction.passes {
         let location = place(fixed.value, Role::Passed(fixed.register));
         assign(&mut fixed.value, location);
@@ -308,7 +311,8 @@ impl Problem {
             Inst::Checked { left, .. } if in_place && undo(&instruction.inst).is_some() => Some(left),
             _ => None,
         };
-        let anywhere = if backend.has_memory_operands() { Any } else { Reg };
+        let anywhere =
+            if backend.has_memory_operands() && instruction.high_half.is_none() { Any } else { Reg };
         let handed_on = if instruction.guard.is_some() && !instruction.is_call() { Late } else { Early };
 
         let start = self.operands.len();

@@ -9,6 +9,7 @@ use patas_mir::{Exit, Helper, Module, Origin, Reason, Recipe};
 use crate::allocate::allocate;
 use crate::emit::emit;
 use crate::lower::lower;
+use crate::split::split;
 use crate::{Allocator, Backend, Error, Ion};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -54,6 +55,8 @@ pub struct ExitRecord {
     /// One for each of the node's `Graph::exit_inputs`. The type is that of what is stored there, which may
     /// be an unboxed form of the value.
     pub values: Box<[(Location, Type)]>,
+    /// Whether the target has 32 bits. Then each boxed value that is not a constant is followed by its high half.
+    pub is_split: bool,
     /// Without one, `values` are the resume values themselves.
     pub recipe: Option<Box<Recipe>>,
 }
@@ -64,22 +67,29 @@ impl ExitRecord {
     /// # Safety
     /// `frame_pointer` must be that of a frame which has taken this exit and is still on the stack.
     pub unsafe fn read_inputs(&self, registers: &SavedRegisters, frame_pointer: Address) -> Vec<(u64, Type)> {
-        let read = |&(location, ty): &(Location, Type)| {
-            let bits = match location {
-                Location::Register(register) => registers.get(register),
-                // SAFETY: the slot is a word of the frame.
-                Location::Slot(offset) => unsafe {
-                    *(frame_pointer.wrapping_add_signed(offset.into()) as *const u64)
-                },
-                Location::Constant(bits) => bits,
-            };
-            match Width::from(ty) {
-                Width::I32 => ((bits as u32).into(), ty),
-                Width::Pointer => (bits as usize as u64, ty),
-                _ => (bits, ty),
-            }
+        let read = |location| match location {
+            Location::Register(register) => registers.get(register),
+            // SAFETY: the slot is a word of the frame.
+            Location::Slot(offset) => unsafe {
+                *(frame_pointer.wrapping_add_signed(offset.into()) as *const u64)
+            },
+            Location::Constant(bits) => bits,
         };
-        self.values.iter().map(read).collect()
+        let read_half = |location| u64::from(read(location) as u32);
+        let (mut values, mut inputs) = (self.values.iter().copied(), Vec::with_capacity(self.values.len()));
+        while let Some((location, ty)) = values.next() {
+            let bits = match Width::from(ty) {
+                Width::I32 => read_half(location),
+                Width::Pointer if self.is_split => read_half(location),
+                Width::I64 if self.is_split && !matches!(location, Location::Constant(_)) => {
+                    let (high, _) = values.next().expect("the high half follows");
+                    read_half(high) << u32::BITS | read_half(location)
+                }
+                _ => read(location),
+            };
+            inputs.push((bits, ty));
+        }
+        inputs
     }
 }
 
@@ -141,7 +151,14 @@ impl<'a> Compilation<'a> {
         Ok(Self { lir, module, backend, options })
     }
 
+    /// For a 32-bit target, it first splits each 64-bit register in two.
     pub fn allocate(mut self, allocator: &dyn Allocator) -> Result<Allocated<'a>, Error> {
+        if self.backend.conventions().splits_words() {
+            split(&mut self.lir, self.backend.conventions());
+            if self.options.verify {
+                self.lir.verify()?;
+            }
+        }
         let listing_before = self.listing();
         allocate(&mut self.lir, self.backend, allocator, self.options.verify)?;
         Ok(Allocated { compilation: self, listing_before })

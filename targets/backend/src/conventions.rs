@@ -1,10 +1,11 @@
 //! Which register does what.
 
-use patas_layout::frame;
 use patas_layout::function::MAX_SITE_INPUTS;
+use patas_layout::{WORD, frame};
 use patas_lir::{Address, Class, Register, RegisterSet, Width};
+use smallvec::SmallVec;
 
-/// The target's C ABI, for functions whose arguments all fit in registers.
+/// The target's C ABI, for functions of integers, pointers and doubles.
 #[derive(Clone, Debug)]
 pub struct CConventions {
     pub arguments: &'static [Register],
@@ -15,16 +16,19 @@ pub struct CConventions {
     pub preserved: RegisterSet,
 }
 
-impl CConventions {
-    /// The register for each argument, unless there are too many.
-    pub fn assign(&self, widths: impl IntoIterator<Item = Width>) -> Option<Vec<Register>> {
-        let (mut ints, mut floats) = (self.arguments.iter(), self.float_arguments.iter());
-        let next = |width: Width| match width.class() {
-            Class::Int => ints.next().copied(),
-            Class::Float => floats.next().copied(),
-        };
-        widths.into_iter().map(next).collect()
-    }
+/// Where a C function takes one argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CPlace {
+    /// For an `I64` on a 32-bit target, the low register of a pair.
+    Register(Register),
+    /// This many bytes above the caller's stack pointer.
+    Stack(usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct CArguments {
+    pub places: SmallVec<[CPlace; 8]>,
+    pub stack_bytes: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -44,6 +48,9 @@ pub struct Conventions {
     pub routine: Register,
     /// All registers but those above. No guest call keeps any of them.
     pub allocatable: RegisterSet,
+    /// On a 32-bit target, the registers that hold an `I64` together, the low half first. The low one stands for
+    /// both. The result, the stub inputs, the boxed `arguments` and C's 64-bit arguments are all such.
+    pub pairs: &'static [[Register; 2]],
     /// Where guest calls and stubs leave their boxed result.
     pub result: Register,
     pub stub_link: Register,
@@ -55,6 +62,61 @@ pub struct Conventions {
 }
 
 impl Conventions {
+    /// Whether an `I64` takes two registers.
+    #[inline]
+    pub fn splits_words(&self) -> bool {
+        self.pointer_bytes < WORD
+    }
+
+    /// The other register of the pair that `low` stands for.
+    pub fn high_half(&self, low: Register) -> Option<Register> {
+        self.pairs.iter().find(|pair| pair[0] == low).map(|pair| pair[1])
+    }
+
+    /// The registers that a boxed value in `register` takes.
+    pub fn holding_word(&self, register: Register) -> RegisterSet {
+        [register].into_iter().chain(self.high_half(register)).collect()
+    }
+
+    /// Where C takes arguments of these widths, unless there are more doubles than registers for them.
+    ///
+    /// A pair may skip a register, which then stays unused. What does not fit goes on the stack, in a slot at
+    /// least as large as a pointer, and aligned to its size.
+    pub fn c_arguments(&self, widths: impl IntoIterator<Item = Width>) -> Option<CArguments> {
+        let (mut ints, mut floats) =
+            (self.c.arguments.iter().copied(), self.c.float_arguments.iter().copied());
+        let mut arguments = CArguments { places: SmallVec::new(), stack_bytes: 0 };
+        for width in widths {
+            let register = match width {
+                Width::F64 => Some(floats.next()?),
+                Width::I64 if self.splits_words() => {
+                    let low = ints.find(|&register| self.high_half(register).is_some());
+                    ints.next().and(low)
+                }
+                _ => ints.next(),
+            };
+            arguments.places.push(register.map(CPlace::Register).unwrap_or_else(|| {
+                let size = if width == Width::I64 { WORD } else { self.pointer_bytes };
+                let offset = arguments.stack_bytes.next_multiple_of(size);
+                arguments.stack_bytes = offset + size;
+                CPlace::Stack(offset)
+            }));
+        }
+        Some(arguments)
+    }
+
+    /// As [`c_arguments`](Self::c_arguments), for those that follow the context.
+    pub fn helper_arguments(&self, widths: impl IntoIterator<Item = Width>) -> Option<CArguments> {
+        let mut arguments = self.c_arguments([Width::Pointer].into_iter().chain(widths))?;
+        arguments.places.remove(0);
+        Some(arguments)
+    }
+
+    /// Where the stack pointer was before the call that made the current standard frame.
+    pub fn callers_stack(&self) -> Address {
+        self.return_address().plus(self.pointer_bytes)
+    }
+
     /// Whether a function has a register entry.
     pub fn has_register_entry(&self, parameter_count: u16, reads_actual_arguments: bool) -> bool {
         !reads_actual_arguments

@@ -43,7 +43,10 @@ pub(crate) fn emit(
     let exits_call = !is_stub && !is_standalone;
     let needs_frame =
         |instruction: &Instruction| instruction.is_call() || (instruction.guard.is_some() && exits_call);
-    let has_frame = function.frame_bytes > 0 || function.instructions().any(needs_frame);
+    let reads_callers_stack = is_standalone
+        && function.instructions().any(|it| it.inst.mentions(backend.conventions().frame_pointer));
+    let has_frame =
+        function.frame_bytes > 0 || reads_callers_stack || function.instructions().any(needs_frame);
 
     let mut asm = Assembler::new(backend);
     asm.set_has_frame(has_frame);
@@ -93,7 +96,10 @@ impl Emitter<'_> {
         if has_register_entry(self.module, conventions) {
             let arrivals = function.instructions().next().map_or(&[][..], |receive| &receive.receives);
             for (index, &register) in conventions.arguments.iter().enumerate().rev() {
-                if arrivals.iter().any(|arrival| arrival.register == register) {
+                if arrivals
+                    .iter()
+                    .any(|arrival| conventions.holding_word(register).contains(arrival.register))
+                {
                     let ty = if index == frame::CALLEE { Type::Object } else { Type::Boxed };
                     asm.payload(ty, register, top.at(frame::register_offset(index)));
                 }
@@ -102,7 +108,7 @@ impl Emitter<'_> {
             self.annotate(|_| "register entry".to_owned());
         }
         if self.has_frame {
-            self.asm.enter_frame(function.frame_bytes);
+            self.asm.enter_frame(function.frame_bytes + function.outgoing_bytes);
         }
         if let Some(frame) = &self.c_frame {
             frame.save(&mut self.asm);
@@ -136,7 +142,9 @@ impl Emitter<'_> {
                         let swap = Some(otherwise) != next
                             && (Some(target) == next
                                 || (is_rare(otherwise), otherwise) < (is_rare(target), target));
-                        self.asm.branch(test.negated_if(swap), if swap { otherwise } else { target });
+                        let (test, taken) = (test.negated_if(swap), if swap { otherwise } else { target });
+                        self.asm
+                            .emit_with_high_half(Inst::Branch { test, target: taken }, instruction.high_half);
                         self.go_to(if swap { target } else { otherwise }, next);
                     }
                     Inst::Return {} => {
@@ -155,7 +163,7 @@ impl Emitter<'_> {
             self.asm.set_mark(Some(Mark(self.marks.len() as u32)));
             self.marks.push((instruction.origin, instruction.idle_slots, if_thrown));
         }
-        self.asm.emit(inst);
+        self.asm.emit_with_high_half(inst, instruction.high_half);
         if let Some(exit) = if_thrown {
             self.asm.branch(Test::equal(I64, self.asm.conventions().result, Value::THROWN), exit);
         }
@@ -215,6 +223,7 @@ impl Emitter<'_> {
                 origin,
                 reason: guard.reason,
                 values: guard.values.into(),
+                is_split: self.asm.conventions().splits_words(),
                 recipe: Recipe::of(&self.module.graph, exit.resume).map(Box::new),
             };
             exits.push(([guard.label, self.asm.here()], record));

@@ -13,9 +13,9 @@ pub enum Error {
     UnsupportedInstruction(String),
     #[error("`{0}` is a hint for passes, and must be stripped before lowering")]
     Hint(&'static str),
-    #[error("helper {0} has more parameters than the target's C convention has registers")]
+    #[error("helper {0} takes more doubles than the target's C convention has registers for")]
     TooManyArguments(&'static str),
-    #[error("the graph has more parameters than the target's C convention has registers")]
+    #[error("the function takes more doubles than the target's C convention has registers for")]
     TooManyParameters,
     #[error("the code reads its actual arguments, but the options name no helper to collect them")]
     NoArgumentCollector,

@@ -8,6 +8,8 @@
 //! MIR ─ lower ─▶ LIR ─ allocate ─▶ LIR on fixed registers ─ layout, emit ─▶ Assembler ─▶ Backend
 //!                                             baseline code and routines ─▶
 //! ```
+//!
+//! For a 32-bit target, 64-bit values are split in two just before allocation, and in the assembler.
 
 mod allocate;
 mod allocator;
@@ -22,6 +24,7 @@ mod idle;
 mod layout;
 mod lower;
 mod memory;
+mod split;
 mod standalone;
 
 pub use allocate::{MAX_FRAME_BYTES, Problem};
@@ -34,7 +37,7 @@ pub use capstone;
 pub use compile::{
     Allocated, CallRecord, Compilation, Compiled, ExitId, ExitRecord, Listings, Options, compile,
 };
-pub use conventions::{CConventions, Conventions};
+pub use conventions::{CArguments, CConventions, CPlace, Conventions};
 pub use error::Error;
 pub use memory::{Code, CodeMemory};
 pub use regalloc2;

@@ -35,7 +35,7 @@ impl CFrame {
     pub fn add_to(function: &mut Function, conventions: &Conventions) -> Self {
         let mut used = conventions.scratch;
         for instruction in function.blocks.values_mut().flat_map(|block| &mut block.instructions) {
-            instruction.inst.registers(|register| used = used | RegisterSet::of(&[*register]));
+            instruction.registers(|register| used = used | RegisterSet::of(&[*register]));
         }
         let mut bytes = function.frame_bytes as usize;
         let kept =

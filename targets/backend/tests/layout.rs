@@ -55,6 +55,7 @@ static TOY: LazyLock<Toy> = LazyLock::new(|| {
         scratch: none,
         routine: R0,
         allocatable: none,
+        pairs: &[],
         result: R0,
         stub_link: R0,
         stub_inputs: [R0; 3],

@@ -42,6 +42,7 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
         xmm(0), xmm(1), xmm(2), xmm(3), xmm(4), xmm(5), xmm(6), xmm(7),
         xmm(8), xmm(9), xmm(10), xmm(11), xmm(12), xmm(13), xmm(14),
     ]),
+    pairs: &[],
     result: RAX,
     // These follow the context among the C arguments, so a site can reach Rust with no moves.
     stub_link: RSI,

@@ -6,7 +6,7 @@ use patas_layout::cell::closure;
 use patas_layout::function::FunctionHead;
 use patas_layout::{Kinds, KindsSeen, frame};
 use patas_lir::Width::{I64, Pointer};
-use patas_lir::{self as lir, Emit, Test, Type};
+use patas_lir::{self as lir, Emit, Test, Type, Width};
 use patas_vm::{CallSite, CallTarget, Site};
 
 use crate::compiler::Compiler;
@@ -45,7 +45,7 @@ impl Compiler<'_> {
     /// The operands are the callee, the receiver, the extra value and the list of arguments.
     pub fn call_spread(&mut self, dst: Register, operands: [Operand; 4], call: CallId) {
         let homes = operands.map(|operand| self.input(operand).home);
-        self.call_helper(address_of_fn!(helpers::write_spread), &homes);
+        self.call_helper(address_of_fn!(helpers::write_spread), &homes.map(|home| (I64, home)));
         self.check_status();
         self.asm.mov(I64, self.registers.temporaries[0], homes[frame::CALLEE]);
         self.call_top(dst, call);
@@ -88,7 +88,7 @@ impl Compiler<'_> {
     }
 
     /// Calls a C function that may collect. No argument may be in a machine register.
-    pub fn call_helper(&mut self, function: u64, arguments: &[lir::Operand]) {
+    pub fn call_helper(&mut self, function: u64, arguments: &[(Width, lir::Operand)]) {
         self.frames.call_helper(&mut self.asm, function, arguments);
         self.known.forget_accumulator();
     }

@@ -7,7 +7,7 @@ use patas_bytecode::{ChildId, Operand, Register, SiteId};
 use patas_jit::address_of_fn;
 use patas_layout::cell::{self, CellKind, ElementsForm, closure, elements, environment, object};
 use patas_layout::{Integers, Kinds, WORD};
-use patas_lir::Width::{I64, Pointer};
+use patas_lir::Width::{I32, I64, Pointer};
 use patas_lir::{self as lir, Address, Emit, Type};
 use smallvec::SmallVec;
 
@@ -55,7 +55,7 @@ impl Compiler<'_> {
         if count > MAX_INLINE_VALUES {
             self.call_helper(
                 address_of_fn!(helpers::new_environment),
-                &[parent.home, fill.home, count.into()],
+                &[(I64, parent.home), (I64, fill.home), (I32, count.into())],
             );
             self.check_status();
             return self.finish(dst, Kinds::CELL);
@@ -72,7 +72,8 @@ impl Compiler<'_> {
         let environment = self.input(environment);
         let made_before = self.body.children[child].get().and_then(|it| Some((it, it.closure_shape()?)));
         let Some((function, shape)) = made_before else {
-            let arguments = [self.own_code().into(), child.as_u32().into(), environment.home];
+            let arguments =
+                [(Pointer, self.own_code().into()), (I32, child.as_u32().into()), (I64, environment.home)];
             self.call_helper(address_of_fn!(helpers::new_closure), &arguments);
             return self.finish(dst, Kinds::OBJECT);
         };
@@ -97,7 +98,7 @@ impl Compiler<'_> {
         let call_helper = |this: &mut Self| {
             this.call_helper(
                 address_of_fn!(helpers::new_elements),
-                &[this.address(site.address(), "site").into()],
+                &[(Pointer, this.address(site.address(), "site").into())],
             );
             this.check_status();
         };
@@ -145,6 +146,8 @@ impl Compiler<'_> {
     fn store_environment(&mut self, field: Address, environment: Input) {
         let pointer = self.registers.temporaries[1];
         self.asm.payload(Type::Cell, pointer, environment.place);
+        // A pointer field is a whole word on every target, and boxing a raw pointer widens it.
+        self.asm.box_value(Type::Pointer, pointer, pointer);
         self.asm.store(I64, field, pointer);
     }
 

@@ -133,7 +133,7 @@ impl<'a> Compiler<'a> {
                 self.frames.ret(&mut self.asm, value);
             }
             Instruction::Throw { value } => {
-                self.call_helper(address_of_fn!(helpers::throw), &[self.input(value).home]);
+                self.call_helper(address_of_fn!(helpers::throw), &[(I64, self.input(value).home)]);
                 let handler = self.frames.handler(&mut self.asm);
                 self.asm.jump(handler);
             }

@@ -7,7 +7,7 @@ use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use patas_backend::{Assembler, Code, Error};
-use patas_jit::{Jit, Registers, address_of_fn, forward_to_rust};
+use patas_jit::{Jit, Registers, address_of_fn};
 use patas_layout::cell::{self, CellKind, closure};
 use patas_layout::function::FunctionHead;
 use patas_layout::{Address, Kinds};
@@ -100,7 +100,7 @@ fn numbers(asm: &mut Assembler, registers: Registers, operation: Operation) {
     asm.bind(rare);
     asm.mov(I32, spare, op as u32);
     let arguments = [(Pointer, site), (I64, left), (I64, right), (I32, spare)];
-    forward_to_rust(asm, helper, &arguments);
+    asm.forward_to_rust(helper, &arguments.map(|(width, register)| (width, register.into())));
 }
 
 /// Leaves in the accumulator the marks for the sides that have a double.
@@ -135,5 +135,5 @@ fn call(asm: &mut Assembler, registers: Registers) {
     asm.bind(other);
     asm.branch(Test::equal(Pointer, known, CallSite::ANY_FUNCTION), expected);
     asm.bind(news);
-    forward_to_rust(asm, address_of_fn!(helpers::record_and_call), &[(Pointer, site)]);
+    asm.forward_to_rust(address_of_fn!(helpers::record_and_call), &[(Pointer, site.into())]);
 }

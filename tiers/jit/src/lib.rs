@@ -15,4 +15,4 @@ mod routines;
 pub use frames::{FrameCode, FrameWriter, Registers};
 pub use jit::Jit;
 pub use optimised::{CompileError, Optimised, Optimiser, StageRun};
-pub use routines::{forward_to_rust, write_frame_from_registers};
+pub use routines::write_frame_from_registers;

@@ -3,13 +3,13 @@
 //! [`Routines`] and [`Routine`] say what each must do. A routine that keeps registers keeps them in its own
 //! native frame, where the collector's conservative scan finds them and pins what they point to.
 
-use patas_backend::{Assembler, Backend, Code, CodeMemory, Error};
+use patas_backend::{Assembler, Backend, CPlace, Code, CodeMemory, Error};
 use patas_layout::cell::closure;
 use patas_layout::context::{Context, Routine};
 use patas_layout::function::FunctionHead;
 use patas_layout::{Value, WORD, frame};
 use patas_lir::Width::{I64, Pointer};
-use patas_lir::{Address, Class, Emit, Label, Register, RegisterSet, SavedRegisters, Type, Width};
+use patas_lir::{Address, Emit, Label, Register, RegisterSet, SavedRegisters, Type};
 use patas_vm::{Routines, Vm, entry};
 
 use crate::bailout::bail_out;
@@ -35,8 +35,8 @@ pub(crate) fn assemble(backend: &dyn Backend, memory: &CodeMemory) -> Result<(Co
         start
     };
     let entered = routine(&enter);
-    let interpreted = routine(&|asm| forward_to_rust(asm, address_of_fn!(entry::call_interpreted), &[]));
-    let native = routine(&|asm| forward_to_rust(asm, address_of_fn!(entry::call_native), &[]));
+    let interpreted = routine(&|asm| asm.forward_to_rust(address_of_fn!(entry::call_interpreted), &[]));
+    let native = routine(&|asm| asm.forward_to_rust(address_of_fn!(entry::call_native), &[]));
     let adapters: Vec<Label> = (0..)
         .take_while(|&count| conventions.has_register_entry(count, false))
         .map(|count| routine(&|asm| adapter(asm, count)))
@@ -46,7 +46,7 @@ pub(crate) fn assemble(backend: &dyn Backend, memory: &CodeMemory) -> Result<(Co
     let detoured = routine(&detour);
     let shared = Routine::ALL.map(|which| match which {
         Routine::CallRust => routine(&call_rust),
-        Routine::CallOther => routine(&|asm| forward_to_rust(asm, address_of_fn!(entry::call_other), &[])),
+        Routine::CallOther => routine(&|asm| asm.forward_to_rust(address_of_fn!(entry::call_other), &[])),
         Routine::Allocate => routine(&allocate),
         Routine::Remember => routine(&remember),
         Routine::Bailout => routine(&bailout),
@@ -55,7 +55,7 @@ pub(crate) fn assemble(backend: &dyn Backend, memory: &CodeMemory) -> Result<(Co
     let assembly = asm.finish()?;
     let code = memory.install(&assembly.bytes)?;
     let address = |label| code.address(assembly.offset(label));
-    type Enter = unsafe extern "C" fn(&mut Vm, patas_layout::Address) -> Value;
+    type Enter = unsafe extern "C" fn(&mut Vm, usize) -> Value;
     let pointer = std::ptr::with_exposed_provenance::<()>(address(entered) as usize);
     let routines = Routines {
         // SAFETY: `enter` is a C function of this signature, and the code lives as long as the routines do.
@@ -70,36 +70,6 @@ pub(crate) fn assemble(backend: &dyn Backend, memory: &CodeMemory) -> Result<(Co
         shared: shared.map(address),
     };
     Ok((code, routines))
-}
-
-/// Ends code that has no frame by calling a C function on the context and these registers, and returning
-/// its result. The function may collect and walk the stack.
-pub fn forward_to_rust(asm: &mut Assembler, function: u64, arguments: &[(Width, Register)]) {
-    // Passing through memory is right however the two sets of registers overlap. Backends avoid it by
-    // choosing them to be the same.
-    let targets = &asm.conventions().c.arguments[1..=arguments.len()];
-    let moves = arguments.iter().zip(targets).filter(|&(&(_, from), &to)| from != to);
-    let area = enter_exit_frame(asm, moves.clone().count() * WORD);
-    for (index, (&(width, from), _)) in moves.clone().enumerate() {
-        asm.store(width, area.plus(index * WORD), from);
-    }
-    for (index, (&(width, _), &to)) in moves.enumerate() {
-        asm.mov(width, to, area.plus(index * WORD));
-    }
-    clear_preserved_registers(asm);
-    asm.call_leaf(function);
-    leave(asm);
-}
-
-/// Compiled code keeps nothing in them across a call, but Rust would save whatever is there in its frame.
-/// If it then runs guest code for long, the collector would take that for a reference all the while.
-fn clear_preserved_registers(asm: &mut Assembler) {
-    let conventions = asm.conventions();
-    for register in
-        conventions.allocatable.of_class(Class::Int).filter(|&it| conventions.c.preserved.contains(it))
-    {
-        asm.mov(Pointer, register, 0usize);
-    }
 }
 
 /// Turns a call of a register entry into one by the guest convention. The callee's raw address stays in
@@ -127,7 +97,9 @@ fn enter(asm: &mut Assembler) {
     let width = |register: Register| conventions.full_width(register.class());
 
     // A tight area, since recursion through Rust makes one of these frames for each level.
-    let area = enter_frame(asm, kept().count() * WORD);
+    let bytes = kept().count() * WORD;
+    asm.enter_frame(bytes as u32);
+    let area = room(asm, bytes);
     kept().for_each(|(index, register)| asm.store(width(register), area.plus(index * WORD), register));
     asm.mov(Pointer, conventions.context, conventions.c.arguments[0]);
     asm.call(conventions.c.arguments[1]);
@@ -144,13 +116,16 @@ fn adapter(asm: &mut Assembler, parameter_count: u16) {
 
 fn miss(asm: &mut Assembler) {
     let (site, [a, b, c]) = (asm.conventions().stub_link, asm.conventions().stub_inputs);
-    forward_to_rust(asm, address_of_fn!(entry::miss), &[(Pointer, site), (I64, a), (I64, b), (I64, c)]);
+    let arguments = [(Pointer, site.into()), (I64, a.into()), (I64, b.into()), (I64, c.into())];
+    asm.forward_to_rust(address_of_fn!(entry::miss), &arguments);
 }
 
 /// This is returned to and not called, so it runs in the invalidated frame, whose stack is aligned.
 fn detour(asm: &mut Assembler) {
     let conventions = asm.conventions();
-    asm.mov(I64, conventions.c.arguments[1], conventions.result);
+    let status = conventions.helper_arguments([I64]).map(|arguments| arguments.places[0]);
+    let Some(CPlace::Register(status)) = status else { panic!("C takes a context and a value in registers") };
+    asm.mov(I64, status, conventions.result);
     asm.call_leaf(address_of_fn!(entry::finish_detour));
     asm.mov(Pointer, conventions.routine, conventions.result);
     asm.mov(I64, conventions.result, Value::THROWN);
@@ -158,8 +133,8 @@ fn detour(asm: &mut Assembler) {
 }
 
 fn call_rust(asm: &mut Assembler) {
-    enter_exit_frame(asm, 0);
-    clear_preserved_registers(asm);
+    asm.enter_exit_frame(0);
+    asm.clear_preserved_registers();
     asm.call(asm.conventions().routine);
     leave(asm);
 }
@@ -176,7 +151,7 @@ fn remember(asm: &mut Assembler) {
 /// Calls a C function whose argument and result are in the routine register.
 fn call_keeping(asm: &mut Assembler, function: u64, kept: RegisterSet) {
     let conventions = asm.conventions();
-    let area = enter_exit_frame(asm, size_of::<SavedRegisters>());
+    let area = enter_saving_frame(asm);
     asm.save_registers(kept, area);
     asm.mov(Pointer, conventions.c.arguments[1], conventions.routine);
     asm.call_leaf(function);
@@ -187,27 +162,25 @@ fn call_keeping(asm: &mut Assembler, function: u64, kept: RegisterSet) {
 
 fn bailout(asm: &mut Assembler) {
     let conventions = asm.conventions();
-    let area = enter_exit_frame(asm, size_of::<SavedRegisters>());
+    let area = enter_saving_frame(asm);
     asm.save_registers(conventions.allocatable, area);
     asm.address_of(conventions.c.arguments[1], area);
-    clear_preserved_registers(asm);
+    asm.clear_preserved_registers();
     asm.call_leaf(address_of_fn!(bail_out));
     // First this routine's frame goes, and then the optimised one.
     asm.leave_frame();
     leave(asm);
 }
 
-/// Makes a standard frame, and gives the start of its `bytes` of room.
-fn enter_frame(asm: &mut Assembler, bytes: usize) -> Address {
-    asm.enter_frame(bytes as u32);
+/// The start of the `bytes` of room in the current frame.
+fn room(asm: &Assembler, bytes: usize) -> Address {
     Address::new(asm.conventions().frame_pointer, -(bytes as i32))
 }
 
-/// As [`enter_frame`], for the frame at which a walk of compiled frames starts.
-fn enter_exit_frame(asm: &mut Assembler, bytes: usize) -> Address {
-    let area = enter_frame(asm, bytes);
-    asm.store(Pointer, asm.context(Context::EXIT_FRAME_OFFSET), asm.conventions().frame_pointer);
-    area
+/// Makes an exit frame with a [`SavedRegisters`] in it.
+fn enter_saving_frame(asm: &mut Assembler) -> Address {
+    asm.enter_exit_frame(size_of::<SavedRegisters>());
+    room(asm, size_of::<SavedRegisters>())
 }
 
 pub(crate) fn leave(asm: &mut Assembler) {

@@ -213,7 +213,7 @@ impl Vm {
         let exit_frame = self.context.exit_frame;
         let activation = Activation::compiled(exit_frame, replaced);
         // SAFETY: the caller's promise.
-        let status = self.activate(&activation, |vm| unsafe { enter(vm, entry) });
+        let status = self.activate(&activation, |vm| unsafe { enter(vm, entry as usize) });
         self.context.exit_frame = exit_frame;
         status
     }

@@ -14,7 +14,7 @@ use crate::Vm;
 #[derive(Clone, Default)]
 pub struct Routines {
     /// Saves what C expects to be kept, sets the context register and calls an address by the guest convention.
-    pub enter: Option<unsafe extern "C" fn(&mut Vm, Address) -> Value>,
+    pub enter: Option<unsafe extern "C" fn(&mut Vm, usize) -> Value>,
     /// The code of `enter`. A return address in it ends a walk of compiled frames.
     pub enter_range: Range<Address>,
     /// The entry of a guest function that has no compiled code: [`call_interpreted`](super::entry::call_interpreted).

@@ -2,7 +2,8 @@
 
 use patas_lir::Width::{F64, I32, I64};
 use patas_lir::{
-    Address, Class, Condition, Conversion, Emit, FloatOp, FloatUnary, IntOp, Label, Operand, Register, Test,
+    Address, Class, Condition, Conversion, Emit, FloatOp, FloatUnary, Half, IntOp, Label, Operand, Register,
+    Test,
 };
 
 use super::Assembler;
@@ -91,6 +92,10 @@ impl Assembler<'_> {
         self.out_of_line(zero, |asm| {
             let (width, bits) = match sign.class() {
                 Class::Int => (I32, sign),
+                Class::Float if asm.conventions.splits_words() => {
+                    asm.float_half(Half::High, asm.scratch(), sign);
+                    (I32, asm.scratch())
+                }
                 Class::Float => {
                     asm.convert(Conversion::FloatToBits, asm.scratch(), sign);
                     (I64, asm.scratch())

@@ -17,10 +17,13 @@
 mod arithmetic;
 mod calls;
 mod control;
+mod foreign;
+mod halves;
 mod heap;
 mod legalise;
 mod listing;
 mod pairs;
+mod rounding;
 mod values;
 
 use std::cell::RefCell;
@@ -28,10 +31,11 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use cranelift_entity::PrimaryMap;
-use patas_lir::{Address, Class, Emit, Inst, Label, Register, RegisterSet, SavedRegisters, Type};
+use patas_lir::{Address, Class, Emit, FloatUnary, Inst, Label, Register, RegisterSet, SavedRegisters, Type};
 use patas_mir::made_up::Symbols;
 
 use self::pairs::Access;
+pub(crate) use self::values::as_one_comparison;
 use crate::{Backend, CodeBuffer, Conventions, Error, Refusal};
 
 /// A number of the author's choosing, which says what the calls that follow are for.
@@ -48,6 +52,8 @@ pub struct Assembler<'a> {
     /// The last instruction, if the next one may yet pair with it.
     unpaired: Option<Access>,
     has_frame: bool,
+    /// Stands in for the pairs of the conventions, during one instruction of allocated code.
+    high_half: Option<Register>,
     mark: Option<Mark>,
     calls: Vec<(Label, Mark)>,
     comments: Vec<(Label, String)>,
@@ -78,6 +84,7 @@ impl<'a> Assembler<'a> {
             pairs_accesses: backend.has_paired_accesses(),
             unpaired: None,
             has_frame: true,
+            high_half: None,
             mark: None,
             calls: Vec::new(),
             comments: Vec::new(),
@@ -212,7 +219,7 @@ impl<'a> Assembler<'a> {
         self.conventions
             .scratch
             .of_class(Class::Float)
-            .next()
+            .last()
             .expect("a backend has a scratch register of each class")
     }
 
@@ -230,6 +237,16 @@ impl<'a> Assembler<'a> {
             Inst::Increment { address } => self.expand_increment(address),
             Inst::SubtractOrBorrow { right, to, left, borrow } => {
                 self.expand_subtract(to, left, right, borrow)
+            }
+            Inst::Int { op, to, left, right, .. } if op.divides() => {
+                self.expand_int_division(op, to, left, right)
+            }
+            Inst::FloatUnary { op: op @ (FloatUnary::Floor | FloatUnary::Ceil), to, from } => {
+                self.expand_rounding(op, to, from)
+            }
+            Inst::TryTruncate { to, from, gave_up } => self.expand_try_truncate(to, from, gave_up),
+            Inst::FloatHalf { half, to, from } if !self.conventions.splits_words() => {
+                self.expand_float_half(half, to, from)
             }
             Inst::Receive {} => {}
             Inst::Box { ty, to, from } => self.expand_box(ty, to, from),
@@ -254,6 +271,7 @@ impl<'a> Assembler<'a> {
             Inst::CallRust { function } => {
                 self.expand_call_rust(self.symbol(function, Type::Pointer, "runtime"))
             }
+            Inst::CallRustWithStack { function, bytes } => self.expand_call_rust_with_stack(function, bytes),
             Inst::CallEntry { entry } => self.expand_call_entry(entry),
             Inst::CallValue { callee } => self.expand_call_value(callee),
             Inst::CallSite {} => self.expand_call_site(),
@@ -270,13 +288,16 @@ impl<'a> Assembler<'a> {
 impl Emit for Assembler<'_> {
     fn emit(&mut self, mut inst: Inst) {
         if let Inst::Branch { test, .. } | Inst::Set { test, .. } | Inst::Select { test, .. } = &mut inst {
-            match (values::as_one_comparison(*test), *test) {
+            match (as_one_comparison(*test), *test) {
                 (Some(comparison), _) => *test = comparison,
                 (None, test) => match inst {
                     Inst::Branch { target, .. } => return self.branch_on_value(test, target),
                     _ => return self.expand(inst),
                 },
             }
+        }
+        if self.conventions.splits_words() && self.split(&mut inst) {
+            return;
         }
         self.keep_literals_in_reach();
         let start = self.code.plain_bytes();

@@ -67,7 +67,7 @@ impl Run {
 }
 
 /// The test in a form that a backend knows, if it has one.
-pub(super) fn as_one_comparison(test: Test) -> Option<Test> {
+pub(crate) fn as_one_comparison(test: Test) -> Option<Test> {
     let comparison = match test.predicate {
         Predicate::Truthy { .. } => None,
         Predicate::HasKind { kinds, among } => match runs(kinds, among)[..] {
@@ -174,13 +174,14 @@ impl Assembler<'_> {
         match (ty, mismatch) {
             (Type::Float64, _) => return self.unbox_number(to, from, mismatch),
             // No tag is higher, so taking it away both checks it and leaves the address.
-            (Type::Object, Some(mismatch)) => {
+            (Type::Object, Some(mismatch)) if !self.conventions.splits_words() => {
                 return self.subtract_or_borrow(Tag::Object.bits(), to, from, mismatch);
             }
             (_, Some(mismatch)) => self.branch(!Test::has_kind(from, ty.kinds()), mismatch),
             (_, None) => {}
         }
         match (ty.tag(), from) {
+            _ if ty != Type::Boxed && self.conventions.splits_words() => self.mov(I32, to, from),
             (None, _) => self.mov(I64, to, from),
             (Some(Tag::Int32 | Tag::Bool), _) => self.mov(I32, to, from),
             (Some(tag), Operand::Register(from)) => self.int(IntOp::Xor, I64, to, from, tag.bits()),

@@ -200,10 +200,19 @@ impl Lowering<'_> {
             let biased = self.compute(IntOp::Add, I32, bias, dividend);
             return self.int(IntOp::ShiftRight, I32, to, biased, bits);
         }
-        let (wide, multiplier) = (self.temporary(I64), (1u64 << (SIGN_BIT + bits)) / u64::from(divisor) + 1);
-        self.convert(Conversion::SignExtend, wide, dividend);
-        let product = self.compute(IntOp::Mul, I64, wide, multiplier);
-        let floor = self.compute(IntOp::ShiftRight, I64, product, SIGN_BIT + bits);
+        let multiplier = (1u64 << (SIGN_BIT + bits)) / u64::from(divisor) + 1;
+        let floor = if self.conventions.splits_words() {
+            // As a signed `I32` the multiplier is 2³² too small, which adding the dividend makes up for.
+            let (high, multiplier) = (self.temporary(I32), self.copy(I32, multiplier as i32));
+            self.multiply_high(high, dividend, multiplier);
+            let high = self.compute(IntOp::Add, I32, high, dividend);
+            self.compute(IntOp::ShiftRight, I32, high, bits - 1)
+        } else {
+            let wide = self.temporary(I64);
+            self.convert(Conversion::SignExtend, wide, dividend);
+            let product = self.compute(IntOp::Mul, I64, wide, multiplier);
+            self.compute(IntOp::ShiftRight, I64, product, SIGN_BIT + bits)
+        };
         self.int(IntOp::Sub, I32, to, floor, sign);
     }
 }

@@ -4,11 +4,13 @@ use patas_layout::context::Context;
 use patas_layout::frame;
 use patas_layout::function::FunctionHead;
 use patas_lir::Width::{I8, I32, I64, Pointer};
-use patas_lir::{Class, Emit, Fixed, Inst, Location, Operand, Register, RegisterSet, Type, Width};
+use patas_lir::{
+    Address, Class, Emit, Fixed, Inst, Instruction, Operand, Register, RegisterSet, Type, Width,
+};
 use patas_mir::{Exits, FunctionId, Helper, HelperKind, Node, Reason};
 
 use super::Lowering;
-use crate::Error;
+use crate::{CPlace, Error};
 
 /// How a call uses registers.
 struct Linkage {
@@ -20,7 +22,9 @@ struct Linkage {
 impl Lowering<'_> {
     pub(super) fn call_any(&mut self, node: Node) {
         let callee = self.value(self.graph.operands(node)[0]);
-        self.write_frame(node, callee);
+        let in_frame = self.write_frame(node, callee);
+        // The call's exit may read the callee too, and so the call cannot ask to have it in a register.
+        let callee = if self.backend.has_memory_operands() { callee } else { in_frame.into() };
         self.guest_call(node, Inst::CallValue { callee }, Vec::new());
     }
 
@@ -50,9 +54,20 @@ impl Lowering<'_> {
 
     pub(super) fn call_helper(&mut self, node: Node, helper: &'static Helper) -> Result<(), Error> {
         let (c, operands, function) = (&self.conventions.c, self.graph.operands(node), helper.entry());
-        let widths = [Pointer].into_iter().chain(operands.iter().map(|&operand| self.width(operand)));
-        let registers = c.assign(widths).ok_or(Error::TooManyArguments(helper.name))?;
-        let passes = self.pass(operands, &registers[1..]);
+        let arguments =
+            self.conventions.helper_arguments(operands.iter().map(|&operand| self.width(operand)));
+        let arguments = arguments.ok_or(Error::TooManyArguments(helper.name))?;
+        let (mut passes, bytes) = (Vec::new(), arguments.stack_bytes as u32);
+        for (&operand, place) in operands.iter().zip(arguments.places) {
+            match place {
+                CPlace::Register(register) => passes.push(Fixed { value: self.register(operand), register }),
+                CPlace::Stack(offset) => {
+                    let value = self.value(operand);
+                    self.store(self.width(operand), self.conventions.stack_pointer.at(offset), value);
+                }
+            }
+        }
+        self.function.outgoing_bytes = self.function.outgoing_bytes.max(bytes);
 
         // C leaves the rest of the register undefined.
         let narrow = helper
@@ -67,9 +82,8 @@ impl Lowering<'_> {
         let (call, preserved) = match helper.kind() {
             HelperKind::Leaf => (Inst::CallLeaf { function }, c.preserved),
             // The collector must find every pointer, and C might hide a register's from it.
-            HelperKind::Collecting | HelperKind::Throwing => {
-                (Inst::CallRust { function }, RegisterSet::EMPTY)
-            }
+            _ if bytes == 0 => (Inst::CallRust { function }, RegisterSet::EMPTY),
+            _ => (Inst::CallRustWithStack { function, bytes }, RegisterSet::EMPTY),
         };
         self.finish_call(node, call, Linkage { passes, result, preserved });
         if let (Some(width), Some(raw)) = (narrow, raw) {
@@ -87,12 +101,14 @@ impl Lowering<'_> {
             .collect()
     }
 
-    fn write_frame(&mut self, node: Node, callee: Operand) {
+    /// Gives the callee's slot.
+    fn write_frame(&mut self, node: Node, callee: Operand) -> Address {
         let operands = self.graph.operands(node);
         let top = self.copy(Pointer, self.conventions.context.at(Context::TOP_OFFSET));
         self.store(I64, top.at(frame::ARGUMENT_COUNT_OFFSET), operands.len() - frame::FIRST_ARGUMENT);
         self.store(I64, top.at(frame::register_offset(frame::CALLEE)), callee);
         self.store_words(top.at(frame::register_offset(frame::RECEIVER)), &operands[frame::RECEIVER..]);
+        top.at(frame::register_offset(frame::CALLEE))
     }
 
     fn guest_call(&mut self, node: Node, call: Inst, passes: Vec<Fixed>) {
@@ -100,25 +116,16 @@ impl Lowering<'_> {
         self.finish_call(node, call, Linkage { passes, result, preserved: RegisterSet::EMPTY });
     }
 
-    fn finish_call(&mut self, node: Node, call: Inst, Linkage { mut passes, result, preserved }: Linkage) {
+    fn finish_call(&mut self, node: Node, call: Inst, Linkage { passes, result, preserved }: Linkage) {
         // A stub returns whatever its call gives, thrown or not.
         let exits = self.graph.op(node).effects().exits == Exits::Afterwards && self.stub.is_none();
         let guard = exits.then(|| self.guard(node, Reason::Thrown));
-        // The allocator gives a value one place during an instruction, and what the exit reads must be in the frame.
-        for Fixed { value, .. } in &mut passes {
-            if guard
-                .iter()
-                .flat_map(|guard| &guard.values)
-                .any(|&(place, _)| place == Location::Register(*value))
-            {
-                *value = self.copy(self.function.registers[value.number()].width, *value);
-            }
-        }
         let clobbers =
             self.conventions.allocatable - preserved - result.iter().map(|result| result.register).collect();
-        self.emit(call);
-        let call = self.last();
-        (call.passes, call.receives, call.clobbers, call.guard) =
-            (passes, Vec::from_iter(result), clobbers, guard);
+        let receives = Vec::from_iter(result);
+        let mut call =
+            Instruction { passes, receives, clobbers, guard, ..Instruction::new(call, self.origin) };
+        call.copy_captured_passes(|value| self.copy(self.function.registers[value.number()].width, value));
+        self.instructions.push(call);
     }
 }

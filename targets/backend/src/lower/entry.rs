@@ -8,7 +8,7 @@ use patas_lir::{Emit, Fixed, Function, Register};
 use patas_mir::{Convention, Exits, Graph, Module, Node};
 
 use super::Lowering;
-use crate::{Conventions, Error};
+use crate::{CPlace, Conventions, Error};
 
 /// What a stub must keep for the next link, for as long as it can fail.
 pub(super) struct Stub {
@@ -64,8 +64,7 @@ impl Lowering<'_> {
         } else if has_register_entry(self.module, self.conventions) {
             self.arrive_in(parameters, self.conventions.arguments);
         } else if self.graph.convention == Convention::Standalone {
-            let registers = self.conventions.c.assign(parameters.iter().map(|&node| self.width(node)));
-            self.arrive_in(parameters, &registers.ok_or(Error::TooManyParameters)?);
+            self.arrive_from_c(parameters)?;
         } else {
             self.load_from_frame(parameters);
         }
@@ -76,6 +75,23 @@ impl Lowering<'_> {
         let arrival =
             |(&node, &register): (&Node, _)| self.registers[node].map(|value| Fixed { value, register });
         self.arrive(parameters.iter().zip(registers).filter_map(arrival).collect());
+    }
+
+    fn arrive_from_c(&mut self, parameters: &[Node]) -> Result<(), Error> {
+        let arguments = self.conventions.c_arguments(parameters.iter().map(|&node| self.width(node)));
+        let (mut arrivals, mut loads) = (Vec::new(), Vec::new());
+        for (&node, place) in parameters.iter().zip(arguments.ok_or(Error::TooManyParameters)?.places) {
+            match (self.registers[node], place) {
+                (None, _) => {}
+                (Some(value), CPlace::Register(register)) => arrivals.push(Fixed { value, register }),
+                (Some(value), CPlace::Stack(offset)) => loads.push((self.width(node), value, offset)),
+            }
+        }
+        self.arrive(arrivals);
+        for (width, to, offset) in loads {
+            self.mov(width, to, self.conventions.callers_stack().plus(offset));
+        }
+        Ok(())
     }
 
     fn arrive(&mut self, arrivals: Vec<Fixed>) {

@@ -81,6 +81,10 @@ impl Lowering<'_> {
             (Storage::Boxed | Storage::Float64, _) => self.word(stored),
             (Storage::BoxedInt32, Some(bits)) => (I64, Value::int32(bits as i32).into()),
             (Storage::BoxedInt32, None) => (I64, self.boxed(stored).into()),
+            // A pointer field is a whole word on every target.
+            (storage, _) if width_of(storage) == Pointer && self.conventions.splits_words() => {
+                self.word(stored)
+            }
             (storage, _) => (width_of(storage), self.value(stored)),
         };
         let place = self.place(node);

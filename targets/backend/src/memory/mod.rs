@@ -79,7 +79,7 @@ pub struct Code {
 impl CodeMemory {
     /// All code starts at a multiple of this.
     pub const ALIGNMENT: usize = 32;
-    pub const DEFAULT_CAPACITY: usize = 256 << 20;
+    pub const DEFAULT_CAPACITY: usize = if usize::BITS == 64 { 256 << 20 } else { 64 << 20 };
 
     /// Reserves address space. A page takes memory only once code has been put in it.
     pub fn new(capacity: usize) -> Result<Self, Error> {

@@ -7,7 +7,7 @@ use patas_backend::{Assembler, Mark};
 use patas_layout::context::Context;
 use patas_layout::{Value, WORD};
 use patas_lir::Width::{I32, I64, Pointer};
-use patas_lir::{Address, Condition, Emit, IntOp, Label, Operand, Register, Test, Type};
+use patas_lir::{Address, Condition, Emit, IntOp, Label, Operand, Register, Test, Type, Width};
 use patas_vm::{FunctionData, entry};
 
 use super::FrameWriter;
@@ -64,7 +64,7 @@ impl FrameWriter<'_> {
         asm.store(Pointer, asm.context(Context::TOP_OFFSET), top);
 
         asm.out_of_line(no_room, |asm| {
-            self.call_helper(asm, address_of_fn!(entry::make_room), &[code.frame_size().into()]);
+            self.call_helper(asm, address_of_fn!(entry::make_room), &[(I32, code.frame_size().into())]);
             asm.branch(self.has_thrown(), refused);
             self.find_frame(asm, start);
             asm.jump(fits);
@@ -82,7 +82,7 @@ impl FrameWriter<'_> {
         let (function, spent) = (self.own_code(asm), self.spend_budget(asm));
         let counted = asm.here();
         asm.out_of_line(spent, |asm| {
-            self.call_helper(asm, address_of_fn!(entry::warm_up_at_entry), &[function.into()]);
+            self.call_helper(asm, address_of_fn!(entry::warm_up_at_entry), &[(Pointer, function.into())]);
             asm.branch(self.has_thrown(), self.unwind);
             asm.mov(Pointer, self.registers.link, function);
             asm.jump(counted);
@@ -143,8 +143,8 @@ impl FrameWriter<'_> {
         asm.set_mark(Some(Mark(self.pc.as_u32())));
     }
 
-    fn place(&self, asm: &Assembler) -> [Operand; 2] {
-        [self.own_code(asm).into(), self.pc.as_u32().into()]
+    fn place(&self, asm: &Assembler) -> [(Width, Operand); 2] {
+        [(Pointer, self.own_code(asm).into()), (I32, self.pc.as_u32().into())]
     }
 
     fn own_code(&self, asm: &Assembler) -> u64 {

@@ -26,7 +26,7 @@ use patas_bytecode::{Instruction, Operand, Pc, Register};
 use patas_layout::context::Context;
 use patas_layout::{Value, frame};
 use patas_lir::Width::{I64, Pointer};
-use patas_lir::{self as lir, Address, Emit, Label, Test};
+use patas_lir::{self as lir, Address, Emit, Label, Test, Width};
 use patas_vm::{Body, CallTable, CodeEntries, Function, LoopEntry, Request, Vm};
 
 pub use self::registers::Registers;
@@ -137,10 +137,8 @@ impl<'a> FrameWriter<'a> {
 
     /// Calls a C function that takes the `Vm` first, and may collect. No argument may be in a machine register.
     /// The result is in the accumulator.
-    pub fn call_helper(&self, asm: &mut Assembler, function: u64, arguments: &[lir::Operand]) {
-        let registers = &asm.conventions().c.arguments[1..=arguments.len()];
-        arguments.iter().zip(registers).for_each(|(&argument, &to)| asm.mov(I64, to, argument));
-        asm.call_rust(function);
+    pub fn call_helper(&self, asm: &mut Assembler, function: u64, arguments: &[(Width, lir::Operand)]) {
+        asm.call_rust_with(function, arguments);
         self.recover(asm);
     }
 

@@ -13,7 +13,8 @@ pub struct Registers {
     pub accumulator: Register,
     /// The address of a site or of other feedback.
     pub link: Register,
-    /// For use within one instruction. They are also a stub's inputs.
+    /// For use within one instruction. They are also a stub's inputs. The last may hold a boxed value only as
+    /// the last step before a call: a 32-bit target may keep its high half in `top`.
     pub temporaries: [Register; MAX_SITE_INPUTS],
     pub floats: [Register; 2],
 }
@@ -22,11 +23,14 @@ impl Registers {
     pub fn new(conventions: &Conventions) -> Self {
         let (accumulator, link, temporaries) =
             (conventions.result, conventions.stub_link, conventions.stub_inputs);
-        let for_stubs = RegisterSet::of(&temporaries) | RegisterSet::of(&[link]);
+        let [first, second, last] = temporaries;
+        let for_stubs = conventions.holding_word(first)
+            | conventions.holding_word(second)
+            | RegisterSet::of(&[last, link]);
         assert!(!for_stubs.contains(accumulator), "a stub's result has a register of its own");
 
         let for_calls =
-            for_stubs | RegisterSet::of(conventions.c.arguments) | RegisterSet::of(&[accumulator]);
+            for_stubs | RegisterSet::of(conventions.c.arguments) | conventions.holding_word(accumulator);
         let free = conventions.allocatable - for_calls;
         let take = |class, index| free.of_class(class).nth(index).expect("a backend has enough registers");
         let floats = [0, 1].map(|index| take(Class::Float, index));
