@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod compiled;
+mod conformance;
 mod dump;
 mod lox;
 mod passes;

@@ -1,14 +1,13 @@
 //! What typical code looks like.
 
 use patas_backend::{Listings, Options, compile};
+use patas_conformance::Program;
 use patas_mir::{Barrier, Checks, Condition, Convention, IntOp, Module, Op, Type, fields};
-use patas_x64::{Features, X64};
 
-use crate::program::Program;
+use crate::backend;
 
 fn listings(module: &Module) -> Listings {
-    let backend = X64::new("x86_64-unknown-linux-gnu".parse().unwrap(), Features::ALL).unwrap();
-    compile(module, &backend, Options { verify: true, listings: true, ..Options::default() })
+    compile(module, &backend(), Options { verify: true, listings: true, ..Options::default() })
         .unwrap()
         .listings
         .unwrap()

@@ -1,14 +1,15 @@
 //! A backend with only the required instructions and no preferences, so that the shared expansions run.
 
+use std::sync::Arc;
+
 use patas_backend::{Backend, CodeBuffer, Conventions, Disassembled, Refusal, Triple};
 use patas_lir::{Inst, Operand, Register};
-use patas_x64::X64;
 
-pub struct Bare(pub X64);
+pub(crate) struct Bare(pub Arc<dyn Backend>);
 
 impl Backend for Bare {
     fn name(&self) -> &'static str {
-        "bare"
+        self.0.name()
     }
 
     fn triple(&self) -> &Triple {
@@ -28,6 +29,8 @@ impl Backend for Bare {
             Inst::Set { .. }
             | Inst::Select { .. }
             | Inst::RotateLeft { .. }
+            | Inst::Shifted { .. }
+            | Inst::Divide { .. }
             | Inst::Increment { .. }
             | Inst::SubtractOrBorrow { .. } => Err(Refusal::Instruction),
             Inst::Move { from: Operand::Memory(address), .. } if address.index.is_some() => {

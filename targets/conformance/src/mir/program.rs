@@ -3,10 +3,11 @@
 use patas_bytecode::{Pc, Register};
 use patas_layout::frame;
 use patas_mir::{
-    Block, Builder, Constant, Convention, Edge, Exit, Exits, External, FunctionId, FunctionInfo, Graph,
-    Module, Node, Op, Resume, ResumePoint, Speculator, Terminator, Type,
+    Block, Builder, Checks, Constant, Convention, Edge, Exit, Exits, External, FunctionId, FunctionInfo,
+    Graph, IntOp, Module, Node, Op, Resume, ResumePoint, Speculator, Terminator, Type,
 };
 
+/// A module being written. Its exits all resume at the start of its one function.
 pub struct Program {
     pub module: Module,
     pub block: Block,
@@ -34,6 +35,22 @@ impl Program {
         );
         let declared = this.parameters[frame::FIRST_ARGUMENT..].to_vec();
         (this, declared)
+    }
+
+    /// A function of one int32 that makes `count` values, and only then adds them up.
+    pub fn wide(count: i32) -> Module {
+        let (mut program, parameters) = Self::function(1);
+        let int = program.emit(Op::Unbox(Type::Int32), &parameters);
+        let constants: Vec<_> = (0..count).map(|term| program.int(term)).collect();
+        let terms: Vec<_> = constants
+            .iter()
+            .map(|&term| program.emit(Op::Int(IntOp::Xor, Checks::empty()), &[int, term]))
+            .collect();
+        let sum = terms
+            .into_iter()
+            .reduce(|a, b| program.emit(Op::Int(IntOp::Add, Checks::OVERFLOW), &[a, b]))
+            .unwrap();
+        program.finish(sum)
     }
 
     pub fn declare(&mut self, cell: u64, parameter_count: usize, reads_actual_arguments: bool) -> FunctionId {
@@ -104,6 +121,6 @@ impl Program {
     }
 }
 
-pub fn edge(target: Block, arguments: &[Node]) -> Edge {
+pub(super) fn edge(target: Block, arguments: &[Node]) -> Edge {
     Edge { target, arguments: arguments.to_vec() }
 }

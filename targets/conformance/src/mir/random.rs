@@ -8,10 +8,11 @@ use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
-use crate::ops::{CONDITIONS, DOUBLES, FLOAT_OPS, FLOAT_UNARIES, INT_OPS, INTS};
-use crate::program::{Program, edge};
-use crate::rig::{Ending, Rig};
-use crate::world;
+use super::program::{Program, edge};
+use super::rig::{Ending, Rig};
+use super::world;
+use crate::Checked;
+use crate::edges::{CONDITIONS, DOUBLES, FLOAT_OPS, FLOAT_UNARIES, INT_OPS, INTS};
 
 const SEEDS: u64 = 300;
 const ENTRIES: i32 = 8;
@@ -246,30 +247,23 @@ fn generate(seed: u64, array: u64) -> Module {
     program.finish(result)
 }
 
-#[test]
-fn random_programs_agree_with_the_evaluator() {
-    let mut quick = Rig::host();
-    quick.allocator = &patas_backend::Fastalloc;
-    for mut rig in Rig::all().into_iter().chain([quick]) {
-        let values = rig.world.values();
-        let array =
-            rig.world.cell(CellKind::FIRST_ELEMENTS, 0, &[Value::int32(5).bits(); 1 + ENTRIES as usize]);
-        rig.world.set_flags(array, BarrierFlags::all());
-        let (mut returns, mut exits) = (0, 0);
-        for seed in 0..SEEDS {
-            rig.load(&generate(seed, array));
-            let random = &mut SmallRng::seed_from_u64(seed);
-            for _ in 0..8 {
-                let mut arguments: Vec<_> =
-                    INTS.choose_multiple(random, 4).copied().map(Value::int32).collect();
-                arguments.extend(values.choose_multiple(random, seed as usize % 7));
-                *if matches!(rig.check_arguments(&arguments), Ending::Returned(_)) {
-                    &mut returns
-                } else {
-                    &mut exits
-                } += 1;
+pub(crate) fn random_programs(rig: &mut Rig) -> Checked {
+    let values = rig.world.values();
+    let array = rig.world.cell(CellKind::FIRST_ELEMENTS, 0, &[Value::int32(5).bits(); 1 + ENTRIES as usize]);
+    rig.world.set_flags(array, BarrierFlags::all());
+    let (mut returns, mut exits) = (0, 0);
+    for seed in 0..SEEDS {
+        rig.load(generate(seed, array))?;
+        let random = &mut SmallRng::seed_from_u64(seed);
+        for _ in 0..8 {
+            let mut arguments: Vec<_> = INTS.choose_multiple(random, 4).copied().map(Value::int32).collect();
+            arguments.extend(values.choose_multiple(random, seed as usize % 7));
+            match rig.check_arguments(&arguments) {
+                Ending::Returned(_) => returns += 1,
+                Ending::Exited(..) => exits += 1,
             }
         }
-        assert!(returns > SEEDS && exits > SEEDS, "{returns} returns and {exits} exits");
     }
+    assert!(returns > SEEDS && exits > SEEDS, "{returns} returns and {exits} exits");
+    Ok(())
 }

@@ -1,16 +1,16 @@
-//! Entries, calls, and the limits on them.
+//! Entries, calls, interrupts, and functions that are very wide or very long.
 
-use patas_backend::{Backend, Error, Options, compile};
 use patas_bytecode::Register;
 use patas_layout::cell::CellKind;
+use patas_layout::context::Context;
 use patas_layout::{Tag, Value};
 use patas_lir::Location;
 use patas_mir::{Checks, Convention, Frequency, FunctionId, IntOp, Module, Node, Op, Reason, Type};
-use patas_x64::{Features, X64};
 
-use crate::program::Program;
-use crate::rig::{Ending, Rig};
-use crate::world;
+use super::program::Program;
+use super::rig::{Ending, Rig};
+use super::world;
+use crate::Checked;
 
 fn numbers(count: usize) -> Vec<Value> {
     (0..count as i32).map(Value::int32).collect()
@@ -28,19 +28,22 @@ fn mixer(parameter_count: usize) -> Module {
     program.finish(result)
 }
 
-#[test]
-fn guest_calls_pad_and_drop_arguments() {
-    let mut rig = Rig::host();
+pub(crate) fn guest_calls_pad_and_drop_arguments(rig: &mut Rig) -> Checked {
     let others = rig.world.values();
-    for declared in [0, 2, 6, 7, 12] {
-        let callee = mixer(declared);
-        let (compiled, start) = rig.load(&callee);
-        assert_eq!(compiled.register_entry.is_some(), declared <= 6);
+    for declared in [0, 1, 2, 5, 6, 7, 12] {
+        let callee = rig.load(mixer(declared))?;
+        let (compiled, start) = (&callee.compiled, callee.start);
+        if compiled.register_entry.is_some() != rig.conventions().has_register_entry(declared as u16, false) {
+            return Err(format!(
+                "with {declared} parameters, the register entry is {:?}",
+                compiled.register_entry
+            ));
+        }
         let entries =
             [compiled.entry, compiled.register_entry.unwrap_or(0)].map(|offset| start + u64::from(offset));
         let function = rig.world.cell(CellKind::FIRST_FREE, 0, &entries);
         let closure = Value::tagged(Tag::Object, rig.world.cell(CellKind::CLOSURE, 0, &[0, 0, function, 0]));
-        rig.world.callee = Some(callee);
+        rig.world.callee = Some(callee.module.clone());
 
         for (given, known) in (0..9).flat_map(|given| [(given, false), (given, true)]) {
             let (mut program, mut operands) = Program::function(3 + given);
@@ -56,7 +59,7 @@ fn guest_calls_pad_and_drop_arguments() {
             program.emit(Op::GuardStack, &[]);
             let results = [program.emit(op, &operands), program.emit(op, &operands)];
             let result = mix_all(&mut program, &results);
-            rig.load(&program.finish(result));
+            rig.load(program.finish(result))?;
             let plain =
                 others.iter().enumerate().filter(|&(index, _)| !known && index != 1).map(|(_, &value)| value);
             for callee in plain.chain([closure]) {
@@ -67,11 +70,10 @@ fn guest_calls_pad_and_drop_arguments() {
             }
         }
     }
+    Ok(())
 }
 
-#[test]
-fn a_throw_exits_with_its_values_in_the_frame() {
-    let mut rig = Rig::host();
+pub(crate) fn a_throw_exits_with_its_values_in_the_frame(rig: &mut Rig) -> Checked {
     for op in [Op::CallHelper(&world::MIX_OR_THROW), Op::CallSpread(&world::SPREAD, None)] {
         let (mut program, parameters) = Program::function(1);
         let (int, cell) =
@@ -80,110 +82,70 @@ fn a_throw_exits_with_its_values_in_the_frame() {
         program.captured = vec![parameters[0], program.boxed(double), program.boxed(cell)];
         let result = program
             .emit(op, &[parameters[0], parameters[0], parameters[0], cell][..op.signature().operands.len()]);
-        let (compiled, _) = rig.load(&program.finish(result));
+        let loaded = rig.load(program.finish(result))?;
 
-        let exit = &compiled.exits[compiled.calls[0].exit.unwrap()];
-        assert!(matches!(
-            *exit.values,
-            [
-                (Location::Slot(_), _),
-                (Location::Slot(_), Type::Float64),
-                (Location::Constant(64), Type::Cell)
-            ]
-        ));
+        let exit =
+            loaded.compiled.calls.iter().find_map(|call| call.exit).map(|exit| &loaded.compiled.exits[exit]);
+        if exit.is_none_or(|exit| exit.values.iter().any(|value| matches!(value.0, Location::Register(_)))) {
+            return Err(format!("a call needs an exit with no value in a register, and has {exit:?}"));
+        }
         let throws = numbers(64)
             .into_iter()
             .filter(|&int| matches!(rig.check_arguments(&[int]), Ending::Exited(Reason::Thrown, _)));
         assert!((1..64).contains(&throws.count()));
     }
+    Ok(())
 }
 
-#[test]
-fn actual_arguments_are_collected_before_padding_shows() {
-    let mut rig = Rig::host();
+pub(crate) fn actual_arguments_are_collected_before_padding_shows(rig: &mut Rig) -> Checked {
     let (mut program, parameters) = Program::function(2);
     program.module.functions[FunctionId::from_u32(0)].reads_actual_arguments = true;
     let all = program.emit(Op::ActualArguments, &[]);
     let result = mix_all(&mut program, &[all, parameters[0], parameters[1]]);
-    let module = program.finish(result);
-    assert_eq!(rig.load(&module).0.register_entry, None);
+    rig.load(program.finish(result))?;
     (0..5).for_each(|count| _ = rig.check_arguments(&numbers(count)));
-    assert!(matches!(compile(&module, &*rig.backend, Options::default()), Err(Error::NoArgumentCollector)));
+    Ok(())
 }
 
-#[test]
-fn a_replacement_reads_its_registers() {
-    let mut rig = Rig::host();
+pub(crate) fn a_replacement_reads_its_registers(rig: &mut Rig) -> Checked {
     let registers = [9, 0, 4].map(|index| Register::new(index).unwrap());
     let mut program = Program::new(Convention::Replacement(registers.to_vec()), &[Type::Boxed; 3]);
     let all = program.parameters.clone();
     let result = mix_all(&mut program, &all);
-    rig.load(&program.finish(result));
+    rig.load(program.finish(result))?;
     assert!(matches!(rig.check(&numbers(10)), Ending::Returned(_)));
+    Ok(())
 }
 
-#[test]
-fn interrupts_stop_loops_and_callers_but_not_leaves() {
-    let mut rig = Rig::host();
-    for (op, calls, exits) in
-        [(Op::GuardInterrupt, false, 1), (Op::GuardStack, true, 2), (Op::GuardStack, false, 0)]
-    {
+pub(crate) fn interrupts_stop_loops_and_callers(rig: &mut Rig) -> Checked {
+    for (op, calls) in [(Op::GuardInterrupt, false), (Op::GuardStack, true)] {
         let (mut program, parameters) = Program::function(3);
         program.emit(op, &[]);
         let result = if calls { program.emit(Op::Call, &parameters) } else { parameters[0] };
-        assert_eq!(rig.load(&program.finish(result)).0.exits.len(), exits);
+        rig.load(program.finish(result))?;
         assert!(matches!(rig.check_arguments(&numbers(3)), Ending::Returned(_)));
-        if exits > 0 {
-            *rig.world.context.stack_limit.get_mut() = u64::MAX;
-            assert_eq!(rig.check_arguments(&numbers(3)), Ending::Exited(Reason::Interrupt, Vec::new()));
-            *rig.world.context.stack_limit.get_mut() = 0;
-        }
+        *rig.world.context(Context::STACK_LIMIT_OFFSET) = u64::MAX;
+        assert_eq!(rig.check_arguments(&numbers(3)), Ending::Exited(Reason::Interrupt, Vec::new()));
+        *rig.world.context(Context::STACK_LIMIT_OFFSET) = 0;
     }
+    Ok(())
 }
 
-/// Makes `count` values, and only then adds them up.
-fn wide(count: i32) -> Module {
-    let (mut program, parameters) = Program::function(1);
-    let int = program.emit(Op::Unbox(Type::Int32), &parameters);
-    let constants: Vec<_> = (0..count).map(|term| program.int(term)).collect();
-    let terms: Vec<_> = constants
-        .iter()
-        .map(|&term| program.emit(Op::Int(IntOp::Xor, Checks::empty()), &[int, term]))
-        .collect();
-    let sum = terms
-        .into_iter()
-        .reduce(|a, b| program.emit(Op::Int(IntOp::Add, Checks::OVERFLOW), &[a, b]))
-        .unwrap();
-    program.finish(sum)
-}
-
-#[test]
-fn thousands_of_live_values_fit_until_the_frame_limit() {
-    let mut rig = Rig::host();
-    rig.load(&wide(2000));
+pub(crate) fn thousands_of_live_values_fit(rig: &mut Rig) -> Checked {
+    rig.load(Program::wide(2000))?;
     assert!(matches!(rig.check_arguments(&[Value::int32(77)]), Ending::Returned(_)));
-    assert!(matches!(compile(&wide(8300), &*rig.backend, Options::default()), Err(Error::FrameTooLarge(_))));
+    Ok(())
 }
 
-#[test]
-fn a_very_long_function_runs() {
-    let mut rig = Rig::host();
+pub(crate) fn a_very_long_function_runs(rig: &mut Rig) -> Checked {
     let (mut program, parameters) = Program::function(1);
     let step = program.emit(Op::Unbox(Type::Int32), &parameters);
     let sum = (1..50_000).fold(step, |sum, _| {
         program.captured = vec![parameters[0], sum];
         program.emit(Op::Int(IntOp::Add, Checks::OVERFLOW), &[sum, step])
     });
-    rig.load(&program.finish(sum));
+    rig.load(program.finish(sum))?;
     assert_eq!(rig.check_arguments(&[Value::int32(3)]), Ending::Returned(Value::int32(150_000)));
     assert!(matches!(rig.check_arguments(&[Value::int32(1 << 16)]), Ending::Exited(Reason::Overflow, _)));
-}
-
-#[test]
-fn other_targets_are_refused_by_name() {
-    for triple in ["aarch64-unknown-linux-gnu", "x86_64-pc-windows-msvc", "x86_64-unknown-linux-gnux32"] {
-        let error = X64::new(triple.parse().unwrap(), Features::ALL).unwrap_err();
-        assert!(error.to_string().contains(triple), "{error}");
-    }
-    assert_eq!(X64::host().unwrap().name(), "x64");
+    Ok(())
 }

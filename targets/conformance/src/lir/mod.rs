@@ -1,0 +1,11 @@
+//! The steps that assemble LIR on fixed registers.
+
+pub(crate) mod distances;
+pub(crate) mod first;
+mod model;
+pub(crate) mod ops;
+mod rig;
+mod shape;
+mod state;
+
+pub(crate) use rig::Rig;
