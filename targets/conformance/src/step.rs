@@ -35,6 +35,8 @@ pub enum Step {
     Overflow,
     /// `float` and `float_unary`
     Doubles,
+    /// On a 32-bit target: `float_half`, `float_from_halves` and `multiply_high`
+    Halves,
     /// `convert` and `try_truncate`
     Conversions,
     /// The optional instructions, or their expansions
@@ -120,6 +122,7 @@ impl Step {
             Self::Branches => Lir(ops::branches),
             Self::Overflow => Lir(ops::overflow),
             Self::Doubles => Lir(ops::doubles),
+            Self::Halves => Lir(ops::halves),
             Self::Conversions => Lir(ops::conversions),
             Self::Optional => Lir(ops::optional),
             Self::Expansions => Lir(ops::expansions),

@@ -153,12 +153,14 @@ fn a_store_that_is_too_wide() {
 
 #[test]
 fn a_result_that_overwrites_its_second_input() {
-    assert_named(Step::Integers, &["should be", "rax = int<add, i32> rdx, rax", "with r"], |inst, _| match *inst {
-        Inst::Int { op, width, to, left, right: right @ Operand::Register(_) } => Some(vec![
-            Inst::Move { width: I64, to, from: left.into() },
-            Inst::Int { op, width, to, left: to, right },
-        ]),
-        _ => None,
+    assert_named(Step::Integers, &["should be", "rax = int<add, i32> rdx, rax", "with r"], |inst, _| {
+        match *inst {
+            Inst::Int { op, width, to, left, right: right @ Operand::Register(_) } => Some(vec![
+                Inst::Move { width: I64, to, from: left.into() },
+                Inst::Int { op, width, to, left: to, right },
+            ]),
+            _ => None,
+        }
     });
 }
 

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use patas_layout::Value;
 use patas_lir::Width::{F64, I32, I64, Pointer};
-use patas_lir::{Class, Condition, Conversion, Inst, IntOp, Label, Predicate, Register, Test, Width};
+use patas_lir::{Class, Condition, Conversion, Half, Inst, IntOp, Label, Predicate, Register, Test, Width};
 use patas_mir::eval::{NoMachine, evaluate};
 use patas_mir::{Checks, Op};
 
@@ -50,6 +50,20 @@ impl State<'_> {
             }
             Inst::RotateLeft { count, to, from } => {
                 self.set(I32, to, mir(Op::RotateLeft, &[self.register(I32, from), count.into()])?);
+            }
+            Inst::Shifted { op, shift, count, to, left, right } => {
+                let right = self.int(shift, I32, self.register(I32, right), count.into())?;
+                self.set(I32, to, self.int(op, I32, self.register(I32, left), right)?);
+            }
+            Inst::MultiplyHigh { to, left, right } => {
+                let [left, right] = [left, right].map(|factor| self.signed(I32, self.register(I32, factor)));
+                self.set(I32, to, (left * right) as u64 >> 32);
+            }
+            Inst::FloatHalf { half, to, from } => {
+                self.set(I32, to, self.register(F64, from) >> if half == Half::High { 32 } else { 0 });
+            }
+            Inst::FloatFromHalves { to, low, high } => {
+                self.set(F64, to, self.register(I32, high) << 32 | self.register(I32, low));
             }
             Inst::SubtractOrBorrow { right, to, left, borrow } => {
                 self.set_or_go(I64, to, self.read(I64, left)?.checked_sub(right), borrow);

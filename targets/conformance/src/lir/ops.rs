@@ -3,7 +3,7 @@
 use patas_layout::{Kinds, Tag, Value, WORD};
 use patas_lir::Width::{F64, I8, I16, I32, I64, Pointer};
 use patas_lir::{
-    Address, Condition, Conversion, Inst, IntOp, Label, Operand, Predicate, Register, Test, Type, Width,
+    Address, Condition, Conversion, Half, Inst, IntOp, Label, Operand, Predicate, Register, Test, Type, Width,
 };
 use rand::seq::IndexedRandom;
 
@@ -118,7 +118,8 @@ fn neighbours(rig: &mut Rig, width: Width) -> Checked {
 pub(crate) fn integers(rig: &mut Rig) -> Checked {
     for (width, op) in [I32, I64, Pointer].into_iter().flat_map(|width| INT_OPS.map(|op| (width, op))) {
         let is_bitwise = matches!(op, IntOp::And | IntOp::Or | IntOp::Xor);
-        if (op.divides() && width != I32) || (width == I64 && rig.blank.bits(Pointer) < 64 && !is_bitwise) {
+        if (op.divides() && width != I32) || (width == I64 && rig.conventions().splits_words() && !is_bitwise)
+        {
             continue;
         }
         let inputs = [Input::register(width), Input::operand(width)];
@@ -193,6 +194,30 @@ pub(crate) fn conversions(rig: &mut Rig) -> Checked {
         from: register(with[0]),
         gave_up: label(),
     })
+}
+
+pub(crate) fn halves(rig: &mut Rig) -> Checked {
+    if !rig.conventions().splits_words() {
+        return Ok(());
+    }
+    for half in [Half::Low, Half::High] {
+        let double = Input::register(F64).only(WORDS);
+        check(rig, All, I32, [double], |to, with| Inst::FloatHalf { half, to, from: register(with[0]) })?;
+    }
+    check(rig, All, F64, two_ints(), |to, with| Inst::FloatFromHalves {
+        to,
+        low: register(with[0]),
+        high: register(with[1]),
+    })?;
+    check(rig, All, I32, two_ints(), |to, with| Inst::MultiplyHigh {
+        to,
+        left: register(with[0]),
+        right: register(with[1]),
+    })
+}
+
+fn two_ints() -> [Input; 2] {
+    [Input::register(I32), Input::register(I32)]
 }
 
 /// A test whose operands are yet to be chosen.
@@ -282,8 +307,21 @@ pub(crate) fn optional(rig: &mut Rig) -> Checked {
             from: register(with[0]),
         })?;
     }
+    use IntOp::{Add, And, Or, ShiftLeft, ShiftRight, ShiftRightUnsigned, Sub, Xor};
+    let shifts = [ShiftLeft, ShiftRight, ShiftRightUnsigned];
+    let pairings = [Add, Sub, And, Or, Xor].into_iter().flat_map(|op| shifts.map(|shift| (op, shift)));
+    for ((op, shift), count) in pairings.zip([1, 3, 16, 31].into_iter().cycle()) {
+        check(rig, All, I32, two_ints(), |to, with| Inst::Shifted {
+            op,
+            shift,
+            count,
+            to,
+            left: register(with[0]),
+            right: register(with[1]),
+        })?;
+    }
     check(rig, All, None, [memory(I32)], |_, with| Inst::Increment { address: address(with[0]) })?;
-    if !rig.blank.bits(Pointer) < 64 {
+    if !rig.conventions().splits_words() {
         for right in [1, 1 << 32, Tag::Object.bits()] {
             check(rig, All, I64, [Input::place(I64)], |to, with| Inst::SubtractOrBorrow {
                 right,
@@ -327,9 +365,8 @@ pub(crate) fn expansions(rig: &mut Rig) -> Checked {
             target: label(),
         })?;
     }
-    let ints = || [Input::register(I32), Input::register(I32)];
     for op in [IntOp::Div, IntOp::Rem] {
-        check(rig, Exhaustive, I32, ints(), |to, with| Inst::Divide {
+        check(rig, Exhaustive, I32, two_ints(), |to, with| Inst::Divide {
             op,
             to,
             left: register(with[0]),
@@ -347,7 +384,7 @@ pub(crate) fn expansions(rig: &mut Rig) -> Checked {
             Inst::BranchNegativeZero { result: register(with[0]), sign: register(with[1]), target: label() }
         })?;
     }
-    check(rig, All, None, ints(), |_, with| Inst::BranchNegativeZeroProduct {
+    check(rig, All, None, two_ints(), |_, with| Inst::BranchNegativeZeroProduct {
         left: register(with[0]),
         right: register(with[1]),
         target: label(),

@@ -109,8 +109,8 @@ impl Rig<'_> {
 
     pub(super) fn candidates(&self, width: Width) -> Vec<Register> {
         match self.conventions() {
-            _ if width == Width::I64 && !self.blank.pairs.is_empty() => {
-                self.blank.pairs.iter().map(|&[low, _]| low).collect()
+            conventions if width == Width::I64 && conventions.splits_words() => {
+                conventions.pairs.iter().map(|&[low, _]| low).collect()
             }
             conventions => conventions.allocatable.of_class(width.class()).collect(),
         }
@@ -132,7 +132,7 @@ impl Rig<'_> {
             let free: Vec<_> = list.iter().copied().filter(|register| !taken.contains(register)).collect();
             let register = *free.choose(&mut self.random).unwrap_or(&list[0]);
             chosen.push(register);
-            let pair = self.blank.pairs.iter().find(|pair| pair.contains(&register));
+            let pair = self.conventions().pairs.iter().find(|pair| pair.contains(&register));
             taken.extend(pair.copied().unwrap_or([register; 2]));
         }
         chosen

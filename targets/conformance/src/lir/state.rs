@@ -38,7 +38,6 @@ impl Leeway {
 #[derive(Clone)]
 pub(super) struct State<'a> {
     pub conventions: &'a Conventions,
-    pub pairs: &'static [[Register; 2]],
     start: u64,
     pub words: Vec<u64>,
     pub leeway: Vec<(usize, Leeway)>,
@@ -56,7 +55,7 @@ impl<'a> State<'a> {
         let rubbish =
             |index: usize| if index < MEMORY { 0 } else { RUBBISH.wrapping_mul(2 * index as u64 + 1) };
         let words = (0..END).map(rubbish).collect();
-        let mut this = Self { conventions, pairs: &[], start, words, leeway: Vec::new(), may_give_up: None };
+        let mut this = Self { conventions, start, words, leeway: Vec::new(), may_give_up: None };
         this.words[word_of(conventions.context)] = start;
         this
     }
@@ -81,7 +80,7 @@ impl<'a> State<'a> {
 
     /// The other register of the pair, if a value of this width takes two.
     pub fn high_half(&self, width: Width, low: Register) -> Option<Register> {
-        self.pairs.iter().find(|pair| pair[0] == low && width == Width::I64).map(|pair| pair[1])
+        self.conventions.high_half(low).filter(|_| width == Width::I64)
     }
 
     pub fn register(&self, width: Width, register: Register) -> u64 {

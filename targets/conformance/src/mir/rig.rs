@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use patas_backend::{Compiled, Conventions, Options, compile};
+use patas_backend::{Compiled, Conventions, ExitRecord, Options, compile};
 use patas_layout::cell::MAX_INLINE_WORDS;
 use patas_layout::context::{Context, Routine};
 use patas_layout::{Address, Value, WORD};
-use patas_lir::{SavedRegisters, Width};
+use patas_lir::{Location, SavedRegisters};
 use patas_mir::eval::{self, Outcome};
 use patas_mir::{Convention, Module, Reason, Type};
 use strum::VariantArray;
@@ -165,11 +165,7 @@ impl Run<'_> {
         let frame_pointer = copy[margin.len() + stack.len()..].as_ptr().expose_provenance() as Address;
         // SAFETY: the copy reaches past every slot of the record, on both sides of that frame pointer.
         let inputs = unsafe { exit.read_inputs(&saved, frame_pointer) };
-        let pointer_mask = u64::MAX >> (64 - 8 * self.kit.backend.conventions().pointer_bytes);
-        let value = |(bits, ty): (u64, Type)| {
-            ty.box_bits(if Width::from(ty) == Width::Pointer { bits & pointer_mask } else { bits })
-        };
-        Ok(Ending::Exited(exit.reason, inputs.into_iter().map(value).collect()))
+        Ok(Ending::Exited(exit.reason, inputs.into_iter().map(|(bits, ty)| ty.box_bits(bits)).collect()))
     }
 
     fn judge_memory(&self, observed: &Observed) -> Checked {
@@ -190,9 +186,9 @@ impl Run<'_> {
 }
 
 /// How many bytes from the frame pointer the record's furthest slot is.
-fn exit_depth(exit: &patas_backend::ExitRecord) -> usize {
-    let depth = |(location, _): &(patas_lir::Location, Type)| match location {
-        patas_lir::Location::Slot(offset) => offset.unsigned_abs() as usize,
+fn exit_depth(exit: &ExitRecord) -> usize {
+    let depth = |(location, _): &(Location, Type)| match location {
+        Location::Slot(offset) => offset.unsigned_abs() as usize,
         _ => 0,
     };
     exit.values.iter().map(depth).max().unwrap_or(0)

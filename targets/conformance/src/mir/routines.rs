@@ -5,8 +5,8 @@
 use patas_backend::Assembler;
 use patas_layout::context::{Context, Routine};
 use patas_layout::{Address, WORD};
+use patas_lir::Emit;
 use patas_lir::Width::{I64, Pointer};
-use patas_lir::{Emit, RegisterSet};
 
 use super::world::CALL;
 use crate::code::{as_c_function, frame_with_area, leave, spoil};
@@ -38,7 +38,8 @@ pub(super) fn write_routine(asm: &mut Assembler, routine: Routine) {
     let (conventions, c) = (asm.conventions(), &asm.conventions().c);
     let area = frame_with_area(asm, conventions.allocatable);
     asm.store(Pointer, asm.context(Context::EXIT_FRAME_OFFSET), conventions.frame_pointer);
-    let all_but_results = conventions.allocatable - RegisterSet::of(&[c.result, c.float_result]);
+    let results = [c.result, c.float_result].into_iter().chain(conventions.high_half(c.result));
+    let all_but_results = conventions.allocatable - results.collect();
     match routine {
         Routine::CallRust => {
             asm.call(conventions.routine);
