@@ -1,7 +1,8 @@
 //! Addresses for things that are nowhere: what text names, and what a listing must not give away.
 //!
 //! They are as wide as real ones, so that a backend picks the same instructions for them, and they lie where
-//! no process has memory, so that a listing can tell them from numbers and put names in their place.
+//! no process has memory, so that a listing can tell them from numbers and put names in their place. A
+//! 32-bit target keeps only their low halves, which are as telling.
 
 use std::fmt::Display;
 
@@ -13,7 +14,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::{Constant, ExternalId, Graph, Helper, Module, NodeData, Op, Type};
 
 pub(crate) const HELPERS: Address = 0x0ADD_0000_0000;
-const CELLS: Address = 0x0ADE_0000_0000;
+const CELLS: Address = 0x0ADE_5CE0_0000;
 /// Code adds offsets to a cell's address, which stay below this.
 const CELL_SPACING: Address = 0x1000;
 const SHAPES: Address = 0x5AA0_0000;
@@ -31,6 +32,11 @@ pub(crate) fn external_bits(id: ExternalId, ty: Type) -> u64 {
 pub(crate) fn helper_address(name: &str) -> Address {
     let hash = name.bytes().fold(0u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
     HELPERS + Address::from(hash)
+}
+
+/// The address near `base` that `bits` is the low half of. A wider number stays as it is.
+fn whole(bits: u64, base: Address) -> Address {
+    if bits >> u32::BITS == 0 { base >> u32::BITS << u32::BITS | bits } else { bits }
 }
 
 fn helper_in(op: &mut Op) -> Option<&mut &'static Helper> {
@@ -144,7 +150,7 @@ impl Symbols {
             None => ("", bits),
         };
         let cell = || {
-            let distance = address.checked_sub(CELLS)?;
+            let distance = whole(address, CELLS).checked_sub(CELLS)?;
             let name = thing(distance / CELL_SPACING)?;
             Some(match distance % CELL_SPACING {
                 0 => format!("{boxed}{name}"),
@@ -157,6 +163,6 @@ impl Symbols {
             let name = thing(tag.checked_sub(SHAPES)?)?;
             Some(if tag == bits { name.clone() } else { format!("{:#x} | {name}", bits - tag) })
         };
-        self.helpers.get(&bits).map(ToString::to_string).or_else(cell).or_else(shape)
+        self.helpers.get(&whole(bits, HELPERS)).map(ToString::to_string).or_else(cell).or_else(shape)
     }
 }
