@@ -1,0 +1,31 @@
+//! Which constants fit inside an instruction.
+
+use crate::encode::Flexible;
+
+/// A *modified immediate*: one byte, rotated right by an even number of bits.
+pub(crate) fn modified(value: u32) -> Option<Flexible> {
+    (0..u32::BITS).step_by(2).find_map(|rotation| {
+        let byte = u8::try_from(value.rotate_left(rotation)).ok()?;
+        Some(Flexible::rotated(byte, rotation))
+    })
+}
+
+/// At most four modified immediates whose sum is `value`. Zero takes none.
+pub(crate) fn summands(mut value: u32) -> impl Iterator<Item = Flexible> {
+    std::iter::from_fn(move || {
+        if value == 0 {
+            return None;
+        }
+        let lowest_byte = value & 0xFF << (value.trailing_zeros() & !1);
+        value -= lowest_byte;
+        modified(lowest_byte)
+    })
+}
+
+/// The byte that stands for a double in `vmov`: a sign, three bits of exponent and four of fraction. These
+/// are the numbers ±(16 to 31)/16 × 2ⁿ for n from -3 to 4, so zero is not among them.
+pub(crate) fn float_byte(bits: u64) -> Option<u32> {
+    const EXPONENTS: std::ops::RangeInclusive<u64> = 1023 - 3..=1023 + 4;
+    let fits = bits.trailing_zeros() >= 48 && EXPONENTS.contains(&(bits >> 52 & 0x7FF));
+    fits.then_some((bits >> 63 << 7 | bits >> 48 & 0x7F) as u32)
+}
