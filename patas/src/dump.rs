@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use patas_backend::{Backend, Triple};
 use patas_baseline::Baseline;
-use patas_jit::Jit;
 use patas_jit::feedback;
 use patas_mir::Module;
 use patas_passes::{Level, Options, Pipeline, PipelineError};
@@ -18,7 +17,7 @@ pub enum Stage {
     Bytecode,
     /// Bytecode with each site's stubs and feedback.
     Cache,
-    /// Baseline code, with its bytecode among it.
+    /// Baseline code, with its source and bytecode among it.
     Baseline,
     /// MIR as it is built.
     Mir,
@@ -87,8 +86,7 @@ impl Engine {
             Stage::Cache => Ok(self.vm.describe_feedback(function)),
             Stage::Baseline => {
                 let (heading, backend) = self.builder.stated_backend(target)?;
-                let baseline = Baseline::new(Jit::new(backend)?, Default::default());
-                Ok(heading + &baseline.listing(&self.vm, function)?)
+                Ok(heading + &Baseline::listing(&*backend, &self.vm, function)?)
             }
             _ => {
                 let module = self.mir(name)?;

@@ -13,6 +13,12 @@ use crate::{ChildId, ConstantId, Instruction, ListId, Operand, Pc, Register, Sit
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Position(pub u32);
 
+/// A source that listings can quote.
+pub trait Quotable: std::fmt::Debug + Send + Sync {
+    /// The line that has this position, with its file and number.
+    fn quote_line(&self, position: Position) -> String;
+}
+
 /// Which of its language's sites a site is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SiteKind(pub u16);

@@ -17,7 +17,9 @@ mod verify;
 
 pub use assembler::{Assembler, Mark, SiteUse};
 pub use builder::{Builder, Label, TooLarge};
-pub use function::{Bytecode, Constant, Declaration, Handler, Position, RecordId, SiteDeclaration, SiteKind};
+pub use function::{
+    Bytecode, Constant, Declaration, Handler, Position, Quotable, RecordId, SiteDeclaration, SiteKind,
+};
 pub use instruction::{Arithmetic, Comparison, Instruction};
 pub use liveness::{Liveness, RegisterSet};
 pub use operand::{CallId, ChildId, ConstantId, ListId, Operand, Pc, Register, SiteId, TableId};

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
+use patas_bytecode::Quotable;
 use patas_layout::{Immediate, Integers, Value};
 
 use crate::Graph;
@@ -35,6 +36,8 @@ pub struct FunctionInfo {
     pub reads_actual_arguments: bool,
     /// Its own graph, if it may be inlined.
     pub body: Option<Graph>,
+    /// What its positions are in, for listings.
+    pub source: Option<Arc<dyn Quotable>>,
 }
 
 #[derive(Clone, Debug)]

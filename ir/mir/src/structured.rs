@@ -23,6 +23,7 @@ impl Module {
             parameter_count: 0,
             reads_actual_arguments: false,
             body: None,
+            source: None,
         });
         let mut graph = Graph::new(Convention::Standalone, Some(function));
         let nowhere =

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use patas_bytecode::Position;
+use patas_bytecode::{Position, Quotable};
 
 /// A program's text, and what to call it in messages.
 #[derive(Debug)]
@@ -19,17 +19,36 @@ impl Source {
         Arc::new(Self { name: name.into(), text: text.into(), line_starts: OnceLock::new() })
     }
 
-    /// The line and the column of a position, both from 1. Columns count characters.
-    pub fn line_and_column(&self, position: Position) -> (usize, usize) {
-        let starts = self.line_starts.get_or_init(|| {
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
             let first = self.text.len() - self.text.trim_start_matches('\u{feff}').len();
             let ends_line = |&(at, end): &(usize, &str)| end == "\n" || !self.text[at..].starts_with("\r\n");
             let ends = self.text.match_indices(['\n', '\r']).filter(ends_line);
             std::iter::once(first).chain(ends.map(|(at, _)| at + 1)).collect()
-        });
-        let offset = self.text.floor_char_boundary(position.0 as usize).max(starts[0]);
-        let line = starts.partition_point(|&start| start <= offset);
-        (line, self.text[starts[line - 1]..offset].chars().count() + 1)
+        })
+    }
+
+    fn line_of(&self, position: Position) -> usize {
+        self.line_starts().partition_point(|&start| start <= position.0 as usize).max(1)
+    }
+
+    /// The line and the column of a position, both from 1. Columns count characters.
+    pub fn line_and_column(&self, position: Position) -> (usize, usize) {
+        let line = self.line_of(position);
+        let start = self.line_starts()[line - 1];
+        let offset = self.text.floor_char_boundary(position.0 as usize).max(start);
+        (line, self.text[start..offset].chars().count() + 1)
+    }
+}
+
+impl Quotable for Source {
+    fn quote_line(&self, position: Position) -> String {
+        // A minified program is all one line.
+        const MOST_CHARACTERS: usize = 100;
+        let line = self.line_of(position);
+        let rest = self.text[self.line_starts()[line - 1]..].trim_start_matches([' ', '\t']).chars();
+        let text: String = rest.take_while(|it| !matches!(it, '\n' | '\r')).take(MOST_CHARACTERS).collect();
+        format!("{}:{line}  {}", self.name, text.trim_end())
     }
 }
 

@@ -28,6 +28,7 @@ struct Emitter<'a> {
     /// By mark: the origin of each instruction that may call, its idle slots, and its guard's label if it is a call.
     marks: Vec<(Origin, SlotSet, Option<Label>)>,
     annotated: Option<Origin>,
+    quoted: Option<String>,
 }
 
 /// Gives the code, and its listing if `annotates`.
@@ -53,8 +54,17 @@ pub(crate) fn emit(
     // The function's labels become the assembler's first.
     (0..function.blocks.len() + function.guard_count).for_each(|_| _ = asm.new_label());
     let layout = Layout::new(&function);
-    let mut emitter =
-        Emitter { asm, module, layout, has_frame, c_frame, annotates, marks: Vec::new(), annotated: None };
+    let mut emitter = Emitter {
+        asm,
+        module,
+        layout,
+        has_frame,
+        c_frame,
+        annotates,
+        marks: Vec::new(),
+        annotated: None,
+        quoted: None,
+    };
 
     let register_entry = emitter.entry(&function);
     emitter.blocks(&function);
@@ -203,6 +213,7 @@ impl Emitter<'_> {
         for Instruction { inst, origin, guard, .. } in guarded {
             let guard = guard.expect("the instruction is guarded");
             self.asm.bind(guard.label);
+            self.quote_source(origin);
             self.annotate(|this| format!("exit from {}: {}", this.describe(origin), guard.reason));
             if let Some(undo @ Inst::Int { to, .. }) = undo(&inst)
                 && guard.values.iter().any(|&(location, _)| location == Location::Register(to))
@@ -247,7 +258,20 @@ impl Emitter<'_> {
             && self.module.graph.function().is_some()
             && self.annotated.replace(origin) != Some(origin)
         {
+            self.quote_source(origin);
             self.annotate(|this| format!("  {}", this.describe(origin)));
+        }
+    }
+
+    /// Quotes the origin's line of source, unless that was the last one quoted.
+    fn quote_source(&mut self, origin: Origin) {
+        let function = &self.module.functions[self.module.graph.frames[origin.frame].function];
+        let source = function.source.as_ref().filter(|_| self.annotates);
+        if let Some(line) = source.map(|source| source.quote_line(origin.position))
+            && self.quoted.as_ref() != Some(&line)
+        {
+            self.quoted = Some(line.clone());
+            self.asm.comment(line);
         }
     }
 

@@ -1,12 +1,15 @@
 //! The pass itself: its state, and what each instruction becomes.
 
+use std::hash::BuildHasher;
+
 use patas_backend::{Assembler, Backend, Error};
-use patas_bytecode::{Bytecode, Instruction, Operand, Pc, Register, TableId};
+use patas_bytecode::{Bytecode, Instruction, Operand, Pc, Quotable, Register, TableId};
 use patas_jit::{FrameCode, FrameWriter, Registers, address_of_fn};
 use patas_layout::{Address, Kinds};
 use patas_lir::Width::I64;
 use patas_lir::{Emit, Label, Test, Type};
 use patas_vm::{Body, Function, Vm};
+use rustc_hash::FxBuildHasher;
 
 use crate::helpers;
 use crate::numbers::{Destination, Operation};
@@ -22,13 +25,18 @@ pub struct Compiler<'a> {
     pub code: &'a Bytecode,
     pub known: Known,
     pub frames: FrameWriter<'a>,
-    thunks: &'a Thunks,
-    is_annotated: bool,
+    /// Code without them is only for listing, with its source among it and with names for addresses.
+    thunks: Option<&'a Thunks>,
     error: Option<Error>,
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(backend: &'a dyn Backend, thunks: &'a Thunks, vm: &'a Vm, function: &'a Function) -> Self {
+    pub fn new(
+        backend: &'a dyn Backend,
+        thunks: Option<&'a Thunks>,
+        vm: &'a Vm,
+        function: &'a Function,
+    ) -> Self {
         let mut asm = Assembler::new(backend);
         let frames = FrameWriter::new(&mut asm, vm, function);
         Self {
@@ -41,18 +49,16 @@ impl<'a> Compiler<'a> {
             known: Known::default(),
             frames,
             thunks,
-            is_annotated: false,
             error: None,
         }
     }
 
-    /// Makes code that is only for listing, with the bytecode among it and with names for addresses.
-    pub fn annotated(mut self) -> Self {
-        self.asm.make_up_addresses();
-        Self { is_annotated: true, ..self }
-    }
-
     pub fn run(mut self) -> Result<FrameCode, Error> {
+        let (source, mut quoted) =
+            (self.thunks.is_none().then(|| self.function.location().source), String::new());
+        if source.is_some() {
+            self.asm.make_up_addresses();
+        }
         self.frames.push_frame(&mut self.asm);
         self.record_parameters();
         self.frames.count_entry(&mut self.asm);
@@ -60,7 +66,12 @@ impl<'a> Compiler<'a> {
             if self.frames.begin(&mut self.asm, pc) {
                 self.known.start_block();
             }
-            if self.is_annotated {
+            if let Some(source) = &source {
+                let line = source.quote_line(self.code.positions[pc]);
+                if line != quoted {
+                    quoted.clone_from(&line);
+                    self.asm.comment(line);
+                }
                 self.asm.comment(self.code.print_instruction(pc, self.vm.language()));
             }
             self.instruction(instruction);
@@ -192,7 +203,10 @@ impl<'a> Compiler<'a> {
 
     /// The address of a shared slow path. If there is no room for it, the whole compile fails at its end.
     pub fn thunk(&mut self, thunk: Thunk) -> Address {
-        let real = self.thunks.address(thunk).unwrap_or_else(|error| {
+        // A listing only needs to tell them apart.
+        let found =
+            self.thunks.map_or_else(|| Ok(FxBuildHasher.hash_one(thunk)), |thunks| thunks.address(thunk));
+        let real = found.unwrap_or_else(|error| {
             self.error = Some(error);
             0
         });

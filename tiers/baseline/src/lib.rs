@@ -19,7 +19,7 @@ mod thunks;
 
 use std::rc::Rc;
 
-use patas_backend::Error;
+use patas_backend::{Backend, Error};
 use patas_jit::Jit;
 use patas_settings::settings;
 use patas_vm::{Function, Request, Tier, Vm};
@@ -47,14 +47,10 @@ impl Baseline {
         Self { settings, thunks: Thunks::new(jit.clone()), jit }
     }
 
-    /// The code that a function, which must have a body, would get now. Its bytecode is among it as comments.
-    pub fn listing(&self, vm: &Vm, function: Function) -> Result<String, Error> {
-        let compiled = self.compiler(vm, &function).annotated().run()?;
-        Ok(compiled.assembly.listing(&**self.jit.backend()))
-    }
-
-    fn compiler<'a>(&'a self, vm: &'a Vm, function: &'a Function) -> Compiler<'a> {
-        Compiler::new(&**self.jit.backend(), &self.thunks, vm, function)
+    /// The code that a function, which must have a body, would get now from a backend for any machine. Its source
+    /// and its bytecode are among it as comments.
+    pub fn listing(backend: &dyn Backend, vm: &Vm, function: Function) -> Result<String, Error> {
+        Ok(Compiler::new(backend, None, vm, &function).run()?.assembly.listing(backend))
     }
 }
 
@@ -71,7 +67,7 @@ impl Tier for Baseline {
         if body(&request.function).bytecode.instructions.len() > self.settings.largest {
             return vm.give_up(request, &format!("it has more than {} instructions", self.settings.largest));
         }
-        let code = self.compiler(vm, &request.function).run();
+        let code = Compiler::new(&**self.jit.backend(), Some(&self.thunks), vm, &request.function).run();
         // SAFETY: the code is this function's. The cells that it names never move, and either the function
         // or the runtime keeps them alive.
         unsafe { self.jit.install_frame_code(vm, request, code) }

@@ -62,6 +62,7 @@ impl Program {
             parameter_count,
             reads_actual_arguments,
             body: None,
+            source: None,
         })
     }
 

@@ -118,6 +118,7 @@ impl Copier<'_> {
             parameter_count: function.declaration.parameter_count,
             reads_actual_arguments: function.body().is_none_or(|body| body.bytecode.collects_arguments),
             body: None,
+            source: function.script().map(|script| script.source.clone() as _),
         };
         let id = self.functions.push(info);
         self.assumptions.functions.push(function);

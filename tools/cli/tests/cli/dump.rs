@@ -25,3 +25,23 @@ fn a_program_that_fails_gives_its_error_and_no_dump() {
     let outcome = script("function f() {}\nthrow 7").patas("dump main.js --function f --stage bytecode");
     assert_eq!(outcome.stderr_at(1), "uncaught exception: 7\n    at <anonymous> (main.js:2:1)\n");
 }
+
+#[test]
+fn machine_code_for_every_target_quotes_its_source() {
+    let folder = script("function add(a, b) {\n  return a + b;\n}\nfor (var i = 0; i < 9; i++) add(i, 1);");
+    let (targets, mut listings) = (patas::Builder::standard().targets, Vec::new());
+    for target in &targets {
+        for (stage, comment) in [("asm", ": an int32 overflowed\n"), ("baseline", "= Add ")] {
+            let command = format!("dump main.js --function add --stage {stage} --target {}", target.triple);
+            let listing = folder.patas(&command).result();
+            assert!(listing.starts_with(&format!("; {} with", target.name)), "{listing}");
+            assert_contains(&listing, "; main.js:2  return a + b;\n");
+            assert_contains(&listing, comment);
+            let instructions: Vec<_> = listing.lines().filter(|line| !line.starts_with(';')).collect();
+            listings.push(instructions.join("\n"));
+        }
+    }
+    listings.sort();
+    listings.dedup();
+    assert_eq!(listings.len(), 2 * targets.len());
+}

@@ -72,7 +72,12 @@ fn passes_and_lowering_do_from_text_what_they_do_in_the_engine() {
     assert_eq!(optimised, dump(&folder, &format!("mir:dce {passes}")));
     let assembly = folder.patas(&format!("opt work.mir {passes} --stage asm")).result();
     assert_contains(&assembly, "<shape {x, y}>");
-    assert_eq!(assembly, dump(&folder, &format!("asm {passes}")));
+    // Text has no source to quote.
+    let quoting = dump(&folder, &format!("asm {passes}"));
+    assert_eq!(
+        assembly,
+        quoting.split_inclusive('\n').filter(|line| !line.starts_with("; main.js:")).collect::<String>()
+    );
 }
 
 #[test]

@@ -23,6 +23,7 @@ pub fn module(program: &Program) -> Module {
             parameter_count: PARAMETERS as u16,
             reads_actual_arguments: false,
             body,
+            source: None,
         });
     }
     module

@@ -80,6 +80,7 @@ impl<'a> Tables<'a> {
                 parameter_count: 0,
                 reads_actual_arguments: false,
                 body: None,
+                source: None,
             });
             self.function_ids.defined.insert(name, id);
             id
