@@ -5,8 +5,7 @@ use patas_lir::Width::{F64, I8, I16, I32};
 use patas_lir::{Class, Condition, Label, Operand, Predicate, Register, Test, Width};
 
 use crate::encode::{
-    Alu, Encoder, Flags, Flexible, MOVT, MOVW, PC_AHEAD, Shift, d, halfword, m, n, patch,
-    truncated,
+    Alu, Encoder, Flags, Flexible, MOVT, MOVW, PC_AHEAD, Shift, d, halfword, m, n, patch, truncated,
 };
 use crate::float::VMOV;
 use crate::immediate::modified;

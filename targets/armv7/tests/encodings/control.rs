@@ -129,7 +129,13 @@ fn labels_ahead() {
     assert_eq!(ahead(0), ["add r3, pc, #4", "bl #0xc", "b #0xc"]);
     assert_eq!(ahead(254)[0], "add r3, pc, #0x3fc");
     let target = number(20 + 4 * 0x4001);
-    let far = ["movw r3, #8", "movt r3, #1  @ 0x10008", "add r3, pc, r3", &format!("bl {target}"), &format!("b {target}")];
+    let far = [
+        "movw r3, #8",
+        "movt r3, #1  @ 0x10008",
+        "add r3, pc, r3",
+        &format!("bl {target}"),
+        &format!("b {target}"),
+    ];
     assert_eq!(ahead(0x4001)[..5], far);
 }
 

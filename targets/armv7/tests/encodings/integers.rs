@@ -37,7 +37,10 @@ fn constants() {
         check(|asm| asm.mov(I32, r(to), 0), format!("mov r{to}, #0"));
         check(|asm| asm.mov(I32, r(to), -256), format!("mvn r{to}, #0xff"));
         check(|asm| asm.mov(I32, r(to), 0xABCD), format!("movw r{to}, #0xabcd"));
-        check(|asm| asm.mov(I32, r(to), 0xFEDC_1234u32), format!("movw r{to}, #0x1234; movt r{to}, #0xfedc  @ 0xfedc1234"));
+        check(
+            |asm| asm.mov(I32, r(to), 0xFEDC_1234u32),
+            format!("movw r{to}, #0x1234; movt r{to}, #0xfedc  @ 0xfedc1234"),
+        );
     }
     check(|asm| asm.mov(I8, r(0), -1), "mov r0, #0xff");
     check(|asm| asm.mov(I16, r(0), -1), "movw r0, #0xffff");
@@ -72,7 +75,10 @@ fn constant_operands_take_their_shortest_forms() {
 fn shift_counts_are_taken_modulo_32() {
     for (op, name) in SHIFTS {
         for count in 1..32 {
-            check(|asm| asm.int(op, I32, r(0), r(1), count + 32), format!("{name} r0, r1, {}", number(count)));
+            check(
+                |asm| asm.int(op, I32, r(0), r(1), count + 32),
+                format!("{name} r0, r1, {}", number(count)),
+            );
         }
         check(|asm| asm.int(op, I32, r(0), r(1), 32), "mov r0, r1");
         check(|asm| asm.int(op, I32, r(0), r(0), r(1)), format!("and r9, r1, #0x1f; {name} r0, r0, r9"));

@@ -56,7 +56,8 @@ fn only_hard_float_armv7_is_supported() {
     for triple in ["armv7-unknown-linux-musleabihf", "thumbv7neon-unknown-linux-gnueabihf"] {
         assert_eq!(Armv7::new(triple.parse().unwrap()).unwrap().triple().to_string(), triple);
     }
-    for triple in ["armv7-unknown-linux-gnueabi", "arm-unknown-linux-gnueabihf", "aarch64-unknown-linux-gnu"] {
+    for triple in ["armv7-unknown-linux-gnueabi", "arm-unknown-linux-gnueabihf", "aarch64-unknown-linux-gnu"]
+    {
         let error = Armv7::new(triple.parse().unwrap()).unwrap_err().to_string();
         assert!(error.contains(triple) && error.contains("ARMv7-A with the hard-float ABI"), "{error}");
     }

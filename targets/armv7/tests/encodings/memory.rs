@@ -57,7 +57,10 @@ fn indices() {
         check(|asm| asm.mov(I16, r(a), entry), format!("ldrh r{a}, [r{base}, r{index}]"));
         check(|asm| asm.store(I16, entry, r(a)), format!("strh r{a}, [r{base}, r{index}]"));
     }
-    check(|asm| asm.mov(F64, d(0), at(1, 16).indexed(r(2), 8)), "add r9, r1, r2, lsl #3; vldr d0, [r9, #0x10]");
+    check(
+        |asm| asm.mov(F64, d(0), at(1, 16).indexed(r(2), 8)),
+        "add r9, r1, r2, lsl #3; vldr d0, [r9, #0x10]",
+    );
 }
 
 #[test]
