@@ -108,14 +108,19 @@ const CALLS: [(&str, Transfer); 3] = [
 /// Goes forward and then backward. Each label stores the word 1 in memory to show that it was reached.
 fn there_and_back(asm: &mut Assembler, jump: Transfer, data: Register, register: Register) {
     let (there, back) = (asm.new_label(), asm.new_label());
+    // Storing a constant could take a scratch register, which the C caller may expect to be kept.
+    let reached = |asm: &mut Assembler, index| {
+        asm.mov(I32, register, 1);
+        asm.store(I32, memory(data, index), register);
+    };
     asm.enter_frame(WORD as u32);
     jump(asm, there, register);
     leave(asm);
     asm.bind(back);
-    asm.store(I32, memory(data, 1), 1);
+    reached(asm, 1);
     leave(asm);
     asm.bind(there);
-    asm.store(I32, memory(data, 0), 1);
+    reached(asm, 0);
     jump(asm, back, register);
     leave(asm);
 }
