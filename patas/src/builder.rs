@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use patas_backend::{Allocator, Backend, Ion, Triple};
+use patas_backend::{Allocator, Backend, CodeGenerator, Ion, Native, Shadowed, Triple};
 use patas_jit::Optimiser;
 use patas_passes::{Ir, Pass, Pipeline, PipelineError, Place};
 use patas_vm::{Bridge, Language, Options, Parts, Vm};
@@ -47,6 +47,8 @@ pub struct Builder {
     pub verify_text: bool,
     /// The first is the one in use. With none, that is [`Ion`].
     pub allocators: Vec<Arc<dyn Allocator>>,
+    /// What turns optimised MIR into code. The first is the one in use. With none, that is [`Native`].
+    pub generators: Vec<Arc<dyn CodeGenerator>>,
     pub targets: Vec<Target>,
     pub options: Options,
 }
@@ -95,15 +97,41 @@ impl Builder {
     }
 
     pub fn use_allocator(mut self, name: &str) -> Result<Self, Error> {
-        let names = || self.allocators.iter().map(|allocator| allocator.name());
-        let index = names().position(|known| known == name);
-        let index = index.ok_or_else(|| Error::unknown("register allocator", name, names()))?;
+        let index = position("register allocator", name, self.allocators.iter().map(|it| it.name()))?;
         self.allocators[..=index].rotate_right(1);
         Ok(self)
     }
 
     pub fn allocator_in_use(&self) -> Arc<dyn Allocator> {
         self.allocators.first().cloned().unwrap_or_else(|| Arc::new(Ion))
+    }
+
+    /// Adds a code generator to those that can be [chosen](Self::use_backend).
+    pub fn generator(mut self, generator: impl CodeGenerator + 'static) -> Self {
+        self.generators.push(Arc::new(generator));
+        self
+    }
+
+    /// Has the code generator of this name make the optimised code.
+    pub fn use_backend(mut self, name: &str) -> Result<Self, Error> {
+        let index = self.generator_index(name)?;
+        self.generators[..=index].rotate_right(1);
+        Ok(self)
+    }
+
+    /// Has the code generator of this name compile all that the one in use does, only to time its stages.
+    pub fn time_backend(mut self, name: &str) -> Result<Self, Error> {
+        let shadow = self.generators[self.generator_index(name)?].clone();
+        self.generators[0] = Arc::new(Shadowed { used: self.generator_in_use(), shadow });
+        Ok(self)
+    }
+
+    pub fn generator_in_use(&self) -> Arc<dyn CodeGenerator> {
+        self.generators.first().cloned().unwrap_or_else(|| Arc::new(Native))
+    }
+
+    fn generator_index(&self, name: &str) -> Result<usize, Error> {
+        position("backend", name, self.generators.iter().map(|generator| generator.name()))
     }
 
     pub fn target(mut self, target: Target) -> Self {
@@ -137,9 +165,11 @@ impl Builder {
         found.ok_or_else(|| Error::unknown("target", triple, self.targets.iter().map(|target| target.triple)))
     }
 
-    /// The passes and the allocator, put together with a backend.
+    /// The passes, the code generator and the allocator, put together with a backend.
     pub fn optimiser(&self, backend: Arc<dyn Backend>) -> Result<Optimiser, Error> {
-        Ok(Optimiser::new(self.passes.clone(), self.allocator_in_use(), backend, self.pass_options())?)
+        let (generator, allocator) = (self.generator_in_use(), self.allocator_in_use());
+        generator.check(&*backend)?;
+        Ok(Optimiser::new(self.passes.clone(), generator, allocator, backend, self.pass_options())?)
     }
 
     pub fn pass_options(&self) -> patas_passes::Options {
@@ -158,4 +188,13 @@ impl Builder {
         let vm = Vm::new(Parts { language, tiers, policy: self.policy.clone(), bridge, options })?;
         Ok(Engine { vm, builder: self.clone() })
     }
+}
+
+/// Where `name` is among the names of some parts, each of which is a `what`.
+pub(crate) fn position<'a>(
+    what: &'static str,
+    name: &str,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Result<usize, Error> {
+    names.clone().position(|known| known == name).ok_or_else(|| Error::unknown(what, name, names))
 }

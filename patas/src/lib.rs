@@ -17,7 +17,7 @@ pub use builder::{Builder, Processor, Target};
 pub use dump::Stage;
 pub use engine::{Engine, FunctionSummary};
 pub use error::Error;
-pub use patas_backend::{Allocator, Backend, Triple};
+pub use patas_backend::{Allocator, Backend, CodeGenerator, Triple};
 pub use patas_jit as jit;
 #[cfg(feature = "js")]
 pub use patas_js as js;

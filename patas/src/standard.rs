@@ -1,6 +1,6 @@
 //! The default engine, put together from public parts.
 
-use patas_backend::{Fastalloc, Ion};
+use patas_backend::{Fastalloc, Ion, Native};
 use patas_baseline::Baseline;
 use patas_interpreter::Interpreter;
 use patas_warp::Warp;
@@ -13,6 +13,7 @@ impl Builder {
     // ANCHOR: standard
     pub fn standard() -> Self {
         let builder = Self::default().passes(patas_passes::standard()).allocator(Ion).allocator(Fastalloc);
+        let builder = builder.generator(Native);
         #[cfg(feature = "js")]
         let builder = builder.language(&patas_js::JavaScript);
         #[cfg(feature = "lox")]

@@ -9,6 +9,7 @@ use patas_passes::Place;
 use patas_settings::{Setting, Tunable};
 use patas_vm::{Policy, Tier};
 
+use crate::builder::position;
 use crate::{Builder, Error, StandardPolicy};
 
 /// What a tier may be made from.
@@ -120,7 +121,6 @@ impl Builder {
     }
 
     fn tier_index(&self, name: &str) -> Result<usize, Error> {
-        let names = || self.tiers.iter().map(|tier| tier.name);
-        names().position(|known| known == name).ok_or_else(|| Error::unknown("tier", name, names()))
+        position("tier", name, self.tiers.iter().map(|tier| tier.name))
     }
 }

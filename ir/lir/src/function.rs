@@ -153,6 +153,11 @@ impl Function {
         }
     }
 
+    /// The parameters that arrive in registers.
+    pub fn arrivals(&self) -> &[Fixed] {
+        self.instructions().next().map_or(&[], |first| &first.receives)
+    }
+
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.blocks.values().flat_map(|block| &block.instructions)
     }

@@ -95,6 +95,14 @@ impl Run {
             .count()
     }
 
+    /// How many compiles went through the stage of this name.
+    pub fn ran_stage(&self, wanted: &str) -> usize {
+        self.events
+            .iter()
+            .filter(|event| matches!(event, Event::Stage { name, .. } if *name == wanted))
+            .count()
+    }
+
     /// How many bytes the last collection left alive.
     pub fn bytes_alive(&self) -> usize {
         let alive =

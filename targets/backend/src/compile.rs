@@ -3,14 +3,14 @@
 use cranelift_entity::{PrimaryMap, entity_impl};
 use patas_layout::Address;
 use patas_layout::frame::SlotSet;
-use patas_lir::{Function, Location, SavedRegisters, Type, Width};
-use patas_mir::{Exit, Helper, Module, Origin, Reason, Recipe};
+use patas_lir::{Function, Guard, Location, SavedRegisters, Type, Width};
+use patas_mir::{Exit, Graph, Helper, Module, Origin, Reason, Recipe};
 
 use crate::allocate::allocate;
 use crate::emit::emit;
 use crate::lower::lower;
 use crate::split::split;
-use crate::{Allocator, Backend, Error, Ion};
+use crate::{Allocator, Backend, Conventions, Error, Ion};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -62,6 +62,21 @@ pub struct ExitRecord {
 }
 
 impl ExitRecord {
+    /// The record of a guard whose values have their final places. Its return offset is still to be set.
+    pub fn new(graph: &Graph, conventions: &Conventions, guard: Guard, origin: Origin) -> Self {
+        let exit = guard.exit.expect("only a stub's guards have no exit");
+        let recipe = Recipe::of(graph, exit.resume).map(Box::new);
+        Self {
+            return_offset: 0,
+            exit,
+            origin,
+            reason: guard.reason,
+            values: guard.values.into(),
+            is_split: conventions.splits_words(),
+            recipe,
+        }
+    }
+
     /// The bits of each value, with their type.
     ///
     /// # Safety

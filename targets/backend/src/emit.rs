@@ -9,7 +9,7 @@ use patas_layout::frame::SlotSet;
 use patas_layout::{Value, frame};
 use patas_lir::Width::{I64, Pointer};
 use patas_lir::{Emit, Function, Inst, Instruction, Label, Location, Test, Type};
-use patas_mir::{Convention, Graph, Module, Origin, Recipe};
+use patas_mir::{Convention, Graph, Module, Origin};
 
 use crate::allocate::undo;
 use crate::layout::Layout;
@@ -91,30 +91,36 @@ pub(crate) fn emit(
     Ok((Compiled { bytes: assembly.bytes, ..compiled }, listing))
 }
 
+impl Assembler<'_> {
+    /// Emits the entry of a module's code, as far as its register entry, and gives that if there is one.
+    pub fn enter_from_register_stack(&mut self, module: &Module, function: &Function) -> Option<Label> {
+        let (conventions, graph) = (self.conventions(), &module.graph);
+        // The callee is loaded last, so its register can hold the frame's address until then.
+        let top = conventions.arguments[frame::CALLEE];
+        if graph.convention == Convention::Function {
+            self.mov(Pointer, top, self.context(Context::TOP_OFFSET));
+            let parameter_count = graph.blocks[Graph::ENTRY].parameters.len() - frame::FIRST_ARGUMENT;
+            self.pad_arguments(top, parameter_count, module.padding);
+        }
+        if !has_register_entry(module, conventions) {
+            return None;
+        }
+        for (index, &register) in conventions.arguments.iter().enumerate().rev() {
+            let parts = conventions.holding_word(register);
+            if function.arrivals().iter().any(|arrival| parts.contains(arrival.register)) {
+                let ty = if index == frame::CALLEE { Type::Object } else { Type::Boxed };
+                self.payload(ty, register, top.at(frame::register_offset(index)));
+            }
+        }
+        Some(self.here())
+    }
+}
+
 impl Emitter<'_> {
     /// Emits all that comes before the first block, and gives the register entry if there is one.
     fn entry(&mut self, function: &Function) -> Option<Label> {
-        let (asm, graph) = (&mut self.asm, &self.module.graph);
-        let conventions = asm.conventions();
-        // The callee is loaded last, so its register can hold the frame's address until then.
-        let (top, mut register_entry) = (conventions.arguments[frame::CALLEE], None);
-        if graph.convention == Convention::Function {
-            asm.mov(Pointer, top, asm.context(Context::TOP_OFFSET));
-            let parameter_count = graph.blocks[Graph::ENTRY].parameters.len() - frame::FIRST_ARGUMENT;
-            asm.pad_arguments(top, parameter_count, self.module.padding);
-        }
-        if has_register_entry(self.module, conventions) {
-            let arrivals = function.instructions().next().map_or(&[][..], |receive| &receive.receives);
-            for (index, &register) in conventions.arguments.iter().enumerate().rev() {
-                if arrivals
-                    .iter()
-                    .any(|arrival| conventions.holding_word(register).contains(arrival.register))
-                {
-                    let ty = if index == frame::CALLEE { Type::Object } else { Type::Boxed };
-                    asm.payload(ty, register, top.at(frame::register_offset(index)));
-                }
-            }
-            register_entry = Some(asm.here());
+        let register_entry = self.asm.enter_from_register_stack(self.module, function);
+        if register_entry.is_some() {
             self.annotate(|_| "register entry".to_owned());
         }
         if self.has_frame {
@@ -227,17 +233,8 @@ impl Emitter<'_> {
             } else {
                 self.asm.call_routine(Routine::Bailout);
             }
-            let exit = guard.exit.expect("only a stub's guards have no exit");
-            let record = ExitRecord {
-                return_offset: 0,
-                exit,
-                origin,
-                reason: guard.reason,
-                values: guard.values.into(),
-                is_split: self.asm.conventions().splits_words(),
-                recipe: Recipe::of(&self.module.graph, exit.resume).map(Box::new),
-            };
-            exits.push(([guard.label, self.asm.here()], record));
+            let labels = [guard.label, self.asm.here()];
+            exits.push((labels, ExitRecord::new(&self.module.graph, self.asm.conventions(), *guard, origin)));
         }
         if !exits.is_empty() {
             // This keeps the last return address inside the code.

@@ -29,6 +29,9 @@ pub enum Error {
     Allocation { allocator: &'static str, why: String },
     #[error("the code is too large: a branch cannot reach {0} bytes")]
     OutOfReach(i64),
+    /// A bug in a pass over LIR, or in a [`CodeGenerator`](crate::CodeGenerator).
+    #[error("{0}")]
+    Fault(String),
     #[error("code memory is full: {wanted} more bytes do not fit in its {capacity}")]
     CodeMemoryFull { wanted: usize, capacity: usize },
     #[error("cannot map code memory: {0}")]

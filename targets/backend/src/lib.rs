@@ -20,6 +20,7 @@ mod compile;
 mod conventions;
 mod emit;
 mod error;
+mod generator;
 mod idle;
 mod layout;
 mod lower;
@@ -39,6 +40,8 @@ pub use compile::{
 };
 pub use conventions::{CArguments, CConventions, CPlace, Conventions};
 pub use error::Error;
+pub use generator::{CodeGenerator, Job, Native, Shadowed, Stages};
 pub use memory::{Code, CodeMemory};
 pub use regalloc2;
+pub use standalone::exit_status;
 pub use target_lexicon::Triple;

@@ -12,7 +12,7 @@ use crate::{Assembler, Compiled, Conventions, ExitId, ExitRecord};
 const PAGE: usize = 4096;
 
 /// What exit number `index` returns. Code without a heap has no result of that tag.
-pub(crate) fn exit_status(index: usize) -> Value {
+pub fn exit_status(index: usize) -> Value {
     Value::tagged(Tag::Cell, index as u64)
 }
 

@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! passes over MIR ─▶ lower ─▶ passes over LIR ─▶ allocator ─▶ emit
+//!                    └──────── the `Native` code generator ───────┘
 //! ```
 
 use std::sync::Arc;
@@ -9,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use cranelift_entity::{EntitySet, PrimaryMap};
-use patas_backend::{Allocator, Backend, Compilation, Compiled};
+use patas_backend::{Allocator, Backend, CodeGenerator, Compiled, Job, Stages};
 use patas_mir::made_up::Symbols;
 use patas_mir::{Convention, Effects, InlineFrame, InlineId, Module, Op, ResumeId, ResumePoint};
 use patas_passes::{Failure, Ir, Options, Pipeline, PipelineError, Remark, catch_panic};
@@ -21,11 +22,12 @@ patas_vm::helper! {
     }
 }
 
-/// The passes, an allocator and a backend. It can go to another thread, and its copies share one count of
-/// pass runs, so that [`Options::limit`] spans all their compiles.
+/// The passes, a code generator, an allocator and a backend. It can go to another thread, and its copies share
+/// one count of pass runs, so that [`Options::limit`] spans all their compiles.
 #[derive(Clone)]
 pub struct Optimiser {
     passes: Arc<Pipeline>,
+    generator: Arc<dyn CodeGenerator>,
     allocator: Arc<dyn Allocator>,
     backend: Arc<dyn Backend>,
     /// With `notes`, the code comes with listings.
@@ -46,9 +48,9 @@ pub enum CompileError {
 impl CompileError {
     /// Whether this shows a bug in a stage, and not just a function that is past some limit.
     pub fn is_fault(&self) -> bool {
-        use patas_backend::Error::{Allocation, BadLir, Hint};
+        use patas_backend::Error::{Allocation, BadLir, Fault, Hint};
         match self {
-            Self::Backend(error) => matches!(error, BadLir(_) | Allocation { .. } | Hint(_)),
+            Self::Backend(error) => matches!(error, BadLir(_) | Allocation { .. } | Hint(_) | Fault(_)),
             Self::Passes(_) | Self::Panicked { .. } => true,
         }
     }
@@ -79,12 +81,14 @@ impl Optimiser {
     /// Puts in the required passes, and checks the order.
     pub fn new(
         passes: Pipeline,
+        generator: Arc<dyn CodeGenerator>,
         allocator: Arc<dyn Allocator>,
         backend: Arc<dyn Backend>,
         options: Options,
     ) -> Result<Self, PipelineError> {
         Ok(Self {
             passes: Arc::new(passes.completed()?),
+            generator,
             allocator,
             backend,
             options,
@@ -105,15 +109,14 @@ impl Optimiser {
     ) -> Result<Optimised, CompileError> {
         let started = Instant::now();
         let Options { verify, notes: listings, .. } = self.options;
-        let mut log = Log::default();
-        let mut module = log.stage("build", build)?;
+        let mut log = Log { optimiser: self, remarks: Vec::new(), stages: Vec::new(), running: None };
+        log.begin("build");
+        let mut module = log.contain("build", |_| build())?;
         let collector = if module.is_made_up() { ACTUAL_ARGUMENTS.made_up() } else { &ACTUAL_ARGUMENTS };
         let options = patas_backend::Options { verify, listings, collect_arguments: Some(collector) };
-        self.run_passes(&mut module, &mut log, observe)?;
-        let mut lowered = log.stage("lower", || Compilation::lower(&module, &*self.backend, options))??;
-        self.run_passes(&mut lowered.lir, &mut log, |_, _| {})?;
-        let allocated = log.stage(self.allocator.name(), || lowered.allocate(&*self.allocator))??;
-        let mut code = log.stage("emit", || allocated.emit())??;
+        log.run_passes(&mut module, observe)?;
+        let job = Job { module: &module, backend: &*self.backend, allocator: &*self.allocator, options };
+        let mut code = log.contain(self.generator.name(), |log| self.generator.generate(job, log))??;
         if let Some(listings) = &mut code.listings {
             let mut symbols = Symbols::of(&module);
             symbols.add_helper(collector);
@@ -123,42 +126,67 @@ impl Optimiser {
         }
 
         let made_up_use = module.made_up_use();
-        let (graph, Log { remarks, stages }) = (module.graph, log);
+        let (graph, Log { remarks, stages, .. }) = (module.graph, log);
         let resume_points = keep_used(graph.resume_points, &code);
         let (convention, frames, time) = (graph.convention, graph.frames, started.elapsed());
         Ok(Optimised { code, remarks, stages, made_up_use, convention, resume_points, frames, time })
     }
+}
 
+/// What one compile has done so far.
+struct Log<'a> {
+    optimiser: &'a Optimiser,
+    remarks: Vec<Remark>,
+    stages: Vec<StageRun>,
+    running: Option<(&'static str, Instant)>,
+}
+
+impl Log<'_> {
     fn run_passes<I: Ir>(
-        &self,
+        &mut self,
         ir: &mut I,
-        log: &mut Log,
         observe: impl FnMut(&'static str, &I),
     ) -> Result<(), Failure> {
-        let so_far = self.optional_runs.load(Ordering::Relaxed);
-        let limit = self.options.limit.map(|limit| limit.saturating_sub(so_far));
-        let report = self.passes.run_observed(ir, Options { limit, ..self.options }, observe)?;
-        log.remarks.extend(report.remarks);
-        log.stages.extend(report.runs.iter().map(|run| {
-            let number = run.is_optional.then(|| self.optional_runs.fetch_add(1, Ordering::Relaxed) + 1);
+        let Optimiser { passes, options, optional_runs, .. } = self.optimiser;
+        let so_far = optional_runs.load(Ordering::Relaxed);
+        let limit = options.limit.map(|limit| limit.saturating_sub(so_far));
+        let report = passes.run_observed(ir, Options { limit, ..*options }, observe)?;
+        self.remarks.extend(report.remarks);
+        self.stages.extend(report.runs.iter().map(|run| {
+            let number = run.is_optional.then(|| optional_runs.fetch_add(1, Ordering::Relaxed) + 1);
             StageRun { name: run.pass, number, time: run.time }
         }));
         Ok(())
     }
-}
 
-#[derive(Default)]
-struct Log {
-    remarks: Vec<Remark>,
-    stages: Vec<StageRun>,
-}
+    /// Does `work`, and ends its last stage. A panic is blamed on the stage that it ends, or else on `name`.
+    fn contain<T>(
+        &mut self,
+        name: &'static str,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> Result<T, CompileError> {
+        let result = catch_panic(|| work(self));
+        let stage = self.end().unwrap_or(name);
+        result.map_err(|message| CompileError::Panicked { stage, message })
+    }
 
-impl Log {
-    fn stage<T>(&mut self, name: &'static str, work: impl FnOnce() -> T) -> Result<T, CompileError> {
-        let started = Instant::now();
-        let result = catch_panic(work).map_err(|message| CompileError::Panicked { stage: name, message });
+    /// Ends the stage that is running, and gives its name.
+    fn end(&mut self) -> Option<&'static str> {
+        let (name, started) = self.running.take()?;
         self.stages.push(StageRun { name, number: None, time: started.elapsed() });
-        result
+        Some(name)
+    }
+}
+
+impl Stages for Log<'_> {
+    fn begin(&mut self, name: &'static str) {
+        self.end();
+        self.running = Some((name, Instant::now()));
+    }
+
+    fn optimise(&mut self, lir: &mut patas_lir::Function) -> Result<(), patas_backend::Error> {
+        self.end();
+        self.run_passes(lir, |_, _| {}).map_err(|failure| patas_backend::Error::Fault(failure.to_string()))
     }
 }
 

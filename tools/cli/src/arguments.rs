@@ -68,6 +68,8 @@ pub enum Parts {
     /// What --set can change, with its value
     Settings,
     Allocators,
+    /// What --backend can choose
+    Backends,
     Tiers,
     Targets,
 }

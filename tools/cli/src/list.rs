@@ -16,6 +16,7 @@ pub fn list(builder: &Builder, parts: Parts) -> Result<String, Error> {
             .map(|it| vec![it.path, it.value, it.description.to_owned()])
             .collect(),
         Parts::Allocators => builder.allocators.iter().map(|it| row(it.name(), it.description())).collect(),
+        Parts::Backends => builder.generators.iter().map(|it| row(it.name(), it.description())).collect(),
         Parts::Tiers => builder.tiers.iter().map(|tier| row(tier.name, tier.description)).collect(),
         Parts::Targets => builder.targets.iter().map(|target| row(target.name, target.triple)).collect(),
     };

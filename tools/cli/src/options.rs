@@ -66,6 +66,12 @@ pub struct PipelineOptions {
     /// The register allocator; see `patas list allocators`
     #[arg(long, value_name = "NAME")]
     regalloc: Option<String>,
+    /// What turns optimised MIR into machine code; see `patas list backends`
+    #[arg(long, value_name = "NAME")]
+    backend: Option<String>,
+    /// Give the same MIR to this backend too and drop its code, so that --stats times both
+    #[arg(long, value_name = "NAME")]
+    time_backend: Option<String>,
     /// Change an option of a pass, or a threshold; see `patas list settings`
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse_pair)]
     set: Vec<(String, String)>,
@@ -111,6 +117,12 @@ impl PipelineOptions {
         let mut builder = builder.edit_passes(|passes| self.edit(passes))?;
         if let Some(name) = &self.regalloc {
             builder = builder.use_allocator(name)?;
+        }
+        if let Some(name) = &self.backend {
+            builder = builder.use_backend(name)?;
+        }
+        if let Some(name) = &self.time_backend {
+            builder = builder.time_backend(name)?;
         }
         builder.pass_limit = self.pass_limit.or(builder.pass_limit);
         builder.verify_text |= self.verify_text;

@@ -76,19 +76,19 @@ impl Assembler<'_> {
         }
     }
 
+    /// Ends code that has no frame by calling a C function on that code's own arguments, of which `bytes` are
+    /// on the stack, and returning its result.
+    pub fn forward_with_stack(&mut self, function: u64, bytes: u32) {
+        let (to, from) = (self.conventions.stack_pointer.at(0), self.conventions.callers_stack());
+        self.enter_exit_frame(bytes as usize);
+        for offset in (0..bytes as usize).step_by(self.conventions.pointer_bytes) {
+            self.store(Pointer, to.plus(offset), from.plus(offset));
+        }
+        self.call_and_return(function);
+    }
+
     pub(super) fn expand_call_rust_with_stack(&mut self, function: u64, bytes: u32) {
-        let conventions = self.conventions;
-        self.call_out_of_line(|asm| {
-            asm.enter_exit_frame(bytes as usize);
-            for offset in (0..bytes as usize).step_by(conventions.pointer_bytes) {
-                asm.store(
-                    Pointer,
-                    conventions.stack_pointer.at(offset),
-                    conventions.callers_stack().plus(offset),
-                );
-            }
-            asm.call_and_return(function);
-        });
+        self.call_out_of_line(|asm| asm.forward_with_stack(function, bytes));
     }
 
     /// Only this call has the current mark, since the stack walker never sees those that `body` makes.

@@ -125,6 +125,11 @@ impl<'a> Assembler<'a> {
         self.code.align(self.conventions.loop_alignment);
     }
 
+    /// Appends position-independent code that something else has encoded.
+    pub fn embed(&mut self, code: &[u8]) {
+        self.code.put(code);
+    }
+
     /// Puts what `body` emits at `label`, after the main line. It must end in a jump or a return.
     pub fn out_of_line(&mut self, label: Label, body: impl FnOnce(&mut Self)) {
         self.begin_out_of_line(label);
