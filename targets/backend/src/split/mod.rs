@@ -21,8 +21,8 @@ mod unused;
 
 use patas_lir::Width::{I32, I64, Pointer};
 use patas_lir::{
-    Condition, Conversion, Emit, Fixed, Function, Guard, Inst, Instruction, IntOp, Label, Location, Operand,
-    Predicate, Register, RegisterSet, Test, Type,
+    Address, Condition, Conversion, Emit, Fixed, Function, Guard, Inst, Instruction, IntOp, Label, Location,
+    Operand, Predicate, Register, RegisterSet, Test, Type,
 };
 use patas_mir::Origin;
 
@@ -80,6 +80,11 @@ impl Splitter<'_> {
 
     fn instruction(&mut self, mut instruction: Instruction) {
         self.origin = instruction.origin;
+        if let Inst::Move { width: I64, from: Operand::Memory(address), .. }
+        | Inst::Store { width: I64, address, .. } = &mut instruction.inst
+        {
+            *address = self.without_index(*address);
+        }
         if let Some((to, sources)) = result_halves(&instruction.inst, |operand| self.halves(operand)) {
             return self.define(to, sources);
         }
@@ -107,6 +112,17 @@ impl Splitter<'_> {
             }
             _ => self.keep(instruction),
         }
+    }
+
+    /// Adds the index to the base once, for both halves.
+    fn without_index(&mut self, address: Address) -> Address {
+        if address.index.is_none() {
+            return address;
+        }
+        let base = self.function.new_register(Pointer, false);
+        self.address_of(base, Address { offset: 0, ..address });
+        self.narrow_last();
+        Address::new(base, address.offset)
     }
 
     fn halves(&self, operand: Operand) -> [Operand; 2] {

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 fn only_result(instruction: &Instruction) -> Option<Register> {
     match instruction.inst {
         Inst::Move { to, .. }
+        | Inst::AddressOf { to, .. }
         | Inst::Int { to, .. }
         | Inst::Select { to, .. }
         | Inst::FloatHalf { to, .. } => Some(to),
