@@ -28,6 +28,7 @@ pub(crate) const ZERO: Register = x(31);
 pub(crate) static CONVENTIONS: Conventions = Conventions {
     pointer_bytes: 8,
     loop_alignment: 16,
+    pairs: &[],
     stack_pointer: SP,
     frame_pointer: FP,
     context: CONTEXT,
