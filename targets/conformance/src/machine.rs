@@ -42,8 +42,9 @@ impl Machine {
 }
 
 pub(crate) fn command(words: &[String]) -> Command {
-    let mut command = Command::new(words.first().map_or("", String::as_str));
-    command.args(words.iter().skip(1));
+    let mut words = words.iter().map(String::as_str).filter(|word| !word.is_empty());
+    let mut command = Command::new(words.next().unwrap_or_default());
+    command.args(words);
     command
 }
 

@@ -106,7 +106,7 @@ impl Step {
 
     pub(crate) fn checks(self) -> Checks {
         use Checks::{Lir, Mir, Programs};
-        use lir::{distances, first, ops};
+        use lir::{distances, first, ops, questions};
         use mir::{calls, memory, stubs};
         match self {
             Self::Constant => Lir(first::constant),
@@ -119,7 +119,7 @@ impl Step {
             Self::Moves => Lir(ops::moves),
             Self::Integers => Lir(ops::integers),
             Self::Addresses => Lir(ops::addresses),
-            Self::Branches => Lir(ops::branches),
+            Self::Branches => Lir(questions::branches),
             Self::Overflow => Lir(ops::overflow),
             Self::Doubles => Lir(ops::doubles),
             Self::Halves => Lir(ops::halves),

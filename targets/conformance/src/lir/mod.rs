@@ -4,6 +4,7 @@ pub(crate) mod distances;
 pub(crate) mod first;
 mod model;
 pub(crate) mod ops;
+pub(crate) mod questions;
 mod rig;
 mod shape;
 mod state;

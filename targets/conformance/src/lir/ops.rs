@@ -2,30 +2,24 @@
 
 use patas_layout::{Kinds, Tag, Value, WORD};
 use patas_lir::Width::{F64, I8, I16, I32, I64, Pointer};
-use patas_lir::{
-    Address, Condition, Conversion, Half, Inst, IntOp, Label, Operand, Predicate, Register, Test, Type, Width,
-};
+use patas_lir::{Address, Conversion, Half, Inst, IntOp, Label, Operand, Register, Test, Type, Width};
 use rand::seq::IndexedRandom;
 
+use super::questions::choices;
 use super::rig::Rig;
-use super::shape::Effort::{self, All, Exhaustive, Sample};
+use super::shape::Effort::{self, All, Exhaustive};
 use super::shape::{Form, Input, Shape};
 use super::state::MEMORY;
 use crate::Checked;
 use crate::edges::{DOUBLES, FLOAT_OPS, FLOAT_UNARIES, INT_OPS, INTS, OFFSETS, WORDS};
 
-const WIDTHS: [Width; 6] = [I32, Pointer, I64, I8, I16, F64];
-/// The first six are all that doubles take, and the last six all that narrow integers do.
-const CONDITIONS: [Condition; 10] = {
-    use Condition::*;
-    [Less, LessOrEqual, Greater, GreaterOrEqual, Equal, NotEqual, Below, BelowOrEqual, Above, AboveOrEqual]
-};
+pub(super) const WIDTHS: [Width; 6] = [I32, Pointer, I64, I8, I16, F64];
 
-fn label() -> Label {
+pub(super) fn label() -> Label {
     Label::from_u32(0)
 }
 
-fn register(operand: Operand) -> Register {
+pub(super) fn register(operand: Operand) -> Register {
     let Operand::Register(register) = operand else { unreachable!("the shape asks for a register") };
     register
 }
@@ -39,7 +33,7 @@ fn memory(width: Width) -> Input {
     Input::new(width, &[Form::Memory])
 }
 
-fn check(
+pub(super) fn check(
     rig: &mut Rig,
     effort: Effort,
     result: impl Into<Option<Width>>,
@@ -220,86 +214,8 @@ fn two_ints() -> [Input; 2] {
     [Input::register(I32), Input::register(I32)]
 }
 
-/// A test whose operands are yet to be chosen.
-struct Question {
-    predicate: Predicate,
-    negated: bool,
-    width: Width,
-    inputs: [Input; 2],
-}
-
-impl Question {
-    fn all() -> Vec<Self> {
-        let mut predicates = Vec::new();
-        for width in WIDTHS {
-            let conditions = match width {
-                F64 => &CONDITIONS[..6],
-                I8 | I16 => &CONDITIONS[4..],
-                _ => &CONDITIONS,
-            };
-            let compares = conditions.iter().map(|&condition| Predicate::Compare(condition));
-            let inputs = [Input::place(width), Input::operand(width)];
-            predicates.extend(
-                compares
-                    .chain((width != F64).then_some(Predicate::AnyBits))
-                    .map(|it| (it, width, inputs.clone())),
-            );
-        }
-        let halves = WORDS.iter().map(|word| word >> 32);
-        let high = [Input::place(I64).only(WORDS), Input::new(I64, &[Form::Immediate]).only(halves)];
-        predicates.extend(CONDITIONS[4..].iter().map(|&it| (Predicate::CompareHigh(it), I64, high.clone())));
-        let both_ways = |(predicate, width, inputs): (_, _, [Input; 2])| {
-            [false, true].map(|negated| Self { predicate, negated, width, inputs: inputs.clone() })
-        };
-        predicates.into_iter().flat_map(both_ways).collect()
-    }
-
-    fn test(&self, with: &[Operand]) -> Test {
-        Test {
-            predicate: self.predicate,
-            negated: self.negated,
-            width: self.width,
-            left: with[0],
-            right: with[1],
-        }
-    }
-
-    /// Whether it stands for the tests of its width, and so is asked with every register.
-    fn is_typical(&self) -> bool {
-        !self.negated && matches!(self.predicate, Predicate::Compare(Condition::Equal | Condition::Less))
-    }
-}
-
-pub(crate) fn branches(rig: &mut Rig) -> Checked {
-    Question::all().iter().try_for_each(|question| {
-        let effort = if question.width != F64 && (question.negated || question.width == Pointer) {
-            Sample
-        } else {
-            All
-        };
-        check(rig, effort, None, question.inputs.clone(), |_, with| Inst::Branch {
-            test: question.test(with),
-            target: label(),
-        })
-    })
-}
-
 pub(crate) fn optional(rig: &mut Rig) -> Checked {
-    for (question, width) in Question::all().iter().zip([I32, I64, F64, Pointer, I32].into_iter().cycle()) {
-        let effort = if question.is_typical() && question.width == I32 { All } else { Sample };
-        check(rig, effort, I32, question.inputs.clone(), |to, with| Inst::Set {
-            to,
-            test: question.test(with),
-        })?;
-        let arms = [WORDS[5], WORDS[6]].map(|value| Input::register(width).only([value]));
-        check(rig, effort, width, [question.inputs.clone(), arms].concat(), |to, with| Inst::Select {
-            width,
-            to,
-            test: question.test(with),
-            if_true: register(with[2]),
-            if_false: register(with[3]),
-        })?;
-    }
+    choices(rig)?;
     for count in [1, 8, 13, 31] {
         check(rig, All, I32, [Input::register(I32)], |to, with| Inst::RotateLeft {
             count,
