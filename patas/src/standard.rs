@@ -20,6 +20,8 @@ impl Builder {
         let builder = builder.language(&patas_lox::Lox);
         #[cfg(feature = "x64")]
         let builder = builder.target(x64());
+        #[cfg(feature = "armv7")]
+        let builder = builder.target(armv7());
         let builder = builder.tier(interpreter());
         if builder.backend_for(&Triple::host()).is_err() {
             return builder;
@@ -58,5 +60,15 @@ fn x64() -> crate::Target {
             let features = if processor == crate::Processor::Host { Features::host() } else { Features::ALL };
             Ok(std::sync::Arc::new(X64::new(triple, features)?))
         },
+    }
+}
+
+#[cfg(feature = "armv7")]
+fn armv7() -> crate::Target {
+    crate::Target {
+        name: "armv7",
+        triple: "armv7-unknown-linux-gnueabihf",
+        stated_features: "vfpv3-d16",
+        make: |triple, _| Ok(std::sync::Arc::new(patas_armv7::Armv7::new(triple)?)),
     }
 }
