@@ -11,7 +11,7 @@ use crate::float::VMOV;
 use crate::immediate::modified;
 use crate::integer::encodable;
 use crate::memory::Size;
-use crate::registers::{FP, LR, PC, SP};
+use crate::registers::{FP, LR, PC, SP, SPARE};
 
 const STACK_ALIGNMENT: u32 = 8;
 
@@ -45,6 +45,12 @@ static FAR_ADDRESS: Displacement = Displacement {
         patch(bytes, 1, halfword((from_third >> 16) as u16));
     },
 };
+
+/// Makes the distance to a label in one register, and puts the label's address in another.
+fn far_address(flags: Flags, to: Register, distance: Register) -> Encoding {
+    let sum = Alu::Add.with(distance.into()) | d(to) | n(PC);
+    Encoding::words(&[MOVW | d(distance), MOVT | d(distance), sum].map(|word| flags.on(word)), &FAR_ADDRESS)
+}
 
 fn after_integers(condition: Condition) -> Flags {
     match condition {
@@ -157,23 +163,18 @@ impl Encoder<'_> {
         Ok(())
     }
 
-    fn relative(&mut self, instruction: u32, target: Label) {
-        self.code.refer(target, Encoding::words(&[instruction], &BRANCH), None);
-    }
-
     pub fn jump_if(&mut self, flags: Flags, target: Label) {
-        self.relative(flags.on(B), target);
+        let near = Encoding::words(&[flags.on(B)], &BRANCH);
+        self.code.refer(target, far_address(flags, PC, SPARE), Some(near));
     }
 
     pub fn call_label(&mut self, target: Label) {
-        self.relative(Flags::Always.on(BL), target);
+        self.code.refer(target, Encoding::words(&[Flags::Always.on(BL)], &BRANCH), None);
     }
 
     pub fn address_of_label(&mut self, to: Register, label: Label) {
-        let word = |instruction: u32| Flags::Always.on(instruction | d(to));
-        let far = Encoding::words(&[MOVW, MOVT, Alu::Add.with(to.into()) | n(PC)].map(word), &FAR_ADDRESS);
-        let near = Encoding::words(&[word(n(PC))], &NEAR_ADDRESS);
-        self.code.refer(label, far, Some(near));
+        let near = Encoding::words(&[Flags::Always.on(d(to) | n(PC))], &NEAR_ADDRESS);
+        self.code.refer(label, far_address(Flags::Always, to, to), Some(near));
     }
 
     /// Like `bx`, a load into the program counter goes to Thumb code if the address is odd.

@@ -11,6 +11,8 @@ const fn d(number: u8) -> Register {
     Register::physical(Class::Float, number)
 }
 
+/// The scratch register that holds nothing from one LIR instruction to the next.
+pub(crate) const SPARE: Register = r(9);
 const CONTEXT: Register = r(10);
 pub(crate) const FP: Register = r(11);
 const IP: Register = r(12);
@@ -26,7 +28,7 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
     stack_pointer: SP,
     frame_pointer: FP,
     context: CONTEXT,
-    scratch: RegisterSet::of(&[r(9), IP, d(13), d(14), d(15)]),
+    scratch: RegisterSet::of(&[SPARE, IP, d(13), d(14), d(15)]),
     routine: IP,
     allocatable: RegisterSet::of(&[
         r(0), r(1), r(2), r(3), r(4), r(5), r(6), r(7), r(8),
@@ -44,7 +46,7 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
         result: r(0),
         float_result: d(0),
         preserved: RegisterSet::of(&[
-            r(4), r(5), r(6), r(7), r(8), r(9), CONTEXT,
+            r(4), r(5), r(6), r(7), r(8), SPARE, CONTEXT,
             d(8), d(9), d(10), d(11), d(12), d(13), d(14), d(15),
         ]),
     },

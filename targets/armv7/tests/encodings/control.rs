@@ -1,8 +1,8 @@
-use patas_backend::Assembler;
+use patas_backend::{Assembler, Backend};
 use patas_lir::Width::{F64, I8, I16, I32};
 use patas_lir::{Condition, Emit, Test};
 
-use crate::{check, d, int_triples, lines, number, r, triples};
+use crate::{backend, check, d, int_triples, lines, number, r, triples};
 
 const FLAGS_TO_CORE: &str = "vmrs apsr_nzcv, fpscr";
 
@@ -152,4 +152,21 @@ fn labels_behind() {
     };
     assert_eq!(behind(253), "sub r3, pc, #0x3fc; b #0");
     assert_eq!(behind(254), "movw r3, #0xfbf8; movt r3, #0xffff  @ 0xfffffbf8; add r3, pc, r3; b #0");
+}
+
+#[test]
+fn a_branch_past_32_megabytes_adds_to_the_program_counter() {
+    let backend = backend();
+    let branch_over = |gap: usize| {
+        let mut asm = Assembler::new(&backend);
+        let label = asm.new_label();
+        asm.branch(Test::equal(I32, r(0), 0), label);
+        asm.embed(&vec![0; gap]);
+        asm.bind(label);
+        let lines = backend.disassemble(&asm.finish().unwrap().bytes[4..16]).unwrap();
+        lines.into_iter().map(|line| line.text).collect::<Vec<_>>()
+    };
+    assert_eq!(branch_over(1 << 25)[0], "beq #0x2000004");
+    let far = ["movweq r9, #0", "movteq r9, #0x200  @ 0x2000000", "addeq pc, pc, r9"];
+    assert_eq!(branch_over((1 << 25) + 4), far);
 }
