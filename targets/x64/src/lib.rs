@@ -25,10 +25,14 @@ pub struct Features {
 impl Features {
     pub const ALL: Self = Self { avx: true, bmi2: true };
 
-    /// Those of the processor that this runs on.
-    #[cfg(target_arch = "x86_64")]
+    /// Those of the processor that this runs on. One of another architecture has none.
     pub fn host() -> Self {
-        Self { avx: is_x86_feature_detected!("avx"), bmi2: is_x86_feature_detected!("bmi2") }
+        cfg_select! {
+            target_arch = "x86_64" => {
+                Self { avx: is_x86_feature_detected!("avx"), bmi2: is_x86_feature_detected!("bmi2") }
+            }
+            _ => Self::default(),
+        }
     }
 }
 
