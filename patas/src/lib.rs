@@ -17,6 +17,8 @@ pub use builder::{Builder, Processor, Target};
 pub use dump::Stage;
 pub use engine::{Engine, FunctionSummary};
 pub use error::Error;
+#[cfg(feature = "aarch64")]
+pub use patas_aarch64 as aarch64;
 #[cfg(feature = "armv7")]
 pub use patas_armv7 as armv7;
 pub use patas_backend::{Allocator, Backend, CodeGenerator, Triple};

@@ -20,6 +20,8 @@ impl Builder {
         let builder = builder.language(&patas_lox::Lox);
         #[cfg(feature = "x64")]
         let builder = builder.target(x64());
+        #[cfg(feature = "aarch64")]
+        let builder = builder.target(aarch64());
         #[cfg(feature = "armv7")]
         let builder = builder.target(armv7());
         let builder = builder.tier(interpreter());
@@ -70,5 +72,15 @@ fn armv7() -> crate::Target {
         triple: "armv7-unknown-linux-gnueabihf",
         stated_features: "vfpv3-d16",
         make: |triple, _| Ok(std::sync::Arc::new(patas_armv7::Armv7::new(triple)?)),
+    }
+}
+
+#[cfg(feature = "aarch64")]
+fn aarch64() -> crate::Target {
+    crate::Target {
+        name: "aarch64",
+        triple: "aarch64-unknown-linux-gnu",
+        stated_features: "armv8-a",
+        make: |triple, _| Ok(std::sync::Arc::new(patas_aarch64::Aarch64::new(triple)?)),
     }
 }

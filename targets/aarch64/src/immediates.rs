@@ -6,9 +6,9 @@ use crate::encode::{Encoder, bits, rd, sf, truncated};
 use crate::integer::Logic;
 use crate::registers::ZERO;
 
-const MOVN: u32 = 0x1280_0000;
+pub(crate) const MOVN: u32 = 0x1280_0000;
 pub(crate) const MOVZ: u32 = 0x5280_0000;
-const MOVK: u32 = 0x7280_0000;
+pub(crate) const MOVK: u32 = 0x7280_0000;
 
 /// Turns an addition into a subtraction, and the other way.
 pub(crate) const SUBTRACT: u32 = 1 << 30;

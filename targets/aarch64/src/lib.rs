@@ -6,6 +6,8 @@
 
 mod branches;
 mod conditions;
+#[cfg(feature = "disassembler")]
+mod disassemble;
 mod encode;
 mod float;
 mod immediates;
@@ -116,8 +118,6 @@ impl Backend for Aarch64 {
 
     #[cfg(feature = "disassembler")]
     fn disassemble(&self, code: &[u8]) -> Option<Vec<patas_backend::Disassembled>> {
-        use patas_backend::capstone::arch::arm64::ArchMode;
-        use patas_backend::capstone::prelude::{BuildsCapstone, Capstone};
-        patas_backend::Disassembled::all(&Capstone::new().arm64().mode(ArchMode::Arm).build().ok()?, code)
+        disassemble::disassemble(code)
     }
 }

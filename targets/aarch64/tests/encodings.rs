@@ -24,20 +24,23 @@ fn backend() -> Aarch64 {
     Aarch64::new("aarch64-unknown-linux-gnu".parse().unwrap()).unwrap()
 }
 
-/// The label is at the start. The padding before the pool is left out.
+/// The instructions, without their comments. The label is at the start.
 fn lines(write: impl FnOnce(&mut Assembler<'_>, Label)) -> Vec<String> {
     let backend = backend();
     let mut asm = Assembler::new(&backend);
     let start = asm.here();
     write(&mut asm, start);
-    asm.finish().unwrap().listing(&backend).lines().map(|line| line[8..].to_owned()).collect()
+    asm.finish()
+        .unwrap()
+        .listing(&backend)
+        .lines()
+        .map(|line| line[8..].split("  ;").next().unwrap().to_owned())
+        .collect()
 }
 
-/// In `expected`, `fp` and `lr` go by their numbers.
 #[track_caller]
 fn check(write: impl FnOnce(&mut Assembler<'_>, Label), expected: impl AsRef<str>) {
-    let text = lines(write).join("; ").replace("fp", "x29").replace("lr,", "x30,").replace(" lr", " x30");
-    assert_eq!(text, expected.as_ref());
+    assert_eq!(lines(write).join("; "), expected.as_ref());
 }
 
 /// Every register comes in each of the three places, but for the backend's temporary.
@@ -164,6 +167,18 @@ fn constants_come_out_right_in_few_instructions() {
         let needed = |background| halfwords.iter().filter(|&&halfword| halfword != background).count().max(1);
         assert!(text.len() <= needed(0).min(needed(0xFFFF)), "{text:?}");
     }
+}
+
+#[test]
+fn a_listing_names_an_address_that_is_built_in_parts() {
+    let backend = backend();
+    let mut asm = Assembler::new(&backend);
+    asm.make_up_addresses();
+    asm.mov(I64, x(0), asm.symbol(1, Type::Pointer, "table"));
+    asm.mov(I64, x(1), 0xFFFF_1234_FFFF_5678u64);
+    let listing = asm.finish().unwrap().listing(&backend);
+    let comments: Vec<_> = listing.lines().filter_map(|line| Some(line.split_once("; ")?.1)).collect();
+    assert_eq!(comments, ["<table>", "0xffff1234ffff5678"]);
 }
 
 #[test]
