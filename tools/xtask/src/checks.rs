@@ -7,7 +7,7 @@ use clap::builder::PossibleValuesParser;
 
 use crate::bench::memory;
 use crate::engine::Engine;
-use crate::{octane, workspace};
+use crate::{cross, octane, workspace};
 
 const TIER_SETTINGS: [&str; 5] =
     ["", "--tiers interpreter", "--tiers interpreter,baseline", "--eager --verify", "--verify-text"];
@@ -32,10 +32,11 @@ pub fn full() -> Result<()> {
     check_memory(&patas)?;
     workspace::run(workspace::cargo().args(["xtask", "passes"]))?;
     workspace::run(workspace::cargo().args(["xtask", "lox"]))?;
-    workspace::run(workspace::cargo().args(["test", "--workspace", "--release"]))
+    workspace::run(workspace::cargo().args(["test", "--workspace", "--release"]))?;
+    cross::run_everywhere()
 }
 
-fn check_programs(patas: &Engine, programs: &[impl AsRef<str>]) -> Result<()> {
+pub fn check_programs(patas: &Engine, programs: &[impl AsRef<str>]) -> Result<()> {
     let mut failures = 0;
     for program in programs.iter().map(AsRef::as_ref) {
         let script = octane::checking_script(program)?;

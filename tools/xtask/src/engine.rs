@@ -28,11 +28,17 @@ pub struct Engine {
     pub shell: Shell,
     pub program: PathBuf,
     flags: Vec<String>,
+    /// An emulator and its arguments, if the program needs one.
+    runner: Vec<String>,
 }
 
 impl Engine {
     pub fn patas(program: PathBuf) -> Self {
-        Self { shell: Shell::Patas, program, flags: Vec::new() }
+        Self { shell: Shell::Patas, program, flags: Vec::new(), runner: Vec::new() }
+    }
+
+    pub fn under(self, runner: Vec<String>) -> Self {
+        Self { runner, ..self }
     }
 
     /// The same engine with more flags, which spaces separate.
@@ -54,7 +60,7 @@ impl Engine {
 
     /// What `patas list` prints.
     pub fn list(&self, parts: &str) -> Result<String> {
-        let mut command = Command::new(&self.program);
+        let mut command = self.bare_command();
         command.args(["list", parts]);
         Ok(process::run(command)?.output)
     }
@@ -77,8 +83,17 @@ impl Engine {
         process::run(self.command(script))
     }
 
+    fn bare_command(&self) -> Command {
+        let Some((emulator, arguments)) = self.runner.split_first() else {
+            return Command::new(&self.program);
+        };
+        let mut command = Command::new(emulator);
+        command.args(arguments).arg(&self.program);
+        command
+    }
+
     pub fn command(&self, script: &Path) -> Command {
-        let mut command = Command::new(&self.program);
+        let mut command = self.bare_command();
         match self.shell {
             Shell::Patas => command.arg("run").args(&self.flags),
             Shell::Peer(Peer::Node) => command.args(&self.flags).arg(workspace::driver("node-shell.js")),
@@ -124,13 +139,18 @@ impl PeerOptions {
             if program.is_some() || self.peers.is_some() {
                 let program =
                     program.with_context(|| format!("{name} is not on PATH: give --{name} PATH"))?;
-                engines.push(Engine { shell: Shell::Peer(peer), program, flags: Vec::new() });
+                engines.push(Engine {
+                    shell: Shell::Peer(peer),
+                    program,
+                    flags: Vec::new(),
+                    runner: Vec::new(),
+                });
             }
         }
         Ok(engines)
     }
 }
 
-fn on_path(name: &str) -> Option<PathBuf> {
+pub fn on_path(name: &str) -> Option<PathBuf> {
     env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(|path| path.is_file())
 }

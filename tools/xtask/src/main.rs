@@ -3,6 +3,7 @@
 
 mod bench;
 mod checks;
+mod cross;
 mod engine;
 mod lox;
 mod octane;
@@ -26,6 +27,8 @@ enum Task {
     Lox(lox::Options),
     /// Check that the benchmarks give the same results with passes left out and in random orders
     Passes(passes::Options),
+    /// Build for another architecture, and run the checks under qemu-user
+    Cross(cross::Options),
     /// Run .ci/run, and then the slow checks
     Full,
 }
@@ -36,6 +39,7 @@ fn main() -> ExitCode {
         Task::Octane(options) => checks::octane(&options),
         Task::Lox(options) => lox::run(&options),
         Task::Passes(options) => passes::run(&options),
+        Task::Cross(options) => cross::run(&options),
         Task::Full => checks::full(),
     };
     match outcome {

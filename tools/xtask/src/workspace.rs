@@ -39,10 +39,12 @@ pub fn run(command: &mut Command) -> Result<()> {
 
 /// Builds `patas` with a cargo profile, and gives its path.
 pub fn build_patas(profile: &str) -> Result<PathBuf> {
-    let output = cargo()
-        .args(["build", "--bin", "patas", "--profile", profile, "--message-format=json-render-diagnostics"])
-        .stderr(Stdio::inherit())
-        .output()?;
+    build_executable(cargo().args(["build", "--bin", "patas", "--profile", profile]))
+}
+
+/// Runs a `cargo build` that makes one executable, and gives its path.
+pub fn build_executable(build: &mut Command) -> Result<PathBuf> {
+    let output = build.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit()).output()?;
     ensure!(output.status.success(), "patas does not build");
     serde_json::Deserializer::from_slice(&output.stdout)
         .into_iter::<Value>()

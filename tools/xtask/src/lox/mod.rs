@@ -25,13 +25,22 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let Some(folder) = &options.folder else {
+    check_suite(options.folder.as_deref(), || Ok(Engine::patas(workspace::build_patas(&options.profile)?)))
+}
+
+pub fn suite_from_environment() -> Option<PathBuf> {
+    std::env::var_os(VARIABLE).map(PathBuf::from)
+}
+
+/// The engine is built only if there is a suite to run.
+pub fn check_suite(folder: Option<&Path>, build: impl FnOnce() -> Result<Engine>) -> Result<()> {
+    let Some(folder) = folder else {
         println!("SKIPPED the Lox suite: give its folder, or set {VARIABLE} to it");
         return Ok(());
     };
     let tests = tests_in(folder)?;
     ensure!(!tests.is_empty(), "{} has no .lox files", folder.display());
-    let (patas, mut failures) = (Engine::patas(workspace::build_patas(&options.profile)?), 0);
+    let (patas, mut failures) = (build()?, 0);
     for flags in SETTINGS {
         let failed = |test: &&PathBuf| {
             let outcome = check(&patas.with_flags(flags), test);

@@ -1,0 +1,87 @@
+//! `cargo xtask cross`: builds for another architecture, and runs the checks under qemu-user.
+
+mod sysroot;
+mod toolchain;
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+use clap::builder::PossibleValuesParser;
+
+use self::toolchain::{Architecture, Toolchain};
+use crate::engine::Engine;
+use crate::{checks, lox, octane, workspace};
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Check {
+    /// The conformance kit, whole programs included
+    Kit,
+    /// Our own scripts, in every tier setting
+    Scripts,
+    /// All tests of the engine, the runtime and the shared backend code, the scripts among them
+    Tests,
+    /// The Lox suite, if PATAS_LOX_SUITE names it
+    Lox,
+    /// Octane's own checks
+    Octane,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    architecture: Architecture,
+    /// What to run
+    #[arg(default_values = ["kit", "tests", "lox", "octane"])]
+    checks: Vec<Check>,
+    /// Octane's programs to check
+    #[arg(long, value_name = "A,B", value_delimiter = ',', default_values = octane::PROGRAMS)]
+    #[arg(value_parser = PossibleValuesParser::new(octane::PROGRAMS))]
+    programs: Vec<String>,
+    /// The cargo profile to build with
+    #[arg(long, default_value = "release")]
+    profile: String,
+    /// Only print the Debian packages that are needed and not installed
+    #[arg(long)]
+    missing: bool,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let (toolchain, profile) = (options.architecture.toolchain(), options.profile.as_str());
+    let missing = toolchain.missing_packages().join(" ");
+    if options.missing {
+        println!("{missing}");
+        return Ok(());
+    }
+    ensure!(missing.is_empty(), "{} needs these Debian packages: {missing}", toolchain.triple);
+
+    let mut build = toolchain.cargo("build", profile)?;
+    let program = workspace::build_executable(build.args(toolchain.engine))?;
+    let patas = Engine::patas(program).under(toolchain.runner());
+    options.checks.iter().try_for_each(|check| match check {
+        Check::Kit => conform(&toolchain, &patas),
+        Check::Scripts => test(&toolchain, profile, "-p patas --test scripts"),
+        Check::Tests => test(&toolchain, profile, TESTS),
+        Check::Lox => lox::check_suite(lox::suite_from_environment().as_deref(), || Ok(patas.clone())),
+        Check::Octane => checks::check_programs(&patas, &options.programs),
+    })
+}
+
+/// Tests that start processes cannot run under an emulator that the kernel does not know.
+const TESTS: &str = "-p patas -p patas-backend -p patas-heap -p patas-vm --tests";
+
+pub fn run_everywhere() -> Result<()> {
+    Architecture::value_variants().iter().try_for_each(|architecture| {
+        let name = architecture.to_possible_value().unwrap_or_default();
+        workspace::run(workspace::cargo().args(["xtask", "cross", name.get_name()]))
+    })
+}
+
+/// The kit itself runs on the host.
+fn conform(toolchain: &Toolchain, patas: &Engine) -> Result<()> {
+    let mut kit = workspace::cargo();
+    kit.args(["run", "--package", toolchain.backend, "--example", "conform", "--"]);
+    kit.args(["--runner", &toolchain.runner().join(" "), "--"]).arg(&patas.program).arg("run");
+    workspace::run(&mut kit)
+}
+
+fn test(toolchain: &Toolchain, profile: &str, selection: &str) -> Result<()> {
+    workspace::run(toolchain.cargo("test", profile)?.args(selection.split(' ')))
+}

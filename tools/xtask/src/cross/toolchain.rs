@@ -1,0 +1,114 @@
+//! The architectures, and the tools that each needs.
+
+use std::env;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use super::sysroot;
+use crate::engine::on_path;
+use crate::workspace;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Architecture {
+    Aarch64,
+    Armv7,
+}
+
+pub struct Toolchain {
+    pub triple: &'static str,
+    /// What gcc calls the target.
+    gnu: &'static str,
+    /// What Debian calls it.
+    debian: &'static str,
+    qemu: &'static str,
+    /// The processor to emulate: an old one, so that an instruction beyond the baseline faults.
+    processor: &'static str,
+    /// The package whose example `conform` runs the kit.
+    pub backend: &'static str,
+    /// What has cargo build a `patas` command with that backend.
+    pub engine: &'static [&'static str],
+}
+
+impl Architecture {
+    pub fn toolchain(self) -> Toolchain {
+        match self {
+            Self::Aarch64 => Toolchain {
+                triple: "aarch64-unknown-linux-gnu",
+                gnu: "aarch64-linux-gnu",
+                debian: "arm64",
+                qemu: "qemu-aarch64",
+                processor: "cortex-a53",
+                backend: "patas-aarch64",
+                engine: &["--package=patas-cli", "--no-default-features", "--features=js,lox,aarch64"],
+            },
+            Self::Armv7 => Toolchain {
+                triple: "armv7-unknown-linux-gnueabihf",
+                gnu: "arm-linux-gnueabihf",
+                debian: "armhf",
+                qemu: "qemu-arm",
+                processor: "cortex-a9",
+                backend: "patas-armv7",
+                engine: &["--package=patas-cli", "--no-default-features", "--features=js,lox,armv7"],
+            },
+        }
+    }
+}
+
+impl Toolchain {
+    /// Where Debian puts the target's C library.
+    fn libraries(&self) -> String {
+        format!("/usr/{}", self.gnu)
+    }
+
+    pub fn runner(&self) -> Vec<String> {
+        [self.qemu, "-cpu", self.processor, "-L", &self.libraries()].map(str::to_owned).to_vec()
+    }
+
+    pub fn missing_packages(&self) -> Vec<String> {
+        let packages = [
+            (format!("gcc-{}", self.gnu), on_path(&format!("{}-gcc", self.gnu)).is_some()),
+            (
+                format!("libc6-dev-{}-cross", self.debian),
+                Path::new(&self.libraries()).join("lib/libc.a").exists(),
+            ),
+            ("qemu-user".to_owned(), on_path(self.qemu).is_some()),
+        ];
+        packages.into_iter().filter(|(_, is_installed)| !is_installed).map(|(name, _)| name).collect()
+    }
+
+    /// A cargo command that links for the target, and runs what it builds under qemu.
+    pub fn cargo(&self, subcommand: &str, profile: &str) -> Result<Command> {
+        let mut cargo = workspace::cargo();
+        cargo.args([subcommand, "--target", self.triple, "--profile", profile]);
+        let prefix = format!("CARGO_TARGET_{}", self.triple.to_uppercase().replace('-', "_"));
+        cargo.env(format!("{prefix}_LINKER"), format!("{}-gcc", self.gnu));
+        cargo.env(format!("{prefix}_RUNNER"), self.runner().join(" "));
+        if let Some(sysroot) = sysroot::unless_installed(self.triple)? {
+            // This variable outranks all other flags, and its separator allows spaces in the path.
+            let (given, own) =
+                (env::var("RUSTFLAGS").unwrap_or_default(), format!("--sysroot={}", sysroot.display()));
+            let flags: Vec<_> = given.split_whitespace().chain([own.as_str()]).collect();
+            cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
+        }
+        Ok(cargo)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_missing_tool_names_its_package() {
+        let toolchain = Toolchain {
+            gnu: "vax-linux-gnu",
+            debian: "vax",
+            qemu: "qemu-vax",
+            ..Architecture::Armv7.toolchain()
+        };
+        assert_eq!(toolchain.missing_packages(), ["gcc-vax-linux-gnu", "libc6-dev-vax-cross", "qemu-user"]);
+    }
+}
