@@ -305,10 +305,10 @@ impl Emit for Assembler<'_> {
             return;
         }
         self.keep_literals_in_reach();
-        let start = self.code.plain_bytes();
+        let pairable_from = self.pairs_accesses.then(|| self.code.plain_bytes());
         match self.backend.emit(&inst, &mut self.code) {
             Ok(()) => {
-                if self.pairs_accesses {
+                if let Some(start) = pairable_from {
                     self.pair_with_last(&inst, start);
                 }
                 self.place_ripe_literals_after(&inst);

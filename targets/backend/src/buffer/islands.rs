@@ -65,6 +65,7 @@ impl CodeBuffer {
     pub fn literal(&mut self, bits: u64, load: Encoding) {
         let reach = *load.displacement.reach.end() as usize;
         assert!(reach >= Self::MIN_LITERAL_REACH, "a load that reaches {reach} bytes cannot use islands");
+        self.has_literals = true;
         let section = &mut self.sections[self.current];
         let (here, waiting) = (section.greatest_size(), &mut section.waiting);
         let (deadline, ripe) = (here + reach, here + reach / 2);
@@ -82,20 +83,25 @@ impl CodeBuffer {
         self.refer(label, load, None);
     }
 
+    /// Whether an island that began here would end past the place that `limit` gives.
+    #[inline]
+    fn island_passes(&self, limit: impl FnOnce(&Waiting) -> usize) -> bool {
+        self.has_literals && {
+            let section = &self.sections[self.current];
+            section.end_of_island().is_some_and(|end| end > limit(&section.waiting))
+        }
+    }
+
     /// Whether one more instruction could put a literal out of reach.
     #[inline]
     pub(crate) fn island_is_due(&self) -> bool {
-        let section = &self.sections[self.current];
-        section
-            .end_of_island()
-            .is_some_and(|end| end + Self::MAX_INSTRUCTION_BYTES > section.waiting.deadline)
+        self.island_passes(|waiting| waiting.deadline - Self::MAX_INSTRUCTION_BYTES)
     }
 
     /// Whether an island is so nearly due that a place which needs no jump should be taken.
     #[inline]
     pub(crate) fn island_is_ripe(&self) -> bool {
-        let section = &self.sections[self.current];
-        section.end_of_island().is_some_and(|end| end > section.waiting.ripe)
+        self.island_passes(|waiting| waiting.ripe)
     }
 
     /// Places the waiting literals here, where control must not arrive.

@@ -93,6 +93,8 @@ pub struct CodeBuffer {
     constants: FxHashMap<u64, Label>,
     /// The start and size of each run of constants among the instructions.
     islands: Vec<(Label, u32)>,
+    /// Spares code that has none any further thought of islands.
+    has_literals: bool,
 }
 
 pub(crate) struct Linked {
@@ -117,6 +119,7 @@ impl CodeBuffer {
             labels: PrimaryMap::new(),
             constants: FxHashMap::default(),
             islands: Vec::new(),
+            has_literals: false,
         }
     }
 
@@ -137,6 +140,7 @@ impl CodeBuffer {
     }
 
     /// How many plain bytes the current section has.
+    #[inline]
     pub(crate) fn plain_bytes(&self) -> usize {
         self.sections[self.current].bytes.len()
     }
