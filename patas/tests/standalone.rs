@@ -186,6 +186,21 @@ fn the_callers_registers_survive_a_return_and_an_exit() {
 }
 
 #[test]
+fn arguments_past_the_registers_go_on_the_stack() {
+    static DIGITS: Import = Import::pure("digits", |a: i32, b: i32, c: i32, d: i32, e: i32, f: i32| {
+        [a, b, c, d, e, f].into_iter().fold(0, |number, digit| 10 * number + digit)
+    });
+    let module = Module::standalone("both_ways", [Type::Int32; 6], |mir, mut digits| {
+        let forward = mir.call(&DIGITS, &digits);
+        digits.reverse();
+        let backward = mir.call(&DIGITS, &digits);
+        mir.wrapping(IntOp::Sub, backward, forward)
+    });
+    let both_ways = jit().import(&DIGITS).compile::<fn(i32, i32, i32, i32, i32, i32) -> i32>(module).unwrap();
+    assert_eq!(both_ways.call(1, 2, 3, 4, 5, 6), Ok(654_321 - 123_456));
+}
+
+#[test]
 fn the_evaluator_can_call_an_import() {
     let arguments = [u64::from(-3i32 as u32), 0.5f64.to_bits(), 1];
     // SAFETY: the arguments have the imports' types, and an import does not look at the context.
