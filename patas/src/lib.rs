@@ -22,6 +22,8 @@ pub use patas_aarch64 as aarch64;
 #[cfg(feature = "armv7")]
 pub use patas_armv7 as armv7;
 pub use patas_backend::{Allocator, Backend, CodeGenerator, Triple};
+#[cfg(feature = "cranelift")]
+pub use patas_cranelift as cranelift;
 pub use patas_jit as jit;
 #[cfg(feature = "js")]
 pub use patas_js as js;

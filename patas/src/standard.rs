@@ -14,6 +14,8 @@ impl Builder {
     pub fn standard() -> Self {
         let builder = Self::default().passes(patas_passes::standard()).allocator(Ion).allocator(Fastalloc);
         let builder = builder.generator(Native);
+        #[cfg(all(feature = "cranelift", target_arch = "x86_64"))]
+        let builder = builder.generator(patas_cranelift::Cranelift::default());
         #[cfg(feature = "js")]
         let builder = builder.language(&patas_js::JavaScript);
         #[cfg(feature = "lox")]

@@ -139,6 +139,54 @@ fn in_warp_under_collector_stress() {
     assert_each_reached("warp", &run_all(&stressed(eager(Builder::standard()))));
 }
 
+#[cfg(all(feature = "cranelift", target_arch = "x86_64"))]
+mod with_cranelift {
+    use super::*;
+
+    fn cranelift() -> Builder {
+        Builder::standard().use_backend("cranelift").unwrap()
+    }
+
+    /// All optimised code is Cranelift's, so each bailout shows that code running.
+    fn assert_cranelift_ran(runs: &[(PathBuf, Run)]) {
+        for (path, run) in runs {
+            let made_all =
+                run.ran_stage("cranelift") >= run.compiled_by("warp") && run.ran_stage("emit") == 0;
+            assert!(made_all, "in {}", path.display());
+        }
+        let mut events = runs.iter().flat_map(|(_, run)| &run.events);
+        assert!(events.any(|event| matches!(event, Event::Bailout { .. })));
+    }
+
+    #[test]
+    fn by_default() {
+        let runs = run_all(&cranelift());
+        assert!(runs.iter().all(|(_, run)| run.ran_stage("emit") == 0));
+        assert!(runs.iter().any(|(_, run)| run.ran_stage("cranelift") > 0));
+    }
+
+    #[test]
+    fn at_once_and_verified_it_takes_every_kind_of_exit() {
+        let runs = run_all(&eager(cranelift()));
+        assert_each_reached("warp", &runs);
+        assert_cranelift_ran(&runs);
+        let bailouts: Vec<_> =
+            runs.iter().flat_map(|(_, run)| &run.events).filter_map(describe_bailout).collect();
+        for reason in patas::mir::Reason::ALL {
+            assert!(bailouts.iter().any(|it| it.starts_with(&format!("{reason:?} "))), "none for {reason:?}");
+        }
+    }
+
+    #[test]
+    fn at_once_under_collector_stress() {
+        let mut builder = stressed(cranelift());
+        builder.options.eager = true;
+        let runs = run_all(&builder);
+        assert_each_reached("warp", &runs);
+        assert_cranelift_ran(&runs);
+    }
+}
+
 fn describe_bailout(event: &Event) -> Option<String> {
     let Event::Bailout { function, at, cause } = event else { return None };
     let by = if cause.by == Speculator::Feedback { String::new() } else { format!(" by {:?}", cause.by) };

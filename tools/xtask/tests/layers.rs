@@ -55,14 +55,24 @@ fn a_tier_may_use_the_backend_interface_but_no_backend_and_no_language() {
     );
 }
 
+fn crates_in(arguments: &[&str]) -> String {
+    let output =
+        Command::new(env!("CARGO")).args(["tree", "--prefix=none"]).args(arguments).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn cranelift_is_built_only_for_the_command_and_only_for_x86_64() {
+    let has_cranelift =
+        |package, target| crates_in(&["-p", package, "--target", target]).contains("cranelift-codegen");
+    assert!(has_cranelift("patas-cli", "x86_64-unknown-linux-gnu"));
+    assert!(!has_cranelift("patas", "x86_64-unknown-linux-gnu"));
+    assert!(!has_cranelift("patas-cli", "armv7-unknown-linux-gnueabihf"));
+}
+
 #[test]
 fn a_language_of_ones_own_is_built_without_javascript() {
-    let crates_in = |arguments: &[&str]| {
-        let output =
-            Command::new(env!("CARGO")).args(["tree", "--prefix=none"]).args(arguments).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
-    };
     let has_javascript = |crates: &str| crates.contains("oxc_") || crates.contains("patas-js");
     assert!(has_javascript(&crates_in(&["-p", "patas-cli"])));
 

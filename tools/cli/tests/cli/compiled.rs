@@ -69,3 +69,17 @@ fn a_pass_that_is_unknown_or_left_out_cannot_be_dumped() {
     let error = folder.patas("dump main.js --function f --stage mir:gvn --without-pass gvn").stderr_at(2);
     assert_contains(&error, "the pass `gvn` is not in the pipeline");
 }
+
+#[test]
+#[cfg(feature = "cranelift")]
+fn cranelift_is_listed_and_can_be_used_or_only_timed() {
+    assert_contains(&Folder::new().patas("list backends").result(), "\ncranelift  ");
+    for (option, ours_runs) in [("--backend", false), ("--time-backend", true)] {
+        let ran =
+            overflowing().patas(&format!("run main.js --test-hooks --eager --stats {option} cranelift"));
+        assert_eq!(ran.stdout, "warp 2147483648\n");
+        assert_contains(&ran.stderr, "Bailouts: 1\n");
+        assert_contains(&ran.stderr, "\n  cranelift: ");
+        assert_eq!(ran.stderr.contains("\n  emit: "), ours_runs);
+    }
+}

@@ -40,6 +40,7 @@ fn a_wrong_edit_is_a_wrong_call_that_says_why() {
         ("--add-pass licm:after=strip", "`licm` must come before `strip`, because a guard can be hoisted"),
         ("--without-pass strip", "is required"),
         ("--replace-pass gvn", "it has no `=`"),
+        ("--backend best", "there is no backend `best`; the known ones are: native"),
         ("--regalloc best", "the known ones are: ion, fastalloc"),
         ("--set inline.bugdet=1", "inline.budget"),
         ("--set inline.budget=-1", "`inline.budget` cannot be `-1`"),
