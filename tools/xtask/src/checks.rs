@@ -11,6 +11,7 @@ use crate::{cross, octane, workspace};
 
 const TIER_SETTINGS: [&str; 5] =
     ["", "--tiers interpreter", "--tiers interpreter,baseline", "--eager --verify", "--verify-text"];
+const BACKEND_SETTINGS: [&str; 2] = ["", "--eager --verify"];
 
 #[derive(clap::Args)]
 pub struct OctaneOptions {
@@ -37,10 +38,10 @@ pub fn full() -> Result<()> {
 }
 
 pub fn check_programs(patas: &Engine, programs: &[impl AsRef<str>]) -> Result<()> {
-    let mut failures = 0;
+    let (settings, mut failures) = (patas.settings(&TIER_SETTINGS, &BACKEND_SETTINGS)?, 0);
     for program in programs.iter().map(AsRef::as_ref) {
         let script = octane::checking_script(program)?;
-        for flags in TIER_SETTINGS {
+        for flags in &settings {
             match patas.with_flags(flags).run(&script).and_then(|finished| finished.result()) {
                 Ok(_) => println!("ok      {program} {flags}"),
                 Err(error) => {
@@ -50,7 +51,7 @@ pub fn check_programs(patas: &Engine, programs: &[impl AsRef<str>]) -> Result<()
             }
         }
     }
-    ensure!(failures == 0, "{failures} of {} runs failed", programs.len() * TIER_SETTINGS.len());
+    ensure!(failures == 0, "{failures} of {} runs failed", programs.len() * settings.len());
     Ok(())
 }
 

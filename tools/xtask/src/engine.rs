@@ -65,6 +65,15 @@ impl Engine {
         Ok(process::run(command)?.output)
     }
 
+    /// The `usual` sets of flags, and then each of `others` with each backend that is not the default.
+    pub fn settings(&self, usual: &[&str], others: &[&str]) -> Result<Vec<String>> {
+        let mut settings: Vec<_> = usual.iter().map(|&flags| flags.to_owned()).collect();
+        for backend in self.list("backends")?.lines().skip(1).filter_map(|line| line.split(' ').next()) {
+            settings.extend(others.iter().map(|flags| format!("--backend {backend} {flags}")));
+        }
+        Ok(settings)
+    }
+
     pub fn version(&self) -> Result<String> {
         let arguments: &[&str] = match self.shell {
             Shell::Patas | Shell::Peer(Peer::Js102) => &["--version"],

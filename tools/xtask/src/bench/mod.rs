@@ -3,12 +3,14 @@
 //! A shared machine changes speed from minute to minute. So each round runs every engine once, the rounds
 //! start with different engines, and only medians of the same rounds are compared.
 
+mod backends;
 mod calls;
 mod comparison;
 mod lox;
 pub mod memory;
 mod passes;
 mod rounds;
+mod stages;
 mod table;
 
 use std::num::NonZero;
@@ -63,12 +65,14 @@ enum Suite {
     Startup,
     /// What each pass buys and costs
     Passes,
+    /// The compile time and the code of our backend, beside those of Cranelift
+    Backends,
 }
 
 impl Suite {
     fn benchmarks(self) -> Vec<String> {
         match self {
-            Self::Octane => octane::PROGRAMS.map(str::to_owned).into(),
+            Self::Octane | Self::Backends => octane::PROGRAMS.map(str::to_owned).into(),
             Self::Calls => calls::names(),
             Self::Lox => lox::names(),
             Self::Passes => vec!["passes".to_owned()],
@@ -88,6 +92,7 @@ impl Suite {
             Self::Calls => calls::run(names, engines, rounds)?,
             Self::Lox => lox::run(names, &engines[0], rounds)?,
             Self::Passes => passes::run(&engines[0], rounds)?,
+            Self::Backends => backends::run(names, &engines[0], rounds)?,
             Self::Memory => memory::run(engines, rounds)?,
             Self::Startup => {
                 let empty = script::assemble("startup", &json!({}), &[])?;

@@ -12,6 +12,7 @@ use crate::{process, workspace};
 use expected::Expected;
 
 const SETTINGS: [&str; 4] = ["", "--tiers interpreter", "--eager --verify", "--eager --verify --gc-stress"];
+const BACKEND_SETTINGS: [&str; 3] = ["", "--eager --verify", "--eager --verify --gc-stress"];
 const VARIABLE: &str = "PATAS_LOX_SUITE";
 
 #[derive(clap::Args)]
@@ -41,7 +42,8 @@ pub fn check_suite(folder: Option<&Path>, build: impl FnOnce() -> Result<Engine>
     let tests = tests_in(folder)?;
     ensure!(!tests.is_empty(), "{} has no .lox files", folder.display());
     let (patas, mut failures) = (build()?, 0);
-    for flags in SETTINGS {
+    let settings = patas.settings(&SETTINGS, &BACKEND_SETTINGS)?;
+    for flags in &settings {
         let failed = |test: &&PathBuf| {
             let outcome = check(&patas.with_flags(flags), test);
             outcome.inspect_err(|error| println!("FAILED  {} {flags}: {error:#}", test.display())).is_err()
@@ -50,7 +52,7 @@ pub fn check_suite(folder: Option<&Path>, build: impl FnOnce() -> Result<Engine>
         println!("{} of {} Lox tests passed {flags}", tests.len() - count, tests.len());
         failures += count;
     }
-    ensure!(failures == 0, "{failures} of {} runs failed", tests.len() * SETTINGS.len());
+    ensure!(failures == 0, "{failures} of {} runs failed", tests.len() * settings.len());
     Ok(())
 }
 
