@@ -145,6 +145,7 @@ fn a_listing_shows_the_code_under_each_instruction() {
     let mut run = Run::of(&up_to("interpreter"), "function add(a, b) { return a + b; } add(1, 2);");
     let (bytecode, listing) = (run.dump("add", "bytecode"), run.dump("add", "baseline"));
     let comments: Vec<_> = listing.lines().filter_map(|line| line.strip_prefix("; ")).collect();
-    assert_eq!(comments[1..], bytecode.lines().skip(1).collect::<Vec<_>>());
+    assert!(comments[1].starts_with("test.js:1  function add(a, b)"), "{listing}");
+    assert_eq!(comments[2..], bytecode.lines().skip(1).collect::<Vec<_>>());
     assert!(listing.lines().count() > 2 * comments.len(), "{listing}");
 }

@@ -1,4 +1,4 @@
-//! The kit as a program, for a backend's `examples/conform.rs`.
+//! The kit as a program, for an example in a backend's crate.
 
 use std::process::ExitCode;
 

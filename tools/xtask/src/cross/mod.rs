@@ -77,7 +77,8 @@ pub fn run_everywhere() -> Result<()> {
 /// The kit itself runs on the host.
 fn conform(toolchain: &Toolchain, patas: &Engine) -> Result<()> {
     let mut kit = workspace::cargo();
-    kit.args(["run", "--package", toolchain.backend, "--example", "conform", "--"]);
+    let [package, example] = toolchain.kit;
+    kit.args(["run", "--package", package, "--example", example, "--"]);
     kit.args(["--runner", &toolchain.runner().join(" "), "--"]).arg(&patas.program).arg("run");
     workspace::run(&mut kit)
 }

@@ -26,8 +26,8 @@ pub struct Toolchain {
     qemu: &'static str,
     /// The processor to emulate: an old one, so that an instruction beyond the baseline faults.
     processor: &'static str,
-    /// The package whose example `conform` runs the kit.
-    pub backend: &'static str,
+    /// The package and the example in it that run the kit.
+    pub kit: [&'static str; 2],
     /// What has cargo build a `patas` command with that backend.
     pub engine: &'static [&'static str],
 }
@@ -41,7 +41,7 @@ impl Architecture {
                 debian: "arm64",
                 qemu: "qemu-aarch64",
                 processor: "cortex-a53",
-                backend: "patas-aarch64",
+                kit: ["patas-aarch64", "conform-aarch64"],
                 engine: &["--package=patas-cli", "--no-default-features", "--features=js,lox,aarch64"],
             },
             Self::Armv7 => Toolchain {
@@ -50,7 +50,7 @@ impl Architecture {
                 debian: "armhf",
                 qemu: "qemu-arm",
                 processor: "cortex-a9",
-                backend: "patas-armv7",
+                kit: ["patas-armv7", "conform-armv7"],
                 engine: &["--package=patas-cli", "--no-default-features", "--features=js,lox,armv7"],
             },
         }
