@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use patas_layout::Value;
 use patas_layout::context::Allocator;
+use patas_layout::{Value, WORD};
 
 use crate::memory::BLOCK;
 use crate::scavenge::Scavenged;
@@ -42,11 +42,7 @@ impl Heap {
         let reservation = self.memory.reservation.range();
         let mut stack = Vec::new();
         let depth = os::scan_stack_and_registers(|word| {
-            // Masking unboxes a value and leaves a raw pointer as it is.
-            let address = word & Value::PAYLOAD_MASK as usize;
-            if reservation.contains(&address) {
-                stack.push(address);
-            }
+            stack.extend(possible_targets(word).into_iter().filter(|address| reservation.contains(address)));
         });
         let collection = self.collect_given(allocator, kind, roots, NativeStack { addresses: stack, depth });
         Collection { pause: started.elapsed(), ..collection }
@@ -125,6 +121,14 @@ impl Heap {
             panic!("the heap is broken {when} a collection: {fault}");
         }
     }
+}
+
+/// The addresses that a word of the native stack may stand for. Masking unboxes a value, and leaves a raw pointer as
+/// it is. rustc may keep a pointer only in a form that is up to a word short of its cell, ready for a loop that
+/// steps before it loads.
+pub(crate) fn possible_targets(word: usize) -> [usize; 2] {
+    let address = word & Value::PAYLOAD_MASK as usize;
+    [address, address.wrapping_add(WORD)]
 }
 
 /// What the scan of the native stack and the registers found.

@@ -27,6 +27,17 @@ fn a_word_pins_the_one_cell_that_it_points_into() {
 }
 
 #[test]
+fn a_word_just_short_of_a_cell_pins_it() {
+    for shortfall in [1, 4, WORD] {
+        let mut world = World::verified();
+        let [_, cell] = [1, 2].map(|tag| world.node(tag, 2));
+        world.collect_with_stack(Major, &crate::collect::possible_targets(cell.start() - shortfall));
+        assert_eq!(world.collect_with_stack(Major, &[cell.start()]).pinned, 1);
+        assert_eq!(cell.tag(), 2);
+    }
+}
+
+#[test]
 fn interior_words_keep_large_and_fixed_cells() {
     let mut world = World::verified();
     let large = world.node(1, 50_000);
