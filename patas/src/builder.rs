@@ -150,6 +150,17 @@ impl Builder {
         found.copied().ok_or_else(|| Error::unknown("file extension", extension, known))
     }
 
+    /// The triple that `text` spells or that a target of this name has, if some target takes it.
+    pub fn triple_named(&self, text: &str) -> Result<Triple, Error> {
+        let named = self.targets.iter().find(|target| target.name == text);
+        let triple = named.map_or(text, |target| target.triple).parse().ok();
+        triple.filter(|triple| self.backend_for(triple).is_ok()).ok_or_else(|| self.unknown_target(text))
+    }
+
+    fn unknown_target(&self, name: impl ToString) -> Error {
+        Error::unknown("target", name, self.targets.iter().map(|it| format!("{} ({})", it.name, it.triple)))
+    }
+
     /// A backend for `triple`, from the first target that takes it.
     pub fn backend_for(&self, triple: &Triple) -> Result<Arc<dyn Backend>, Error> {
         let processor = if *triple == Triple::host() { Processor::Host } else { Processor::Stated };
@@ -162,7 +173,7 @@ impl Builder {
         processor: Processor,
     ) -> Result<(&Target, Arc<dyn Backend>), Error> {
         let found = self.targets.iter().find_map(|it| Some((it, (it.make)(triple.clone(), processor).ok()?)));
-        found.ok_or_else(|| Error::unknown("target", triple, self.targets.iter().map(|target| target.triple)))
+        found.ok_or_else(|| self.unknown_target(triple))
     }
 
     /// The passes, the code generator and the allocator, put together with a backend.

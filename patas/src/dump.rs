@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use patas_backend::{Backend, Triple};
+use patas_backend::{Backend, CodeGenerator, Native, Triple};
 use patas_baseline::Baseline;
 use patas_jit::feedback;
 use patas_mir::Module;
@@ -80,7 +80,7 @@ impl Engine {
     /// feedback to be the same in every run too, set [`main_thread`](crate::Options::main_thread) and
     /// [`seed`](crate::Options::seed).
     pub fn dump(&mut self, function: &str, stage: &Stage, target: Option<&Triple>) -> Result<String, Error> {
-        let (name, function) = (function, self.find_with_body(function)?);
+        let function = self.find_with_body(function)?;
         match stage {
             Stage::Bytecode => Ok(bytecode(&self.vm, function)),
             Stage::Cache => Ok(self.vm.describe_feedback(function)),
@@ -89,7 +89,7 @@ impl Engine {
                 Ok(heading + &Baseline::listing(&*backend, &self.vm, function)?)
             }
             _ => {
-                let module = self.mir(name)?;
+                let module = self.build_mir(function);
                 self.builder.dump(module, stage, target)
             }
         }
@@ -98,8 +98,12 @@ impl Engine {
     /// A function's MIR, as Warp would build it now. `function` is as for [`dump`](Self::dump).
     pub fn mir(&mut self, function: &str) -> Result<Module, Error> {
         let function = self.find_with_body(function)?;
+        Ok(self.build_mir(function))
+    }
+
+    fn build_mir(&mut self, function: Function) -> Module {
         let (feedback, _) = feedback::copy(&mut self.vm, function, true);
-        Ok(patas_warp::build(feedback, None))
+        patas_warp::build(feedback, None)
     }
 
     fn find_with_body(&mut self, wanted: &str) -> Result<Function, Error> {
@@ -155,6 +159,7 @@ impl Builder {
         }
         module.make_up_addresses();
         let (heading, backend) = self.stated_backend(target)?;
+        let (backend_name, generator) = (backend.name(), self.generator_in_use().name());
         let mut optimiser = self.optimiser(backend)?;
         optimiser.options.notes = true;
         let optimised = optimiser.compile(|| module, |_, _| {}).map_err(|error| fail(error.to_string()))?;
@@ -162,7 +167,8 @@ impl Builder {
         Ok(match stage {
             Stage::Lir => listings.lir,
             Stage::LirAllocated => listings.allocated,
-            _ => heading + &listings.assembly,
+            _ if generator == Native.name() => heading + &listings.assembly,
+            _ => format!("; {backend_name} from {generator}\n{}", listings.assembly),
         })
     }
 

@@ -7,6 +7,7 @@ mod builder;
 mod dump;
 mod engine;
 mod error;
+mod output;
 mod policy;
 pub mod standalone;
 mod standard;
@@ -17,6 +18,7 @@ pub use builder::{Builder, Processor, Target};
 pub use dump::Stage;
 pub use engine::{Engine, FunctionSummary};
 pub use error::Error;
+pub use output::CapturedOutput;
 #[cfg(feature = "aarch64")]
 pub use patas_aarch64 as aarch64;
 #[cfg(feature = "armv7")]

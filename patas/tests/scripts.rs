@@ -18,7 +18,7 @@ use patas::mir::Speculator;
 use patas::{Builder, Event};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
-use support::{Run, eager, stressed, up_to};
+use support::{Run, compiles, eager, stressed, up_to};
 
 fn scripts() -> Vec<PathBuf> {
     let entries = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
@@ -42,6 +42,8 @@ fn run(builder: &Builder, path: &Path) -> Run {
     eprintln!("running {}", path.display());
     let run = run_unchecked(builder, path);
     assert_eq!(run.report, None, "in {}", path.display());
+    let failed_stub = run.events.iter().find(|event| matches!(event, Event::StubFailed { .. }));
+    assert!(failed_stub.is_none(), "{failed_stub:?} in {}", path.display());
     let expected = fs::read_to_string(path.with_extension("out")).unwrap();
     for (line, (printed, expected)) in (1..).zip(run.output.lines().zip(expected.lines())) {
         assert_eq!(printed, expected, "at line {line} of what {} prints", path.display());
@@ -50,13 +52,14 @@ fn run(builder: &Builder, path: &Path) -> Run {
     run
 }
 
-fn run_all(builder: &Builder) -> Vec<(PathBuf, Run)> {
-    scripts().into_iter().map(|path| (path.clone(), run(builder, &path))).collect()
+/// Only the events are kept, since a 32-bit host has address space for few engines.
+fn run_all(builder: &Builder) -> Vec<(PathBuf, Vec<Event>)> {
+    scripts().into_iter().map(|path| (path.clone(), run(builder, &path).events)).collect()
 }
 
-fn assert_each_reached(tier: &str, runs: &[(PathBuf, Run)]) {
-    for (path, run) in runs {
-        assert!(run.compiled_by(tier) > 0, "{tier} compiled nothing in {}", path.display());
+fn assert_each_reached(tier: &str, runs: &[(PathBuf, Vec<Event>)]) {
+    for (path, events) in runs {
+        assert!(compiles(events, tier) > 0, "{tier} compiled nothing in {}", path.display());
     }
 }
 
@@ -68,7 +71,7 @@ fn by_default() {
 #[test]
 fn in_the_interpreter_alone() {
     let runs = run_all(&up_to("interpreter"));
-    assert!(runs.iter().all(|(_, run)| run.compiled_by("baseline") == 0));
+    assert!(runs.iter().all(|(_, events)| compiles(events, "baseline") == 0));
 }
 
 #[test]
@@ -131,7 +134,7 @@ fn in_warp_with_a_pass_left_out_and_in_random_orders() {
 #[test]
 fn under_collector_stress() {
     let runs = run_all(&stressed(Builder::standard()));
-    assert!(runs.iter().all(|(_, run)| run.events.iter().any(|event| matches!(event, Event::Collected(_)))));
+    assert!(runs.iter().all(|(_, events)| events.iter().any(|event| matches!(event, Event::Collected(_)))));
 }
 
 #[test]
@@ -141,6 +144,7 @@ fn in_warp_under_collector_stress() {
 
 #[cfg(all(feature = "cranelift", target_arch = "x86_64"))]
 mod with_cranelift {
+    use super::support::stage_runs;
     use super::*;
 
     fn cranelift() -> Builder {
@@ -148,21 +152,21 @@ mod with_cranelift {
     }
 
     /// All optimised code is Cranelift's, so each bailout shows that code running.
-    fn assert_cranelift_ran(runs: &[(PathBuf, Run)]) {
-        for (path, run) in runs {
-            let made_all =
-                run.ran_stage("cranelift") >= run.compiled_by("warp") && run.ran_stage("emit") == 0;
+    fn assert_cranelift_ran(runs: &[(PathBuf, Vec<Event>)]) {
+        for (path, events) in runs {
+            let made_all = stage_runs(events, "cranelift") >= compiles(events, "warp")
+                && stage_runs(events, "emit") == 0;
             assert!(made_all, "in {}", path.display());
         }
-        let mut events = runs.iter().flat_map(|(_, run)| &run.events);
+        let mut events = runs.iter().flat_map(|(_, events)| events);
         assert!(events.any(|event| matches!(event, Event::Bailout { .. })));
     }
 
     #[test]
     fn by_default() {
         let runs = run_all(&cranelift());
-        assert!(runs.iter().all(|(_, run)| run.ran_stage("emit") == 0));
-        assert!(runs.iter().any(|(_, run)| run.ran_stage("cranelift") > 0));
+        assert!(runs.iter().all(|(_, events)| stage_runs(events, "emit") == 0));
+        assert!(runs.iter().any(|(_, events)| stage_runs(events, "cranelift") > 0));
     }
 
     #[test]
@@ -171,7 +175,7 @@ mod with_cranelift {
         assert_each_reached("warp", &runs);
         assert_cranelift_ran(&runs);
         let bailouts: Vec<_> =
-            runs.iter().flat_map(|(_, run)| &run.events).filter_map(describe_bailout).collect();
+            runs.iter().flat_map(|(_, events)| events).filter_map(describe_bailout).collect();
         for reason in patas::mir::Reason::ALL {
             assert!(bailouts.iter().any(|it| it.starts_with(&format!("{reason:?} "))), "none for {reason:?}");
         }

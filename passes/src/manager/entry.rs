@@ -2,21 +2,16 @@
 
 use std::sync::Arc;
 
+use dyn_clone::{DynClone, arc_make_mut};
 use patas_lir::Function;
 use patas_mir::Module;
 use patas_settings::Setting;
 
 use super::{Ir, Level, Order, Pass};
 
-pub trait Stored<I>: Pass<I> {
-    fn duplicate(&self) -> Arc<dyn Stored<I>>;
-}
+pub trait Stored<I>: Pass<I> + DynClone {}
 
-impl<I, P: Pass<I> + Clone + 'static> Stored<I> for P {
-    fn duplicate(&self) -> Arc<dyn Stored<I>> {
-        Arc::new(self.clone())
-    }
-}
+impl<I, P: Pass<I> + Clone> Stored<I> for P {}
 
 #[derive(Clone)]
 pub enum Erased {
@@ -54,13 +49,8 @@ impl Entry {
 
     pub fn settings(&mut self) -> Vec<Setting<'_>> {
         match &mut self.pass {
-            Erased::Mir(pass) => unshared(pass).settings(),
-            Erased::Lir(pass) => unshared(pass).settings(),
+            Erased::Mir(pass) => arc_make_mut(pass).settings(),
+            Erased::Lir(pass) => arc_make_mut(pass).settings(),
         }
     }
-}
-
-fn unshared<I>(pass: &mut Arc<dyn Stored<I>>) -> &mut (dyn Stored<I> + 'static) {
-    *pass = pass.duplicate();
-    Arc::get_mut(pass).expect("a new copy is not shared")
 }

@@ -95,7 +95,7 @@ impl MirJit {
     pub fn compile<S: Signature>(&self, mut module: Module) -> Result<Function<S>, Error> {
         admit::admit(&mut module, S::PARAMETERS, S::RESULT, &self.imports)?;
         let mut compiled = self.optimiser.compile(|| module, |_, _| {})?.code;
-        let code = self.memory.install(&std::mem::take(&mut compiled.bytes))?;
+        let code = self.memory.install_for_all_threads(&std::mem::take(&mut compiled.bytes))?;
         let entry = code.address(compiled.entry) as usize;
         Ok(Function { entry, compiled: Box::new(compiled), _code: code, signature: PhantomData })
     }

@@ -2,12 +2,11 @@
 #![allow(dead_code, reason = "each test program uses only some of this")]
 
 use std::cell::RefCell;
-use std::io::{self, Write};
 use std::rc::Rc;
 
 use patas::js::JavaScript;
 use patas::vm::Vm;
-use patas::{Builder, Engine, Event, Language, Report, Source};
+use patas::{Builder, CapturedOutput, Engine, Event, Language, Report, Source};
 
 pub const TIERS: [&str; 3] = ["interpreter", "baseline", "warp"];
 
@@ -32,17 +31,14 @@ pub fn hooked(mut builder: Builder) -> Builder {
     builder
 }
 
-#[derive(Clone, Default)]
-struct Output(Rc<RefCell<Vec<u8>>>);
+/// How many times a tier compiled something.
+pub fn compiles(events: &[Event], name: &str) -> usize {
+    events.iter().filter(|event| matches!(event, Event::Compiled { tier, .. } if *tier == name)).count()
+}
 
-impl Write for Output {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.borrow_mut().write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
+/// How many compiles went through the stage of this name.
+pub fn stage_runs(events: &[Event], wanted: &str) -> usize {
+    events.iter().filter(|event| matches!(event, Event::Stage { name, .. } if *name == wanted)).count()
 }
 
 pub struct Run {
@@ -69,7 +65,7 @@ impl Run {
     }
 
     fn on(mut engine: Engine, file_name: String, text: &str) -> Self {
-        let (output, events) = (Output::default(), Rc::new(RefCell::new(Vec::new())));
+        let (output, events) = (CapturedOutput::default(), Rc::new(RefCell::new(Vec::new())));
         engine.set_output(output.clone());
         let sink = events.clone();
         engine.listen(move |event| {
@@ -79,28 +75,15 @@ impl Run {
             events.push(event.clone());
         });
         let report = engine.run(Source::new(&*file_name, text)).err();
-        Self {
-            output: String::from_utf8(output.0.take()).unwrap(),
-            events: events.take(),
-            report,
-            engine,
-            file_name,
-        }
+        Self { output: output.take(), events: events.take(), report, engine, file_name }
     }
 
-    pub fn compiled_by(&self, name: &str) -> usize {
-        self.events
-            .iter()
-            .filter(|event| matches!(event, Event::Compiled { tier, .. } if *tier == name))
-            .count()
+    pub fn compiled_by(&self, tier: &str) -> usize {
+        compiles(&self.events, tier)
     }
 
-    /// How many compiles went through the stage of this name.
-    pub fn ran_stage(&self, wanted: &str) -> usize {
-        self.events
-            .iter()
-            .filter(|event| matches!(event, Event::Stage { name, .. } if *name == wanted))
-            .count()
+    pub fn ran_stage(&self, name: &str) -> usize {
+        stage_runs(&self.events, name)
     }
 
     /// How many bytes the last collection left alive.

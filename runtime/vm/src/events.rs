@@ -25,6 +25,10 @@ pub enum Event {
         tier: &'static str,
         why: String,
     },
+    /// Stubs of one program have no machine code, so compiled code takes the generic path in their place.
+    StubFailed {
+        why: String,
+    },
     /// One stage of an optimising compile has run: a pass, say, or register allocation.
     Stage {
         function: Location,
@@ -114,6 +118,7 @@ impl fmt::Display for Event {
                 write!(f, ": {bytes} bytes in {time:.2?}")
             }
             Self::CompileFailed { function, tier, why } => write!(f, "{tier} gave up on {function}: {why}"),
+            Self::StubFailed { why } => write!(f, "gave up on a stub: {why}"),
             Self::Stage { function, name, number: None, time } => {
                 write!(f, "{name} on {function}: {time:.2?}")
             }

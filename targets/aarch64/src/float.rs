@@ -2,14 +2,13 @@
 //!
 //! A conversion to an integer saturates, and makes 0 of NaN.
 
-use patas_backend::{Encoding, Refusal};
+use patas_backend::{Encoding, Refusal, float_byte};
 use patas_lir::Width::{F64, I32, I64};
 use patas_lir::{Conversion, FloatOp, FloatUnary, Label, Operand, Register};
 
 use crate::branches::WORDS_19;
 use crate::conditions::Flag;
 use crate::encode::{Encoder, rd, rm, rn, sf};
-use crate::immediates;
 use crate::integer::{Right, Sum};
 use crate::registers::ZERO;
 
@@ -33,8 +32,8 @@ impl Encoder<'_> {
     }
 
     pub fn float_constant(&mut self, to: Register, bits: u64) {
-        match immediates::float(bits) {
-            Some(field) => self.code.put_word(FMOV_IMMEDIATE | field | rd(to)),
+        match float_byte(bits) {
+            Some(byte) => self.code.put_word(FMOV_IMMEDIATE | byte << 13 | rd(to)),
             None if bits == 0 => self.code.put_word(MOVI_ZERO | rd(to)),
             None => self.code.literal(bits, Encoding::words(&[LDR_LITERAL | rd(to)], &WORDS_19)),
         }

@@ -46,13 +46,6 @@ pub(crate) fn logical(width: Width, value: i64) -> Option<u32> {
     Some(u32::from(size == 64) << 22 | rotation << 16 | imms << 10)
 }
 
-/// The field of an `fmov` that gives this double: a sign, an exponent from -3 to 4 and four bits of fraction.
-pub(crate) fn float(bits: u64) -> Option<u32> {
-    let (sign, exponent, fraction) = (bits >> 63, bits >> 52 & 0x7FF, bits >> 48 & 0xF);
-    let fits = (1023 - 3..=1023 + 4).contains(&exponent) && bits << 16 == 0;
-    fits.then_some(((sign << 7 | (exponent & 7) << 4 | fraction) as u32) << 13)
-}
-
 impl Encoder<'_> {
     /// Builds a constant sixteen bits at a time, from a background of zeroes or of ones.
     pub fn constant(&mut self, width: Width, to: Register, value: i64) {

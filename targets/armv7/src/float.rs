@@ -11,7 +11,6 @@ use patas_lir::Width::F64;
 use patas_lir::{Class, Conversion, FloatOp, FloatUnary, Half, Operand, Register};
 
 use crate::encode::{Encoder, Flags, PC_AHEAD, d, m, n, patch};
-use crate::immediate::float_byte;
 use crate::memory::Size;
 use crate::registers::PC;
 
@@ -48,7 +47,7 @@ impl Encoder<'_> {
             Operand::Register(from) if from == to => {}
             Operand::Register(from) => self.put(VMOV | d(to) | m(from)),
             Operand::Memory(address) => self.access(Transfer::Load, Size::Double, to, address)?,
-            Operand::Immediate(bits) => match float_byte(bits as u64) {
+            Operand::Immediate(bits) => match patas_backend::float_byte(bits as u64) {
                 Some(byte) => self.put(VMOV_IMMEDIATE | d(to) | (byte >> 4) << 16 | byte & 0xF),
                 None => {
                     let load = Flags::Always.on(VLDR | n(PC) | d(to));

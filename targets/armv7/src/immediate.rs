@@ -21,11 +21,3 @@ pub(crate) fn summands(mut value: u32) -> impl Iterator<Item = Flexible> {
         modified(lowest_byte)
     })
 }
-
-/// The byte that stands for a double in `vmov`: a sign, three bits of exponent and four of fraction. These
-/// are the numbers ±(16 to 31)/16 × 2ⁿ for n from -3 to 4, so zero is not among them.
-pub(crate) fn float_byte(bits: u64) -> Option<u32> {
-    const EXPONENTS: std::ops::RangeInclusive<u64> = 1023 - 3..=1023 + 4;
-    let fits = bits.trailing_zeros() >= 48 && EXPONENTS.contains(&(bits >> 52 & 0x7FF));
-    fits.then_some((bits >> 63 << 7 | bits >> 48 & 0x7F) as u32)
-}

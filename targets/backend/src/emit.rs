@@ -124,7 +124,7 @@ impl Emitter<'_> {
             self.annotate(|_| "register entry".to_owned());
         }
         if self.has_frame {
-            self.asm.enter_frame(function.frame_bytes + function.outgoing_bytes);
+            self.asm.enter_fixed_frame(function.frame_bytes + function.outgoing_bytes);
         }
         if let Some(frame) = &self.c_frame {
             frame.save(&mut self.asm);

@@ -11,6 +11,8 @@ pub enum Error {
     UnsupportedTarget { backend: &'static str, triple: Box<Triple>, needs: &'static str },
     #[error("the backend cannot emit `{0}`")]
     UnsupportedInstruction(String),
+    #[error("the backend goes on refusing `{0}`, whatever the assembler makes of it")]
+    EndlessRefusals(String),
     #[error("`{0}` is a hint for passes, and must be stripped before lowering")]
     Hint(&'static str),
     #[error("helper {0} takes more doubles than the target's C convention has registers for")]

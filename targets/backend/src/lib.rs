@@ -22,6 +22,7 @@ mod emit;
 mod error;
 mod generator;
 mod idle;
+mod immediates;
 mod layout;
 mod lower;
 mod memory;
@@ -41,6 +42,7 @@ pub use compile::{
 pub use conventions::{CArguments, CConventions, CPlace, Conventions};
 pub use error::Error;
 pub use generator::{CodeGenerator, Job, Native, Shadowed, Stages};
+pub use immediates::float_byte;
 pub use memory::{Code, CodeMemory};
 pub use regalloc2;
 pub use standalone::exit_status;

@@ -152,6 +152,14 @@ fn a_store_that_is_too_wide() {
 }
 
 #[test]
+fn a_refusal_of_an_operand_that_the_instruction_lacks() {
+    assert_named(Step::Constant, &["goes on refusing `ret`"], |inst, _| {
+        let too_wide = Inst::Store { width: I64, address: RCX.at(0), value: Operand::Immediate(1 << 40) };
+        matches!(inst, Inst::Return {}).then(|| vec![too_wide])
+    });
+}
+
+#[test]
 fn a_result_that_overwrites_its_second_input() {
     assert_named(Step::Integers, &["should be", "rax = int<add, i32> rdx, rax", "with r"], |inst, _| {
         match *inst {

@@ -36,7 +36,7 @@ impl Jit {
         &self.backend
     }
 
-    /// Its clones can publish code from other threads.
+    /// Where all of this engine's code is.
     pub fn memory(&self) -> &CodeMemory {
         &self.memory
     }
@@ -52,9 +52,12 @@ impl Bridge for Jit {
         self.routines.clone()
     }
 
-    fn compile_stub(&self, program: &Program) -> Option<Address> {
-        let compiled = compile(&Module::new(program.to_graph()), &*self.backend, Options::default()).ok()?;
-        let code = self.publish(&compiled.bytes).ok()?;
-        Some(self.lasting.borrow_mut().push_mut(code).address(compiled.entry))
+    fn compile_stub(&self, program: &Program) -> Result<Address, String> {
+        let install = || {
+            let compiled = compile(&Module::new(program.to_graph()), &*self.backend, Options::default())?;
+            let code = self.publish(&compiled.bytes)?;
+            Ok(self.lasting.borrow_mut().push_mut(code).address(compiled.entry))
+        };
+        install().map_err(|error: Error| error.to_string())
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
-use patas::{Stage, Triple};
+use patas::Stage;
 
 use crate::compare::Compare;
 use crate::opt::Opt;
@@ -45,18 +45,14 @@ pub enum Command {
         /// bytecode, cache, baseline, mir, mir:PASS, lir, lir:PASS, lir:regalloc or asm
         #[arg(long)]
         stage: Stage,
-        /// The machine to compile for [default: this one]
-        #[arg(long, value_name = "TRIPLE", value_parser = parse_triple)]
-        target: Option<Triple>,
+        /// The machine to compile for: a triple, or a name from `patas list targets` [default: this one]
+        #[arg(long, value_name = "TRIPLE")]
+        target: Option<String>,
         #[command(flatten)]
         options: RunOptions,
     },
     /// Read MIR text, run the passes that --passes names, and print MIR text
     Opt(Opt),
-}
-
-pub fn parse_triple(text: &str) -> Result<Triple, String> {
-    text.parse().map_err(|error| format!("{error}; see `patas list targets`"))
 }
 
 #[derive(Clone, Copy, ValueEnum)]

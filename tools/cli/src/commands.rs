@@ -30,10 +30,7 @@ pub fn execute(mut builder: Builder, command: Command) -> Result<(), Failure> {
         Command::Opt(opt) => opt.run(builder),
         Command::Dump { files, function, stage, target, options } => {
             let Programs { language, sources } = Programs::read(&builder, &files)?;
-            if let Some(triple) = &target {
-                // A wrong name should not have to wait for the program.
-                builder.backend_for(triple)?;
-            }
+            let target = target.map(|name| builder.triple_named(&name)).transpose()?;
             // Feedback depends on when code arrives and on the program's data, so neither is left to chance.
             builder.options.main_thread = true;
             builder.options.seed.get_or_insert(0);

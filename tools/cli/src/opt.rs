@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 
 use patas::mir::Module;
 use patas::passes::Options;
-use patas::{Builder, Stage, Triple};
+use patas::{Builder, Stage};
 
-use crate::arguments::parse_triple;
 use crate::commands::print;
 use crate::failure::Failure;
 use crate::input;
@@ -21,9 +20,9 @@ pub struct Opt {
     /// Go on from the passes to lir, lir:regalloc or asm, or stop at mir:PASS
     #[arg(long)]
     stage: Option<Stage>,
-    /// The machine to compile for [default: this one]
-    #[arg(long, value_name = "TRIPLE", value_parser = parse_triple, requires = "stage")]
-    target: Option<Triple>,
+    /// The machine to compile for, as for `dump` [default: this one]
+    #[arg(long, value_name = "TRIPLE", requires = "stage")]
+    target: Option<String>,
     /// Print the decisions that passes explain
     #[arg(long, conflicts_with = "stage")]
     remarks: bool,
@@ -39,6 +38,7 @@ impl Opt {
         self.pipeline.passes.get_or_insert_default();
         builder.options.verify |= self.verify;
         let builder = self.pipeline.configure(builder)?;
+        let target = self.target.map(|name| builder.triple_named(&name)).transpose()?;
 
         let source = match self.file == Path::new("-") {
             true => input::decode("<stdin>", read_standard_input())?,
@@ -47,7 +47,7 @@ impl Opt {
         let mut module = Module::parse(&source.text)
             .map_err(|error| Failure::System(format!("{}:{error}", source.name)))?;
         if let Some(stage) = &self.stage {
-            return print(&builder.dump(module, stage, self.target.as_ref())?);
+            return print(&builder.dump(module, stage, target.as_ref())?);
         }
 
         let options = Options { notes: true, remarks: self.remarks, ..builder.pass_options() };

@@ -86,7 +86,11 @@ impl Stats {
                 });
                 self.stages[index].1.add(*time);
             }
-            Event::Fault(_) | Event::CompileFailed { .. } | Event::Remark { .. } | Event::Site { .. } => {}
+            Event::Fault(_)
+            | Event::CompileFailed { .. }
+            | Event::StubFailed { .. }
+            | Event::Remark { .. }
+            | Event::Site { .. } => {}
         }
     }
 

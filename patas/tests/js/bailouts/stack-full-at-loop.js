@@ -12,7 +12,7 @@ for (var round = 0; round < 20; round++) spin(5000);
 var right = 0, wrong = 0;
 function descend() {
   try { descend(); } catch (error) {}
-  if (right < 200) spin(10) === 46 ? right++ : wrong++;
+  if (right < 1500) spin(10) === 46 ? right++ : wrong++;
 }
 descend();
 print(right, wrong);

@@ -13,7 +13,7 @@ use patas_mir::{Op, Type};
 use rustc_hash::FxHashMap;
 
 use super::check::can_rehearse;
-use crate::{Draft, Function, Pattern, Site, Vm, Watchpoint};
+use crate::{Draft, Event, Function, Pattern, Site, Vm, Watchpoint};
 
 pub type Stub = Fixed<StubData>;
 
@@ -176,15 +176,18 @@ impl Vm {
     }
 
     /// Gives a stub its machine code. Stubs that only the interpreter runs never need any.
-    pub(super) fn link_stub(&self, stub: Stub) {
-        let bridge = self.bridge.as_ref().expect("there is no compiled code without a bridge");
-        let code = *stub.shared.code.get_or_init(|| bridge.compile_stub(stub.program()));
+    pub(super) fn link_stub(&mut self, stub: Stub) {
+        let code = *stub.shared.code.get_or_init(|| {
+            let bridge = self.bridge.as_ref().expect("there is no compiled code without a bridge");
+            let compiled = bridge.compile_stub(stub.program());
+            compiled.map_err(|why| self.emit(|_| Event::StubFailed { why })).ok()
+        });
         stub.link.code.set(code.filter(|_| !stub.is_checked()).unwrap_or(self.routines.skip));
     }
 
     /// Lets compiled code run a function's sites from now on. Installing code does this for its own function,
     /// and a tier must do it for those that it inlined.
-    pub fn link_stubs(&self, function: Function) {
+    pub fn link_stubs(&mut self, function: Function) {
         if let Some(body) = function.body().filter(|body| !body.is_linked.replace(true)) {
             body.sites.values().flat_map(Site::stubs).for_each(|stub| self.link_stub(stub));
         }

@@ -39,6 +39,7 @@ pub trait Bridge {
     /// The routines, which live as long as the bridge.
     fn routines(&self) -> Routines;
 
-    /// Compiles a stub's program, to live as long as the bridge. It is asked once for each.
-    fn compile_stub(&self, program: &Program) -> Option<Address>;
+    /// Compiles a stub's program, to live as long as the bridge. It is asked once for each, and an error says why
+    /// compiled code must do without such stubs.
+    fn compile_stub(&self, program: &Program) -> Result<Address, String>;
 }

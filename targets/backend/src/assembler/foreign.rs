@@ -95,9 +95,9 @@ impl Assembler<'_> {
     fn call_out_of_line(&mut self, body: impl FnOnce(&mut Self)) {
         let start = self.new_label();
         self.call_label(start);
-        let mark = self.mark.take();
+        let outer = (self.mark.take(), self.frame_bytes.take());
         self.out_of_line(start, body);
-        self.mark = mark;
+        (self.mark, self.frame_bytes) = outer;
     }
 
     fn call_and_return(&mut self, function: u64) {

@@ -5,16 +5,42 @@ use patas_lir::Width::Pointer;
 use patas_lir::{Address, Class, Emit, Inst, IntOp, Operand, Part, Register, RegisterSet};
 
 use super::Assembler;
-use crate::Refusal;
+use crate::{Error, Refusal};
 
 /// Enough for the calls of every ABI that a backend could have.
 const STACK_ALIGNMENT: u32 = 16;
 
+/// Far more than any instruction needs. Past it, the backend is refusing what it has asked for.
+const MAX_NESTED_REFUSALS: u32 = 32;
+
+/// A frame up to this size is within reach of the frame pointer on every machine.
+const NEAR_FRAME_BYTES: u32 = 256;
+
 impl Assembler<'_> {
-    /// Offers the instruction again, with what the backend refused in a scratch register.
-    pub(super) fn legalise(&mut self, inst: Inst, refusal: Refusal) {
+    /// Enters a frame that lasts until another is entered, with the stack pointer at its end throughout. A slot
+    /// that is too far from the frame pointer can then be reached from there.
+    pub(crate) fn enter_fixed_frame(&mut self, bytes: u32) {
+        let is_far = bytes > NEAR_FRAME_BYTES;
+        let bytes = if is_far { bytes.next_multiple_of(STACK_ALIGNMENT) } else { bytes };
+        self.enter_frame(bytes);
+        self.frame_bytes = is_far.then_some(bytes);
+    }
+
+    pub(super) fn answer(&mut self, inst: Inst, refusal: Refusal) {
+        if self.refusals == MAX_NESTED_REFUSALS {
+            self.error = Some(Error::EndlessRefusals(self.text_of(&inst)));
+        }
+        if self.error.is_none() {
+            self.refusals += 1;
+            self.legalise(inst, refusal);
+            self.refusals -= 1;
+        }
+    }
+
+    /// Expands the instruction, or offers it again with what the backend refused in a scratch register.
+    fn legalise(&mut self, inst: Inst, refusal: Refusal) {
         match (refusal, &inst) {
-            (Refusal::Instruction, _) => unreachable!("such an instruction is expanded"),
+            (Refusal::Instruction, _) => self.expand(inst),
             (Refusal::Address(_), &Inst::AddressOf { to, address }) if address.offset != 0 => {
                 self.add_up(to, address);
             }
@@ -36,6 +62,12 @@ impl Assembler<'_> {
     }
 
     fn rebase(&mut self, inst: Inst, refused: Address, kept: i32) {
+        if let Some(bytes) = self.frame_bytes
+            && refused.base == self.conventions.frame_pointer
+        {
+            let (base, offset) = (self.conventions.stack_pointer, refused.offset + bytes as i32);
+            return self.prepare(inst, |_| {}, replacing(refused, Address { base, offset, ..refused }));
+        }
         let base = match inst {
             // A load has a register to spare in its own result.
             Inst::Move { to, from, .. }
@@ -47,16 +79,7 @@ impl Assembler<'_> {
         };
         let Some(base) = base else { return self.give_up(&inst) };
         let rest = Address { offset: refused.offset - kept, ..refused };
-        self.prepare(
-            inst,
-            |asm| asm.address_of(base, rest),
-            |part| match part {
-                Part::Address(own) | Part::Operand(Operand::Memory(own)) if *own == refused => {
-                    *own = Address::new(base, kept);
-                }
-                _ => {}
-            },
-        );
+        self.prepare(inst, |asm| asm.address_of(base, rest), replacing(refused, Address::new(base, kept)));
     }
 
     /// Emits what `before` does, sparing the scratch registers of `inst`, and then `inst` with new parts.
@@ -122,5 +145,12 @@ impl Assembler<'_> {
         {
             self.code.island();
         }
+    }
+}
+
+fn replacing(old: Address, new: Address) -> impl FnMut(Part<'_>) {
+    move |part| match part {
+        Part::Address(own) | Part::Operand(Operand::Memory(own)) if *own == old => *own = new,
+        _ => {}
     }
 }

@@ -36,7 +36,7 @@ use patas_mir::made_up::Symbols;
 
 use self::pairs::Access;
 pub(crate) use self::values::as_one_comparison;
-use crate::{Backend, CodeBuffer, Conventions, Error, Refusal};
+use crate::{Backend, CodeBuffer, Conventions, Error};
 
 /// A number of the author's choosing, which says what the calls that follow are for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,6 +52,10 @@ pub struct Assembler<'a> {
     /// The last instruction, if the next one may yet pair with it.
     unpaired: Option<Access>,
     has_frame: bool,
+    /// How far the stack pointer is below the frame pointer, while that is known.
+    frame_bytes: Option<u32>,
+    /// How many refusals are being dealt with, one inside the other.
+    refusals: u32,
     /// Stands in for the pairs of the conventions, during one instruction of allocated code.
     high_half: Option<Register>,
     mark: Option<Mark>,
@@ -84,6 +88,8 @@ impl<'a> Assembler<'a> {
             pairs_accesses: backend.has_paired_accesses(),
             unpaired: None,
             has_frame: true,
+            frame_bytes: None,
+            refusals: 0,
             high_half: None,
             mark: None,
             calls: Vec::new(),
@@ -285,8 +291,12 @@ impl<'a> Assembler<'a> {
     }
 
     fn give_up(&mut self, inst: &Inst) {
-        let text = inst.text(&|register| self.backend.register_name(register));
+        let text = self.text_of(inst);
         self.error.get_or_insert(Error::UnsupportedInstruction(text));
+    }
+
+    fn text_of(&self, inst: &Inst) -> String {
+        inst.text(&|register| self.backend.register_name(register))
     }
 }
 
@@ -304,6 +314,9 @@ impl Emit for Assembler<'_> {
         if self.conventions.splits_words() && self.split(&mut inst) {
             return;
         }
+        if matches!(inst, Inst::EnterFrame { .. }) {
+            self.frame_bytes = None;
+        }
         self.keep_literals_in_reach();
         let pairable_from = self.pairs_accesses.then(|| self.code.plain_bytes());
         match self.backend.emit(&inst, &mut self.code) {
@@ -317,8 +330,7 @@ impl Emit for Assembler<'_> {
                     self.calls.push((return_address, mark));
                 }
             }
-            Err(Refusal::Instruction) => self.expand(inst),
-            Err(refusal) => self.legalise(inst, refusal),
+            Err(refusal) => self.answer(inst, refusal),
         }
     }
 }

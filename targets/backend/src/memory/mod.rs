@@ -87,11 +87,19 @@ impl CodeMemory {
         Ok(Self(Arc::new(Region { mapping: Mapping::new(capacity)?, room: Mutex::new(room) })))
     }
 
+    /// Copies code in, for this thread to run.
     pub fn install(&self, bytes: &[u8]) -> Result<Code, Error> {
         let range = self.0.take(bytes.len().max(1).next_multiple_of(Self::ALIGNMENT))?;
         let code = Code { region: self.0.clone(), range };
         // SAFETY: the range lies in the mapping, and was free, so nothing else writes or runs it.
         unsafe { self.0.mapping.write(code.range.start, bytes) };
+        Ok(code)
+    }
+
+    /// Copies code in, for any thread to run. On all but x86-64, that takes a system call more.
+    pub fn install_for_all_threads(&self, bytes: &[u8]) -> Result<Code, Error> {
+        let code = self.install(bytes)?;
+        os::synchronise_threads()?;
         Ok(code)
     }
 

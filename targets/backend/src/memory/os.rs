@@ -105,6 +105,23 @@ impl Mapping {
     }
 }
 
+/// Has each thread of the process drop the instructions that it has fetched ahead. A flush of the caches does that
+/// only for the thread that asks.
+pub(super) fn synchronise_threads() -> io::Result<()> {
+    if COHERENT {
+        return Ok(());
+    }
+    // Registering again costs next to nothing.
+    let commands = [
+        libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE,
+        libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE,
+    ];
+    commands.into_iter().try_for_each(|command| {
+        // SAFETY: these commands touch no memory.
+        checked(unsafe { libc::syscall(libc::SYS_membarrier, command, 0, 0) } as c_int).map(drop)
+    })
+}
+
 fn checked(result: c_int) -> io::Result<c_int> {
     if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
 }

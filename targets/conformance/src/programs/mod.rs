@@ -49,6 +49,7 @@ impl Ran {
         let problem = match missing {
             _ if self.output != output => format!("should print\n{output}and printed\n{}", self.output),
             Some(event) => format!("has no \"{event}\" in its trace"),
+            None if self.trace.contains("gave up on a stub") => "has a stub that did not compile".to_owned(),
             None => return Ok(()),
         };
         Err(format!("{} {problem}\n{}", self.title, abridged(&self.trace)))

@@ -8,14 +8,13 @@ mod times;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::io::{self, Write};
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::rc::Rc;
 
 use clap::{Args, Parser};
 use patas::mir::Module;
-use patas::{Builder, Engine, Error, Event, Pipeline, Stage};
+use patas::{Builder, CapturedOutput, Engine, Error, Event, Pipeline, Stage};
 
 use crate::commands::{print, run_all};
 use crate::failure::Failure;
@@ -133,7 +132,7 @@ impl Side {
         let mut builder = builder.clone();
         builder.options.main_thread = true;
         let mut engine = builder.build(programs.language)?;
-        let (output, optimised) = (Captured::default(), Rc::<RefCell<BTreeSet<_>>>::default());
+        let (output, optimised) = (CapturedOutput::default(), Rc::<RefCell<BTreeSet<_>>>::default());
         engine.set_output(output.clone());
         let sink = optimised.clone();
         engine.listen(move |event| {
@@ -144,7 +143,7 @@ impl Side {
         });
         let outcome = run_all(&mut engine, programs.sources.clone());
 
-        let output = String::from_utf8_lossy(&output.0.take()).into_owned();
+        let output = output.take();
         let passes = builder.passes.clone().completed().map_err(Error::from)?;
         Ok(Self { builder, passes, engine, outcome, output, optimised: optimised.take() })
     }
@@ -162,18 +161,5 @@ impl Side {
             Ok(_) => module.listing(&module.graph),
             Err(failure) => failure.to_string(),
         })
-    }
-}
-
-#[derive(Clone, Default)]
-struct Captured(Rc<RefCell<Vec<u8>>>);
-
-impl Write for Captured {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.borrow_mut().write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

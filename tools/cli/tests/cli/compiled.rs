@@ -54,9 +54,15 @@ fn statistics_show_that_a_hot_function_stayed_in_warp() {
 #[test]
 fn every_stage_can_be_dumped_for_a_function_that_never_got_hot() {
     let folder = script("function mask(a, b) { return a ^ b; }\nmask(1, 2);");
-    for stage in
-        ["baseline", "mir", "mir:gvn", "lir", "lir:regalloc", "asm", "asm --target x86_64-unknown-linux-gnu"]
-    {
+    for stage in [
+        "baseline",
+        "mir",
+        "mir:gvn",
+        "lir",
+        "lir:regalloc",
+        "asm --target x64",
+        "asm --target x86_64-unknown-linux-gnu",
+    ] {
         let dump = folder.patas(&format!("dump main.js --function mask --stage {stage}")).result();
         assert_contains(&dump.to_lowercase(), "xor");
     }

@@ -45,3 +45,13 @@ fn machine_code_for_every_target_quotes_its_source() {
     listings.dedup();
     assert_eq!(listings.len(), 2 * targets.len());
 }
+
+#[test]
+fn aarch64_reaches_a_far_spill_slot_in_one_instruction() {
+    let names: Vec<_> = (0..60).map(|index| format!("v{index}")).collect();
+    let loads: String = names.iter().map(|name| format!("var {name} = Date.now();")).collect();
+    let folder =
+        script(&format!("function wide() {{ {loads} return [{}]; }}\nwide(); wide();", names.join(", ")));
+    let listing = folder.patas("dump main.js --function wide --stage asm --target aarch64").result();
+    assert!(listing.contains("[sp, #0x") && !listing.contains(", x29, #"), "{listing}");
+}
