@@ -1,13 +1,11 @@
 //! Checks that are too slow for `cargo test`, or that need other people's programs.
 
-use std::process::Command;
-
 use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
 
 use crate::bench::memory;
 use crate::engine::Engine;
-use crate::{cross, octane, workspace};
+use crate::{octane, workspace};
 
 const TIER_SETTINGS: [&str; 5] =
     ["", "--tiers interpreter", "--tiers interpreter,baseline", "--eager --verify", "--verify-text"];
@@ -24,17 +22,6 @@ pub struct OctaneOptions {
 
 pub fn octane(options: &OctaneOptions) -> Result<()> {
     check_programs(&Engine::patas(workspace::build_patas(&options.profile)?), &options.programs)
-}
-
-pub fn full() -> Result<()> {
-    workspace::run(&mut Command::new(workspace::root().join(".ci/run")))?;
-    let patas = Engine::patas(workspace::build_patas("release")?);
-    check_programs(&patas, &octane::PROGRAMS)?;
-    check_memory(&patas)?;
-    workspace::run(workspace::cargo().args(["xtask", "passes"]))?;
-    workspace::run(workspace::cargo().args(["xtask", "lox"]))?;
-    workspace::run(workspace::cargo().args(["test", "--workspace", "--release"]))?;
-    cross::run_everywhere()
 }
 
 pub fn check_programs(patas: &Engine, programs: &[impl AsRef<str>]) -> Result<()> {
@@ -55,7 +42,8 @@ pub fn check_programs(patas: &Engine, programs: &[impl AsRef<str>]) -> Result<()
     Ok(())
 }
 
-fn check_memory(patas: &Engine) -> Result<()> {
+pub fn memory() -> Result<()> {
+    let patas = Engine::patas(workspace::build_patas("release")?);
     let finished = patas.run(&memory::script()?)?;
     finished.result()?;
     let (peak, limit) = (finished.peak_resident_bytes, memory::LIMIT_BYTES);

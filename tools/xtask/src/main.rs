@@ -5,6 +5,7 @@ mod bench;
 mod checks;
 mod cross;
 mod engine;
+mod full;
 mod lox;
 mod octane;
 mod passes;
@@ -27,6 +28,8 @@ enum Task {
     Lox(lox::Options),
     /// Check that the benchmarks give the same results with passes left out and in random orders
     Passes(passes::Options),
+    /// Check the peak memory of a loop that allocates 10 GB
+    Memory,
     /// Build for another architecture, and run the checks under qemu-user
     Cross(cross::Options),
     /// Run .ci/run, and then the slow checks
@@ -40,7 +43,8 @@ fn main() -> ExitCode {
         Task::Lox(options) => lox::run(&options),
         Task::Passes(options) => passes::run(&options),
         Task::Cross(options) => cross::run(&options),
-        Task::Full => checks::full(),
+        Task::Memory => checks::memory(),
+        Task::Full => full::run(),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

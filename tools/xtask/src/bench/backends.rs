@@ -2,13 +2,12 @@
 
 use anyhow::{Context, Result};
 
-use super::comparison::geometric_mean;
-use super::rounds::{Rounds, Trial};
+use super::duel;
+use super::rounds::Rounds;
 use super::stages::stage_milliseconds;
 use super::table::{self, figure, verdict};
 use crate::engine::Engine;
 use crate::octane;
-use crate::process::Finished;
 
 const COMPILE_TARGET: f64 = 1.5;
 const SPEED_TARGET: f64 = 1.0;
@@ -22,7 +21,9 @@ const COLUMNS: [(&str, &[&str]); 3] = [
 
 pub fn run(programs: &[String], patas: &Engine, rounds: &mut Rounds) -> Result<()> {
     compile_times(programs, patas, rounds)?;
-    scores(programs, patas, rounds)
+    let sides = [("Ours", "native"), ("Cranelift", "cranelift")]
+        .map(|(name, backend)| (name, patas.with_flags(&format!("--backend {backend}"))));
+    duel::run("Scores of the code", programs, &sides, SPEED_TARGET, rounds)
 }
 
 fn compile_times(programs: &[String], patas: &Engine, rounds: &Rounds) -> Result<()> {
@@ -50,30 +51,5 @@ fn compile_times(programs: &[String], patas: &Engine, rounds: &Rounds) -> Result
     let title =
         format!("Milliseconds from the same MIR to code. The target of {COMPILE_TARGET}× is {verdict}.");
     table::print(&title, &rows);
-    Ok(())
-}
-
-fn scores(programs: &[String], patas: &Engine, rounds: &mut Rounds) -> Result<()> {
-    let mut scores = Vec::new();
-    for name in programs {
-        let script = octane::scoring_script(name)?;
-        let trials = ["native", "cranelift"].map(|backend| Trial {
-            benchmark: format!("{name} with {backend}"),
-            engine: patas.with_flags(&format!("--backend {backend}")),
-            script: script.clone(),
-        });
-        let readings = rounds.alternate(&trials, Finished::result);
-        scores.push((name.as_str(), [0, 1].map(|side| readings[side].map(|reading| reading.value))));
-    }
-    let means = [0, 1].map(|side| geometric_mean(scores.iter().map(|(_, pair)| pair[side])));
-    scores.push(("geometric mean", means));
-
-    let ratio = |[ours, theirs]: [Option<f64>; 2]| Some(ours? / theirs?);
-    let mut rows = vec![["", "Ours", "Cranelift", "× Cranelift"].map(str::to_owned).to_vec()];
-    rows.extend(scores.into_iter().map(|(name, pair)| {
-        vec![name.to_owned(), figure(pair[0], 0), figure(pair[1], 0), figure(ratio(pair), 2)]
-    }));
-    let verdict = verdict(ratio(means).map(|ratio| ratio >= SPEED_TARGET));
-    table::print(&format!("Scores of the code. The target of {SPEED_TARGET}× is {verdict}."), &rows);
     Ok(())
 }

@@ -6,6 +6,8 @@
 mod backends;
 mod calls;
 mod comparison;
+mod duel;
+mod emulated;
 mod lox;
 pub mod memory;
 mod passes;
@@ -27,7 +29,7 @@ use rounds::Rounds;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// [default: all]
+    /// [default: all but emulated]
     suites: Vec<Suite>,
     /// Run only the benchmarks whose names contain one of these
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
@@ -51,7 +53,7 @@ pub struct Options {
     peers: PeerOptions,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Suite {
     /// Throughput scores of seven Octane programs
     Octane,
@@ -67,12 +69,14 @@ enum Suite {
     Passes,
     /// The compile time and the code of our backend, beside those of Cranelift
     Backends,
+    /// All tiers beside the interpreter on each ARM target, under qemu-user
+    Emulated,
 }
 
 impl Suite {
     fn benchmarks(self) -> Vec<String> {
         match self {
-            Self::Octane | Self::Backends => octane::PROGRAMS.map(str::to_owned).into(),
+            Self::Octane | Self::Backends | Self::Emulated => octane::PROGRAMS.map(str::to_owned).into(),
             Self::Calls => calls::names(),
             Self::Lox => lox::names(),
             Self::Passes => vec!["passes".to_owned()],
@@ -93,6 +97,7 @@ impl Suite {
             Self::Lox => lox::run(names, &engines[0], rounds)?,
             Self::Passes => passes::run(&engines[0], rounds)?,
             Self::Backends => backends::run(names, &engines[0], rounds)?,
+            Self::Emulated => emulated::run(names, rounds)?,
             Self::Memory => memory::run(engines, rounds)?,
             Self::Startup => {
                 let empty = script::assemble("startup", &json!({}), &[])?;
@@ -125,7 +130,9 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 fn select(options: &Options) -> Result<Vec<(Suite, Vec<String>)>> {
-    let suites = if options.suites.is_empty() { Suite::value_variants() } else { &options.suites };
+    // Emulation needs cross tools, and is slow.
+    let usual: Vec<_> = Suite::value_variants().iter().copied().filter(|&it| it != Suite::Emulated).collect();
+    let suites = if options.suites.is_empty() { &usual } else { &options.suites };
     let mut selection: Vec<_> = suites.iter().map(|&suite| (suite, suite.benchmarks())).collect();
     let known: Vec<_> = selection.iter().flat_map(|(_, names)| names.clone()).collect();
     let filter = &options.filter;

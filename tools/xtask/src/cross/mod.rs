@@ -7,7 +7,8 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use clap::builder::PossibleValuesParser;
 
-use self::toolchain::{Architecture, Toolchain};
+pub use self::toolchain::Architecture;
+use self::toolchain::Toolchain;
 use crate::engine::Engine;
 use crate::{checks, lox, octane, workspace};
 
@@ -28,8 +29,7 @@ enum Check {
 #[derive(clap::Args)]
 pub struct Options {
     architecture: Architecture,
-    /// What to run
-    #[arg(default_values = ["kit", "tests", "lox", "octane"])]
+    /// What to run [default: kit, tests, lox and octane; for riscv64, kit and lox]
     checks: Vec<Check>,
     /// Octane's programs to check
     #[arg(long, value_name = "A,B", value_delimiter = ',', default_values = octane::PROGRAMS)]
@@ -45,17 +45,18 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let (toolchain, profile) = (options.architecture.toolchain(), options.profile.as_str());
-    let missing = toolchain.missing_packages().join(" ");
     if options.missing {
-        println!("{missing}");
+        println!("{}", toolchain.missing_packages().join(" "));
         return Ok(());
     }
-    ensure!(missing.is_empty(), "{} needs these Debian packages: {missing}", toolchain.triple);
-
-    let mut build = toolchain.cargo("build", profile)?;
-    let program = workspace::build_executable(build.args(toolchain.engine))?;
-    let patas = Engine::patas(program).under(toolchain.runner());
-    options.checks.iter().try_for_each(|check| match check {
+    let patas = engine(options.architecture, profile)?;
+    let usual: &[_] = match options.architecture {
+        Architecture::Aarch64 | Architecture::Armv7 => &[Check::Kit, Check::Tests, Check::Lox, Check::Octane],
+        // The tests of `patas` know only its own backends.
+        Architecture::Riscv64 => &[Check::Kit, Check::Lox],
+    };
+    let checks = if options.checks.is_empty() { usual } else { &options.checks };
+    checks.iter().try_for_each(|check| match check {
         Check::Kit => conform(&toolchain, &patas),
         Check::Scripts => test(&toolchain, profile, "-p patas --test scripts"),
         Check::Tests => test(&toolchain, profile, TESTS),
@@ -67,11 +68,13 @@ pub fn run(options: &Options) -> Result<()> {
 /// Tests that start processes cannot run under an emulator that the kernel does not know.
 const TESTS: &str = "-p patas -p patas-backend -p patas-heap -p patas-vm --tests";
 
-pub fn run_everywhere() -> Result<()> {
-    Architecture::value_variants().iter().try_for_each(|architecture| {
-        let name = architecture.to_possible_value().unwrap_or_default();
-        workspace::run(workspace::cargo().args(["xtask", "cross", name.get_name()]))
-    })
+/// Builds `patas` for an architecture, to run under qemu.
+pub fn engine(architecture: Architecture, profile: &str) -> Result<Engine> {
+    let toolchain = architecture.toolchain();
+    let missing = toolchain.missing_packages().join(" ");
+    ensure!(missing.is_empty(), "{} needs these Debian packages: {missing}", toolchain.triple);
+    let program = workspace::build_executable(toolchain.cargo("build", profile)?.args(toolchain.engine))?;
+    Ok(Engine::patas(program).under(toolchain.runner()))
 }
 
 /// The kit itself runs on the host.
