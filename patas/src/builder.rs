@@ -153,8 +153,9 @@ impl Builder {
     /// The triple that `text` spells or that a target of this name has, if some target takes it.
     pub fn triple_named(&self, text: &str) -> Result<Triple, Error> {
         let named = self.targets.iter().find(|target| target.name == text);
-        let triple = named.map_or(text, |target| target.triple).parse().ok();
-        triple.filter(|triple| self.backend_for(triple).is_ok()).ok_or_else(|| self.unknown_target(text))
+        let triple =
+            named.map_or(text, |target| target.triple).parse().map_err(|_| self.unknown_target(text))?;
+        self.backend_for(&triple).map(|_| triple)
     }
 
     fn unknown_target(&self, name: impl ToString) -> Error {
@@ -173,7 +174,15 @@ impl Builder {
         processor: Processor,
     ) -> Result<(&Target, Arc<dyn Backend>), Error> {
         let found = self.targets.iter().find_map(|it| Some((it, (it.make)(triple.clone(), processor).ok()?)));
-        found.ok_or_else(|| self.unknown_target(triple))
+        found.ok_or_else(|| {
+            // A target for the same architecture can say what else is wrong.
+            let is_close = |it: &&Target| {
+                it.triple.parse().is_ok_and(|own: Triple| own.architecture == triple.architecture)
+            };
+            let refusal =
+                self.targets.iter().find(is_close).and_then(|it| (it.make)(triple.clone(), processor).err());
+            refusal.map_or_else(|| self.unknown_target(triple), Error::from)
+        })
     }
 
     /// The passes, the code generator and the allocator, put together with a backend.

@@ -1,7 +1,5 @@
 //! Code that takes the place of other code must be what runs, on any thread and under an emulator too.
 
-use std::collections::HashSet;
-
 use patas::backend::{Assembler, Code, CodeMemory};
 use patas::lir::{Emit, Width};
 use patas::{Builder, Triple};
@@ -11,9 +9,7 @@ fn returning(number: i32, memory: &CodeMemory) -> Code {
     let mut asm = Assembler::new(&*backend);
     asm.mov(Width::I32, asm.conventions().c.result, number);
     asm.ret();
-    let mut bytes = asm.finish().unwrap().bytes;
-    bytes.resize(4096, 0);
-    memory.install_for_all_threads(&bytes).unwrap()
+    memory.install_for_all_threads(&asm.finish().unwrap().bytes).unwrap()
 }
 
 fn call(code: &Code) -> i32 {
@@ -22,13 +18,16 @@ fn call(code: &Code) -> i32 {
 }
 
 #[test]
-fn reused_room_runs_its_new_code() {
-    let (memory, mut places) = (CodeMemory::new(4 * 4096).unwrap(), HashSet::new());
-    for number in 0..40 {
-        let code = returning(number, &memory);
-        assert_eq!(call(&code), number);
-        assert_eq!(std::thread::scope(|scope| scope.spawn(|| call(&code)).join().unwrap()), number);
-        places.insert(code.address(0));
-    }
-    assert!(places.len() <= 4);
+fn reused_room_runs_its_new_code_while_another_thread_runs_its_neighbour() {
+    let memory = CodeMemory::new(4 * CodeMemory::ALIGNMENT).unwrap();
+    let neighbour = returning(-1, &memory);
+    std::thread::scope(|scope| {
+        let reusing = scope.spawn(|| {
+            (0..300).for_each(|number| assert_eq!(call(&returning(number, &memory)), number));
+            assert_eq!(call(&neighbour), -1);
+        });
+        while !reusing.is_finished() {
+            assert_eq!(call(&neighbour), -1);
+        }
+    });
 }

@@ -152,7 +152,8 @@ instructions! {
     /// Returns from code that has left its frame, or never made one.
     Return ret {} [] ();
     /// Makes a standard frame: the frame pointer points at its old value, with the return address in the
-    /// next pointer up, and `bytes` of room below. The stack is then aligned for calls.
+    /// next pointer up, and `bytes` of room below. The stack is then aligned for calls, and if `bytes` is a
+    /// multiple of 16, the stack pointer is exactly that far below the frame pointer.
     EnterFrame enter_frame {bytes: u32} [] ();
     /// Pops the frame that the frame pointer names, and all below it. `Return` then goes to its return address.
     LeaveFrame leave_frame {} [] ();

@@ -31,12 +31,6 @@ const TBZ: u32 = 0x3600_0000;
 const NONZERO: u32 = 1 << 24;
 const ADR: u32 = 0x1000_0000;
 
-/// Adds fields to the word at `index`.
-fn fill(bytes: &mut [u8], index: usize, fields: u32) {
-    let word: &mut [u8; 4] = &mut bytes.as_chunks_mut().0[index];
-    *word = (u32::from_le_bytes(*word) | fields).to_le_bytes();
-}
-
 /// A signed count of words, in a field of `BITS` bits from bit `LOWEST` of the instruction at `INDEX`.
 const fn words<const BITS: u32, const LOWEST: u32, const INDEX: usize>() -> Displacement {
     let limit = 2 << BITS;
@@ -44,7 +38,7 @@ const fn words<const BITS: u32, const LOWEST: u32, const INDEX: usize>() -> Disp
         reach: 4 * INDEX as i64 - limit..=limit - 4,
         patch: |bytes, distance| {
             let words = distance / 4 - INDEX as i64;
-            fill(bytes, INDEX, (words as u32 & ((1 << BITS) - 1)) << LOWEST);
+            Encoding::fill_word(bytes, INDEX, (words as u32 & ((1 << BITS) - 1)) << LOWEST);
         },
     }
 }
@@ -59,7 +53,7 @@ static FAR_ADDRESS: Displacement = Displacement {
     reach: i32::MIN as i64..=i32::MAX as i64,
     patch: |bytes, distance| {
         (WORDS_19.patch)(bytes, distance & 0xFFFF);
-        fill(bytes, 1, (distance as u32 >> 16) << 5);
+        Encoding::fill_word(bytes, 1, (distance as u32 >> 16) << 5);
     },
 };
 

@@ -5,7 +5,7 @@ use patas_lir::Width::{F64, I8, I16, I32};
 use patas_lir::{Class, Condition, Label, Operand, Predicate, Register, Test, Width};
 
 use crate::encode::{
-    Alu, Encoder, Flags, Flexible, MOVT, MOVW, PC_AHEAD, Shift, d, halfword, m, n, patch, truncated,
+    Alu, Encoder, Flags, Flexible, MOVT, MOVW, PC_AHEAD, Shift, d, halfword, m, n, truncated,
 };
 use crate::float::VMOV;
 use crate::immediate::modified;
@@ -23,7 +23,7 @@ const UDF: u32 = 0x07F0_00F0;
 
 static BRANCH: Displacement = Displacement {
     reach: PC_AHEAD - (1 << 25)..=PC_AHEAD + (1 << 25) - 4,
-    patch: |bytes, distance| patch(bytes, 0, ((distance - PC_AHEAD) >> 2) as u32 & 0xFF_FFFF),
+    patch: |bytes, distance| Encoding::fill_word(bytes, 0, ((distance - PC_AHEAD) >> 2) as u32 & 0xFF_FFFF),
 };
 
 /// For an `add` or `sub` of one byte's worth of words.
@@ -32,7 +32,7 @@ static NEAR_ADDRESS: Displacement = Displacement {
     patch: |bytes, distance| {
         let op = if distance < PC_AHEAD { Alu::Sub } else { Alu::Add };
         let magnitude = modified(distance.abs_diff(PC_AHEAD) as u32).expect("labels are aligned");
-        patch(bytes, 0, op.with(magnitude));
+        Encoding::fill_word(bytes, 0, op.with(magnitude));
     },
 };
 
@@ -41,8 +41,8 @@ static FAR_ADDRESS: Displacement = Displacement {
     reach: i32::MIN as i64..=i32::MAX as i64,
     patch: |bytes, distance| {
         let from_third = distance - 8 - PC_AHEAD;
-        patch(bytes, 0, halfword(from_third as u16));
-        patch(bytes, 1, halfword((from_third >> 16) as u16));
+        Encoding::fill_word(bytes, 0, halfword(from_third as u16));
+        Encoding::fill_word(bytes, 1, halfword((from_third >> 16) as u16));
     },
 };
 

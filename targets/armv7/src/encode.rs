@@ -163,12 +163,6 @@ pub(crate) const fn halfword(bits: u16) -> u32 {
 pub(crate) const MOVW: u32 = 0x0300_0000;
 pub(crate) const MOVT: u32 = 0x0340_0000;
 
-/// Sets bits in the instruction at `index` of an encoding.
-pub(crate) fn patch(bytes: &mut [u8], index: usize, bits: u32) {
-    let word = &mut bytes.as_chunks_mut().0[index];
-    *word = (u32::from_le_bytes(*word) | bits).to_le_bytes();
-}
-
 /// As many of an immediate's bits as `width` takes.
 pub(crate) fn truncated(width: Width, bits: i64) -> u32 {
     match width {

@@ -10,7 +10,7 @@ use patas_backend::{Displacement, Encoding, Refusal, Transfer};
 use patas_lir::Width::F64;
 use patas_lir::{Class, Conversion, FloatOp, FloatUnary, Half, Operand, Register};
 
-use crate::encode::{Encoder, Flags, PC_AHEAD, d, m, n, patch};
+use crate::encode::{Encoder, Flags, PC_AHEAD, d, m, n};
 use crate::memory::Size;
 use crate::registers::PC;
 
@@ -38,7 +38,7 @@ const VLDR: u32 = 0x0D10_0B00;
 
 static LITERAL: Displacement = Displacement {
     reach: PC_AHEAD - 1020..=PC_AHEAD + 1020,
-    patch: |bytes, distance| patch(bytes, 0, Size::Double.offset((distance - PC_AHEAD) as i32)),
+    patch: |bytes, distance| Encoding::fill_word(bytes, 0, Size::Double.offset((distance - PC_AHEAD) as i32)),
 };
 
 impl Encoder<'_> {

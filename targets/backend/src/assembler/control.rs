@@ -14,6 +14,14 @@ impl Assembler<'_> {
         self.choose(I32, to, test, 1.into(), 0.into());
     }
 
+    pub(super) fn expand_select(&mut self, width: Width, to: Register, test: Test, arms: [Register; 2]) {
+        self.choose(width, to, test, arms[0].into(), arms[1].into());
+        // An arm that is in place already has not been zero-extended.
+        if width == I32 && arms.contains(&to) && !self.conventions.splits_words() {
+            self.mov(I32, to, to);
+        }
+    }
+
     pub(super) fn choose(
         &mut self,
         width: Width,

@@ -238,7 +238,7 @@ impl<'a> Assembler<'a> {
         match inst {
             Inst::Set { to, test } => self.expand_set(to, test),
             Inst::Select { width, to, test, if_true, if_false } => {
-                self.choose(width, to, test, if_true.into(), if_false.into());
+                self.expand_select(width, to, test, [if_true, if_false]);
             }
             Inst::RotateLeft { count, to, from } => self.expand_rotate_left(to, from, count),
             Inst::Shifted { op, shift, count, to, left, right } => {

@@ -55,6 +55,12 @@ impl Encoding {
         }
         Self { bytes, length: size_of_val(template) as u8, displacement }
     }
+
+    /// For a [`Displacement::patch`] of such an encoding: sets bits in the word at `index`.
+    pub fn fill_word(bytes: &mut [u8], index: usize, bits: u32) {
+        let word = &mut bytes.as_chunks_mut().0[index];
+        *word = (u32::from_le_bytes(*word) | bits).to_le_bytes();
+    }
 }
 
 static TABLE_ENTRY: Displacement = Displacement {

@@ -79,13 +79,13 @@ impl Mapping {
         #[cfg(not(target_arch = "x86_64"))]
         {
             unsafe extern "C" {
-                /// From the C compiler's support library. It cleans the data cache, whose lines go by
+                /// From `flush.c`. It cleans the data cache, whose lines go by
                 /// physical address, and empties the instruction caches of all cores.
-                fn __clear_cache(start: *mut c_void, end: *mut c_void);
+                fn patas_flush_instructions(start: *mut c_void, end: *mut c_void);
             }
             let start = self.executable.start + offset;
             // SAFETY: the range is mapped and readable.
-            unsafe { __clear_cache(start as *mut c_void, (start + bytes.len()) as *mut c_void) };
+            unsafe { patas_flush_instructions(start as *mut c_void, (start + bytes.len()) as *mut c_void) };
         }
     }
 

@@ -107,7 +107,8 @@ pub(crate) fn large_frames(rig: &mut Rig) -> Checked {
     let (conventions, ints, floats) = (rig.conventions(), rig.candidates(I32), rig.candidates(F64));
     let copies = [(Pointer, ints[0], ints[1]), (F64, floats[0], floats[1])];
     let slot = |depth: usize| Address::new(conventions.frame_pointer, -(depth as i32));
-    for bytes in [16, 264, 1032, 2040, 2056, 4088, 4104, 32_776, MAX_FRAME_BYTES - WORD, MAX_FRAME_BYTES] {
+    for bytes in [16, 264, 272, 1032, 2040, 2056, 4088, 4104, 32_776, MAX_FRAME_BYTES - WORD, MAX_FRAME_BYTES]
+    {
         let title = format!(
             "using the far end of a frame of {bytes} bytes, while the routine register holds a value"
         );
@@ -120,7 +121,14 @@ pub(crate) fn large_frames(rig: &mut Rig) -> Checked {
                 .zip(depths)
                 .for_each(|(&(width, from, _), depth)| asm.store(width, slot(depth), from));
             asm.call_label(callee);
-            copies.iter().zip(depths).for_each(|(&(width, _, to), depth)| asm.mov(width, to, slot(depth)));
+            let from_below = |depth| match bytes % 16 {
+                0 => conventions.stack_pointer.at(bytes - depth),
+                _ => slot(depth),
+            };
+            copies
+                .iter()
+                .zip(depths)
+                .for_each(|(&(width, _, to), depth)| asm.mov(width, to, from_below(depth)));
             asm.leave_frame();
             asm.mov(Pointer, ints[3], conventions.routine);
             asm.ret();

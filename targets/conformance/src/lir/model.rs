@@ -89,10 +89,6 @@ impl State<'_> {
             Inst::Set { to, test } => self.set(I32, to, self.holds(test)?.into()),
             Inst::Select { width, to, test, if_true, if_false } => {
                 let chosen = if self.holds(test)? { if_true } else { if_false };
-                // An `I32` arm is the result of another instruction, and so is zero-extended already.
-                if width == I32 && self.register(I32, chosen) != self.register(Pointer, chosen) {
-                    return None;
-                }
                 self.set(width, to, self.register(width, chosen));
             }
             Inst::BranchNegativeZero { result, sign, target } => {

@@ -79,6 +79,7 @@ fn an_unknown_name_lists_the_known_ones() {
         ("dump main.js --function known --stage ast", "ast", "bytecode, cache, "),
         ("dump main.js --function known --stage asm --target s390x-unknown-linux-gnu", "s390x", "x86_64"),
         ("dump main.js --function known --stage asm --target toaster", "toaster", "armv7 (armv7-unknown"),
+        ("opt main.js --stage asm --target armv7-unknown-linux-gnueabi", "does not support", "hard-float"),
         ("opt main.js --stage asm --target toaster", "toaster", "aarch64 (aarch64-unknown"),
     ] {
         let error = folder.patas(arguments).stderr_at(2);
