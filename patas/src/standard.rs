@@ -5,15 +5,21 @@ use patas_baseline::Baseline;
 use patas_interpreter::Interpreter;
 use patas_warp::Warp;
 
-use crate::{Builder, TierMaker, Triple};
+use crate::{Builder, Target, TierMaker, Triple};
 
 impl Builder {
     /// Every language and target whose cargo feature is on, with the standard tiers and passes. On a machine
     /// that none of those targets fits, the only tier is the interpreter.
-    // ANCHOR: standard
     pub fn standard() -> Self {
+        Self::standard_with([])
+    }
+
+    /// As [`standard`](Self::standard), with targets of your own ahead of the built-in ones. A machine that one of
+    /// them fits gets every tier.
+    // ANCHOR: standard
+    pub fn standard_with(targets: impl IntoIterator<Item = Target>) -> Self {
         let builder = Self::default().passes(patas_passes::standard()).allocator(Ion).allocator(Fastalloc);
-        let builder = builder.generator(Native);
+        let builder = targets.into_iter().fold(builder.generator(Native), Self::target);
         #[cfg(all(feature = "cranelift", target_arch = "x86_64"))]
         let builder = builder.generator(patas_cranelift::Cranelift::default());
         #[cfg(feature = "js")]
@@ -54,9 +60,9 @@ fn warp() -> TierMaker {
 }
 
 #[cfg(feature = "x64")]
-fn x64() -> crate::Target {
+fn x64() -> Target {
     use patas_x64::{Features, X64};
-    crate::Target {
+    Target {
         name: "x64",
         triple: "x86_64-unknown-linux-gnu",
         stated_features: "avx, bmi2",
@@ -68,8 +74,8 @@ fn x64() -> crate::Target {
 }
 
 #[cfg(feature = "armv7")]
-fn armv7() -> crate::Target {
-    crate::Target {
+fn armv7() -> Target {
+    Target {
         name: "armv7",
         triple: "armv7-unknown-linux-gnueabihf",
         stated_features: "vfpv3-d16",
@@ -78,8 +84,8 @@ fn armv7() -> crate::Target {
 }
 
 #[cfg(feature = "aarch64")]
-fn aarch64() -> crate::Target {
-    crate::Target {
+fn aarch64() -> Target {
+    Target {
         name: "aarch64",
         triple: "aarch64-unknown-linux-gnu",
         stated_features: "armv8-a",
