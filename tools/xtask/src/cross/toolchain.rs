@@ -15,6 +15,7 @@ use crate::workspace;
 pub enum Architecture {
     Aarch64,
     Armv7,
+    Riscv64,
 }
 
 pub struct Toolchain {
@@ -24,7 +25,7 @@ pub struct Toolchain {
     /// What Debian calls it.
     debian: &'static str,
     qemu: &'static str,
-    /// The processor to emulate: an old one, so that an instruction beyond the baseline faults.
+    /// The processor to emulate: an old one, so that newer instructions fault.
     processor: &'static str,
     /// The package and the example in it that run the kit.
     pub kit: [&'static str; 2],
@@ -52,6 +53,15 @@ impl Architecture {
                 processor: "cortex-a9",
                 kit: ["patas-armv7", "conform-armv7"],
                 engine: &["--package=patas-cli", "--no-default-features", "--features=js,lox,armv7"],
+            },
+            Self::Riscv64 => Toolchain {
+                triple: "riscv64gc-unknown-linux-gnu",
+                gnu: "riscv64-linux-gnu",
+                debian: "riscv64",
+                qemu: "qemu-riscv64",
+                processor: "sifive-u54",
+                kit: ["custom-backend", "conform-riscv64"],
+                engine: &["--package=custom-backend", "--features=js"],
             },
         }
     }
