@@ -174,13 +174,3 @@ fn no_value_of_a_threshold_changes_a_result() {
         assert!(run.compiled_by("warp") > 0);
     }
 }
-
-#[test]
-fn the_book_lists_every_threshold_with_its_default_and_meaning() {
-    let book = include_str!("../../book/src/interpreter.md");
-    let thresholds = thresholds();
-    let rows = Builder::standard().settings().into_iter().filter(|row| thresholds.contains(&row.path));
-    let table: String =
-        rows.map(|row| format!("| `{}` | {} | {} |\n", row.path, row.value, row.description)).collect();
-    assert!(book.contains(&table), "the table should be:\n{table}");
-}

@@ -1,7 +1,7 @@
 //! The table of instructions. The printer, the verifier and liveness see an instruction only as the
 //! [`Part`]s that this table gives it.
 
-use patas_layout::{Integers, Kinds};
+use patas_layout::{Integers, Kinds, Synopsis};
 
 use crate::{CallId, ChildId, ConstantId, ListId, Operand, Pc, Register, SiteId, TableId};
 
@@ -89,15 +89,22 @@ pub(crate) enum Part {
 }
 
 macro_rules! instructions {
-    ($($(#[$doc:meta])* $name:ident { $($field:ident: $role:ident($type:ty)),* })*) => {
+    ($($(#[doc = $doc:literal])+ $name:ident { $($field:ident: $role:ident($type:ty)),* })*) => {
         /// One instruction. It reads all its operands before it writes `dst`, and leaves `dst` alone if it throws.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[repr(u8)]
+        #[expect(missing_docs, reason = "each row explains its own fields")]
         pub enum Instruction {
-            $($(#[$doc])* $name { $($field: $type),* },)*
+            $($(#[doc = $doc])+ $name { $($field: $type),* },)*
         }
 
         impl Instruction {
+            /// Every instruction, in the order of the table.
+            pub const SYNOPSES: &[Synopsis] = &[$(
+                Synopsis { name: stringify!($name), form: stringify!($($field),*), meaning: concat!($($doc),+) }
+            ),*];
+
+            /// The name of its variant.
             pub fn name(&self) -> &'static str {
                 match self {
                     $(Self::$name { .. } => stringify!($name),)*
@@ -114,6 +121,7 @@ macro_rules! instructions {
 }
 
 instructions! {
+    /// Copies `src`.
     Move { dst: Write(Register), src: Read(Operand) }
     /// For a constant that an [`Operand`] cannot name.
     LoadConstant { dst: Write(Register), constant: Constant(ConstantId) }
@@ -125,12 +133,14 @@ instructions! {
     Compare { op: Comparison(Comparison), dst: Write(Register), left: Read(Operand), right: Read(Operand), site: Site(SiteId) }
     /// Gives whether the truthiness of `value` is `when`.
     Test { when: When(bool), dst: Write(Register), value: Read(Operand) }
+    /// Gives whether `value` has one of the kinds.
     HasKind { dst: Write(Register), value: Read(Operand), kinds: Kinds(Kinds) }
 
     /// Jumps. Only this instruction may go backward, and only to a `LoopHeader`.
     Jump { target: Target(Pc) }
     /// Jumps if the truthiness of `value` is `when`.
     JumpIf { when: When(bool), value: Read(Operand), target: Target(Pc) }
+    /// Jumps if `value` has one of the kinds.
     JumpIfKind { value: Read(Operand), kinds: Kinds(Kinds), target: Target(Pc) }
     /// Jumps if the `Compare` of the operands is `when`.
     JumpIfCompare { op: Comparison(Comparison), when: When(bool), left: Read(Operand), right: Read(Operand), site: Site(SiteId), target: Target(Pc) }
@@ -142,15 +152,20 @@ instructions! {
 
     /// Runs a site with no input.
     Site0 { dst: Write(Register), site: Site(SiteId) }
+    /// Runs a site with one input.
     Site1 { dst: Write(Register), a: Read(Operand), site: Site(SiteId) }
+    /// Runs a site with two inputs.
     Site2 { dst: Write(Register), a: Read(Operand), b: Read(Operand), site: Site(SiteId) }
+    /// Runs a site with three inputs.
     Site3 { dst: Write(Register), a: Read(Operand), b: Read(Operand), c: Read(Operand), site: Site(SiteId) }
 
     /// Calls the first operand of the list. The receiver, the extra value and the arguments follow it.
     Call { dst: Write(Register), operands: List(ListId), count: Count(u16), call: Call(CallId) }
     /// Calls with the contents of an elements cell, which has no holes, as the arguments.
     CallSpread { dst: Write(Register), callee: Read(Operand), receiver: Read(Operand), extra: Read(Operand), arguments: Read(Operand), call: Call(CallId) }
+    /// Ends the call with `value` as its result.
     Return { value: Read(Operand) }
+    /// Goes to the nearest handler, here or in a caller, with `value` as the exception.
     Throw { value: Read(Operand) }
     /// Takes the pending exception. It is the first instruction of every handler, and nothing jumps to it.
     Catch { dst: Write(Register) }
@@ -158,6 +173,7 @@ instructions! {
     /// Makes an elements cell, in the narrowest form that holds the operands, for a site to wrap. There
     /// are at most [`Instruction::MAX_NEW_ELEMENTS`]. The site is never run; it records their kinds.
     NewElements { dst: Write(Register), operands: List(ListId), count: Count(u16), site: Site(SiteId) }
+    /// Makes a closure of a child function that captures `environment`.
     NewClosure { dst: Write(Register), environment: Read(Operand), child: Child(ChildId) }
     /// Gives the environment that the running closure captured.
     LoadEnvironment { dst: Write(Register) }
@@ -165,6 +181,7 @@ instructions! {
     NewEnvironment { dst: Write(Register), parent: Read(Operand), fill: Read(Operand), size: Number(u16) }
     /// Reads variable `index` of the environment that is `depth` parents above `environment`.
     LoadCaptured { dst: Write(Register), environment: Read(Operand), depth: Number(u16), index: Number(u16) }
+    /// Writes the variable that `LoadCaptured` would read.
     StoreCaptured { environment: Read(Operand), depth: Number(u16), index: Number(u16), value: Read(Operand) }
 }
 

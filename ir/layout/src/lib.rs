@@ -10,10 +10,12 @@ pub mod frame;
 pub mod function;
 mod kinds;
 pub mod number;
+mod synopsis;
 mod value;
 
 pub use kinds::{Kinds, KindsSeen, Truthiness};
 pub use number::Integers;
+pub use synopsis::Synopsis;
 pub use value::{Immediate, Tag, Value};
 
 /// The size in bytes of a value, of a frame slot and of a pointer field.

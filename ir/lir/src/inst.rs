@@ -6,6 +6,7 @@
 //! A result may be in the same register as any input. If an instruction goes to its label, its result
 //! register may already have been overwritten.
 
+use patas_layout::Synopsis;
 use patas_layout::context::Routine;
 use patas_mir::{FloatOp, FloatUnary, IntOp, Type};
 
@@ -69,13 +70,15 @@ parts! {
 
 macro_rules! instructions {
     ($(
-        $(#[$doc:meta])*
+        $(#[doc = $doc:literal])+
         $name:ident $method:ident {$($constant:ident: $constant_type:ty),*} [$($result:ident)?]
             ($($input:ident: $input_type:ty),*) $(-> $label:ident)?;
     )*) => {
+        /// One instruction.
         #[derive(Clone, Debug, PartialEq)]
+        #[expect(missing_docs, reason = "each row explains its own fields")]
         pub enum Inst {$(
-            $(#[$doc])*
+            $(#[doc = $doc])+
             $name {
                 $($constant: $constant_type,)* $($result: Register,)? $($input: $input_type,)* $($label: Label,)?
             },
@@ -86,7 +89,7 @@ macro_rules! instructions {
             fn emit(&mut self, inst: Inst);
 
             $(
-                $(#[$doc])*
+                $(#[doc = $doc])+
                 fn $method(
                     &mut self,
                     $($constant: $constant_type,)*
@@ -100,6 +103,18 @@ macro_rules! instructions {
         }
 
         impl Inst {
+            /// Every instruction, in the order of the table.
+            pub const SYNOPSES: &[Synopsis] = &[$(Synopsis {
+                name: stringify!($method),
+                form: concat!(
+                    $(stringify!($result), " = ",)?
+                    $("<", stringify!($constant), "> ",)*
+                    "(", stringify!($($input),*), ")",
+                    $(" -> ", stringify!($label),)?
+                ),
+                meaning: concat!($($doc),+),
+            }),*];
+
             /// Visits the inputs in order, then the result, then the label.
             pub fn parts(&mut self, mut visit: impl FnMut(Part<'_>)) {
                 match self {$(
@@ -131,23 +146,32 @@ instructions! {
 
     /// Copies a register, makes a constant or loads from memory.
     Move mov {width: Width} [to] (from: Operand);
+    /// Writes to memory.
     Store store {width: Width} [] (address: Address, value: Operand);
+    /// Computes an address, and reads nothing.
     AddressOf address_of {} [to] (address: Address);
+    /// Gives the address of a place in this code.
     AddressOfLabel address_of_label {} [to] () -> label;
     /// Wraps. A shift count is taken modulo the width. Division is signed and only on `I32`, and its
     /// divisor must be neither 0 nor -1: see `Divide`. A backend may leave division to its expansion.
     Int int {op: IntOp, width: Width} [to] (left: Register, right: Operand);
     /// Adds, subtracts or multiplies signed `I32`s. On overflow, leaves the wrapped result and jumps.
     Checked checked {op: IntOp} [to] (left: Register, right: Operand) -> overflow;
+    /// Arithmetic on doubles.
     Float float {op: FloatOp} [to] (left: Register, right: Operand);
     /// A backend may leave `Floor` and `Ceil` to their expansions.
     FloatUnary float_unary {op: FloatUnary} [to] (from: Register);
+    /// Changes a value's width or class.
     Convert convert {conversion: Conversion} [to] (from: Register);
+    /// Jumps if the test holds.
     Branch branch {} [] (test: Test) -> target;
+    /// Jumps to a label.
     Jump jump {} [] () -> target;
+    /// Jumps to the address that the operand gives.
     JumpTo jump_to {} [] (code: Operand);
     /// Calls the address that the operand gives. The caller has a frame.
     Call call {} [] (code: Operand);
+    /// Calls a place in this code.
     CallLabel call_label {} [] () -> target;
     /// Returns from code that has left its frame, or never made one.
     Return ret {} [] ();
@@ -162,7 +186,9 @@ instructions! {
 
     // A 32-bit backend also emits these, and never sees an `I64` or a conversion to or from one.
 
+    /// Gives half of a double's bits.
     FloatHalf float_half {half: Half} [to] (from: Register);
+    /// Makes a double of its two halves.
     FloatFromHalves float_from_halves {} [to] (low: Register, high: Register);
     /// The upper 32 bits of the product of two signed `I32`s.
     MultiplyHigh multiply_high {} [to] (left: Register, right: Register);
@@ -173,6 +199,7 @@ instructions! {
     TryTruncate try_truncate {} [to] (from: Register) -> gave_up;
     /// Gives 1 if the test holds, and 0 if not.
     Set set {} [to] (test: Test);
+    /// Gives one of two registers, by the test.
     Select select {width: Width} [to] (test: Test, if_true: Register, if_false: Register);
     /// Rotates an `I32` by 1 to 31 bits.
     RotateLeft rotate_left {count: u32} [to] (from: Register);
@@ -189,6 +216,7 @@ instructions! {
 
     /// Emits nothing. It marks where values arrive in registers.
     Receive receive {} [] ();
+    /// Makes a boxed value of one of type `ty`.
     Box box_value {ty: Type} [to] (from: Register);
     /// Jumps unless the value is one that `ty` unboxes from. An int32 unboxes to a double too.
     Unbox unbox {ty: Type} [to] (from: Operand) -> mismatch;
@@ -210,6 +238,7 @@ instructions! {
     /// Follows a store into `cell`. `value` is what was stored if that is boxed, and so perhaps no cell.
     /// `entry` is where, if the cell may be a large array. Keeps every register.
     WriteBarrier write_barrier {} [] (cell: Register, value: Option<Operand>, entry: Option<Address>);
+    /// Calls one of the runtime's shared routines.
     CallRoutine call_routine {routine: Routine} [] ();
     /// Calls a C function that neither collects nor throws. It puts the context in the first C argument.
     CallLeaf call_leaf {function: u64} [] ();

@@ -3,7 +3,7 @@
 //! Inline-cache stubs are straight lines of these same ops.
 
 use patas_layout::cell::CellKind;
-use patas_layout::{Kinds, Truthiness};
+use patas_layout::{Kinds, Synopsis, Truthiness};
 use smallvec::smallvec;
 
 use crate::Gives::{Checked, Nothing};
@@ -17,19 +17,30 @@ use crate::{
 
 macro_rules! ops {
     ($(
-        $(#[$doc:meta])*
+        $(#[doc = $doc:literal])+
         $name:ident $(($($field:ident: $type:ty),*))? $text:literal
             [$($operand:expr),* $(; $rest:expr)?] -> $gives:expr, $effects:expr;
     )*) => {
         /// What a node does.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Op {
-            $($(#[$doc])* $name $(($($type),*))?,)*
+            $($(#[doc = $doc])+ $name $(($($type),*))?,)*
         }
 
         // Each row names its whole payload, and each column uses only some of it.
         #[allow(unused_variables)]
         impl Op {
+            /// Every op, in the order of the table.
+            pub const SYNOPSES: &[Synopsis] = &[$(Synopsis {
+                name: $text,
+                form: concat!(
+                    $("<", stringify!($($field),*), "> ",)?
+                    "(", stringify!($($operand),*), $(" ", stringify!($rest), "…",)? ") -> ", stringify!($gives),
+                ),
+                meaning: concat!($($doc),+),
+            }),*];
+
+            /// Its name in MIR text.
             pub fn name(self) -> &'static str {
                 match self {
                     $(Self::$name $(($($field),*))? => $text,)*
@@ -83,6 +94,7 @@ const ANYTHING: Effects = Effects::ANYTHING;
 ops! {
     /// A parameter of a block. It is in the block's parameters, and not among its nodes.
     Parameter(ty: Type) "parameter" [] -> ty, PINNED;
+    /// Gives a constant.
     Const(constant: Constant) "const" [] -> constant.ty(), PURE;
     /// Only in a stub: a word of its data. Warp turns it into a constant.
     StubData(ty: Type, index: u8) "stub_data" [] -> ty, PURE;
@@ -90,6 +102,7 @@ ops! {
     /// Nothing ever modifies that cell.
     ActualArguments "actual_arguments" [] -> Cell, Effects::ALLOCATES.pin();
 
+    /// Makes a value of the language from an unboxed one.
     Box(ty: Type) "box" [ty] -> Boxed, PURE;
     /// Exits unless the value is one that `ty` [unboxes from](Type::unboxes_from). To take only a double, and
     /// not an int32 too, put a `GuardKinds` in front; the two cost one test.
@@ -100,6 +113,7 @@ ops! {
     /// Gives its operand, which so far has always had these kinds. It checks nothing, but carries a resume
     /// point so that representation selection can turn it into an `Unbox`.
     Observed(kinds: Kinds) "observed" [Boxed] -> Checked, CONVERTS.pin();
+    /// Converts exactly.
     Int32ToFloat "int32_to_float" [Int32] -> Float64, PURE;
     /// Reads the 32 bits as unsigned.
     Uint32ToFloat "uint32_to_float" [Int32] -> Float64, PURE;
@@ -115,22 +129,33 @@ ops! {
     StrictInt(op: IntOp) "strict_int" [Int32, Int32] -> Int32, GUARD;
     /// Uses the low five bits of the count, as shifts do.
     RotateLeft "rotate_left" [Int32, Int32] -> Int32, PURE;
+    /// Arithmetic on doubles, as IEEE 754 has it.
     Float(op: FloatOp) "float" [Float64, Float64] -> Float64, PURE;
+    /// An operation on one double.
     FloatUnary(op: FloatUnary) "float_unary" [Float64] -> Float64, PURE;
 
+    /// Compares two int32s.
     CompareInt(condition: Condition) "compare_int" [Int32, Int32] -> Bool, PURE;
+    /// Compares two doubles.
     CompareFloat(condition: Condition) "compare_float" [Float64, Float64] -> Bool, PURE;
     /// Whether two values, which are not `Float64`s, have the same bits.
     Same "same" [Anything, Takes::Like(0)] -> Bool, PURE;
+    /// Whether the value has one of these kinds.
     HasKind(kinds: Kinds) "has_kind" [Boxed] -> Bool, PURE;
+    /// Whether the cell's kind passes the test.
     HasCellKind(test: KindTest) "has_cell_kind" [AnyCell] -> Bool, PURE.reading(Heap::CELL_KIND);
+    /// Whether the value counts as true, by the language's rules.
     Truthy(rules: Truthiness) "truthy" [Boxed] -> Bool, PURE;
+    /// Negates.
     Not "not" [Bool] -> Bool, PURE;
     /// Gives the second operand if the first is true, and the third if not.
     Select "select" [Bool, Anything, Takes::Like(1)] -> Gives::Like(1), PURE;
 
+    /// Exits unless the value has one of these kinds.
     GuardKinds(kinds: Kinds) "guard_kinds" [Boxed] -> Checked, GUARD;
+    /// Exits unless the object has this shape.
     GuardShape "guard_shape" [Object, Shape] -> Checked, GUARD.reading(Heap::SHAPE);
+    /// Exits unless the cell's kind passes the test.
     GuardCellKind(test: KindTest) "guard_cell_kind" [AnyCell] -> Checked, GUARD.reading(Heap::CELL_KIND);
     /// Exits unless the operands are the `Same`.
     GuardSame(reason: Reason) "guard_same" [Anything, Takes::Like(0)] -> Checked, GUARD;
@@ -148,10 +173,13 @@ ops! {
     /// are moved or put there. The pass `strip` drops it.
     Checkpoint "checkpoint" [] -> Nothing, CONVERTS.pin();
 
+    /// Reads a field of a cell.
     Load(field: &'static Field) "load" [AnyCell] -> field.storage.ty(), PURE.reading(field.heap);
+    /// Writes a field of a cell, and tells the collector if `barrier` asks for that.
     Store(field: &'static Field, barrier: Barrier) "store" [AnyCell, field.storage.ty()] -> Nothing, PURE.writing(field.heap);
     /// Reads an entry of an array. The index is in bounds, and so not negative.
     LoadAt(field: &'static Field) "load_at" [AnyCell, Int32] -> field.storage.ty(), PURE.reading(field.heap);
+    /// Writes an entry of an array, whose index is in bounds.
     StoreAt(field: &'static Field, barrier: Barrier) "store_at" [AnyCell, Int32, field.storage.ty()] -> Nothing, PURE.writing(field.heap);
     /// Makes a young cell with one word for each operand. The first, a `Shape` or an `Int32`, is the tag
     /// of its header. The others are boxed values, doubles, addresses or counts.
@@ -173,7 +201,7 @@ ops! {
     CallSpread(helper: &'static Helper, known: Option<(FunctionId, Frequency)>) "call_spread" [Boxed, Boxed, Boxed, Cell] -> Boxed, ANYTHING;
     /// Runs the chain of stubs of the site whose link is the first operand.
     CallSite "call_site" [Pointer; Boxed] -> Boxed, ANYTHING;
-    /// Takes the helper's parameters.
+    /// Calls a Rust function, and takes its parameters.
     CallHelper(helper: &'static Helper) "call_helper" [] -> helper.result.map_or(Nothing, Gives::from), helper.effects;
 }
 

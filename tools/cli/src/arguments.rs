@@ -63,9 +63,18 @@ pub enum Parts {
     Pipeline,
     /// What --set can change, with its value
     Settings,
+    /// What --regalloc can choose
     Allocators,
     /// What --backend can choose
     Backends,
+    /// What --tiers can choose
     Tiers,
+    /// What --target can choose
     Targets,
+    /// The instructions of bytecode
+    Bytecode,
+    /// The ops of MIR and of stubs
+    Mir,
+    /// The instructions of LIR
+    Lir,
 }

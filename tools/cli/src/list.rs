@@ -1,5 +1,6 @@
 //! `patas list`: a line for each part of an engine, name first.
 
+use patas::layout::Synopsis;
 use patas::passes::{Entry, Level, Order};
 use patas::{Builder, Error};
 
@@ -19,8 +20,24 @@ pub fn list(builder: &Builder, parts: Parts) -> Result<String, Error> {
         Parts::Backends => builder.generators.iter().map(|it| row(it.name(), it.description())).collect(),
         Parts::Tiers => builder.tiers.iter().map(|tier| row(tier.name, tier.description)).collect(),
         Parts::Targets => builder.targets.iter().map(|target| row(target.name, target.triple)).collect(),
+        Parts::Bytecode => patas::bytecode::Instruction::SYNOPSES.iter().map(synopsis).collect(),
+        Parts::Mir => patas::mir::Op::SYNOPSES.iter().map(synopsis).collect(),
+        Parts::Lir => patas::lir::Inst::SYNOPSES.iter().map(synopsis).collect(),
     };
     Ok(columns(&rows))
+}
+
+fn synopsis(row: &Synopsis) -> Vec<String> {
+    let form = if row.form.is_empty() { "-" } else { row.form };
+    vec![row.name.to_owned(), form.replace('\n', " "), without_links(row.meaning.trim())]
+}
+
+/// Keeps the text of each of rustdoc's links, `[text]` or `[text](path)`.
+fn without_links(markdown: &str) -> String {
+    let mut pieces = markdown.split("](");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    let text = pieces.fold(first, |text, piece| text + piece.split_once(')').map_or(piece, |(_, rest)| rest));
+    text.replace(['[', ']'], "")
 }
 
 fn describe(pass: &Entry) -> String {

@@ -28,6 +28,9 @@ pub struct EngineOptions {
     /// Tier up almost at once, and compile on the main thread
     #[arg(long)]
     eager: bool,
+    /// Compile on the main thread, so that each run does the same things in the same order
+    #[arg(long)]
+    main_thread: bool,
     /// Collect very often, move all that can move, and poison what is freed
     #[arg(long)]
     gc_stress: bool,
@@ -104,6 +107,7 @@ impl EngineOptions {
         }
         let options = &mut builder.options;
         options.eager |= self.eager;
+        options.main_thread |= self.main_thread;
         options.verify |= self.verify;
         options.test_hooks |= self.test_hooks;
         options.heap.stress |= self.gc_stress;

@@ -2,6 +2,7 @@
 //! builds in seconds.
 
 mod bench;
+mod book;
 mod checks;
 mod cross;
 mod engine;
@@ -32,6 +33,8 @@ enum Task {
     Memory,
     /// Build for another architecture, and run the checks under qemu-user
     Cross(cross::Options),
+    /// Check that the book's listings and links are current, and build it
+    Book(book::Options),
     /// Run .ci/run, and then the slow checks
     Full,
 }
@@ -43,6 +46,7 @@ fn main() -> ExitCode {
         Task::Lox(options) => lox::run(&options),
         Task::Passes(options) => passes::run(&options),
         Task::Cross(options) => cross::run(&options),
+        Task::Book(options) => book::run(&options),
         Task::Memory => checks::memory(),
         Task::Full => full::run(),
     };

@@ -36,6 +36,9 @@ fn lists_have_one_name_at_the_start_of_each_line() {
     };
     assert_eq!(names("tiers")[0], "interpreter");
     assert!(names("targets").contains(&"x64".to_owned()));
+    for (table, instruction) in [("bytecode", "LoopHeader"), ("mir", "guard_shape"), ("lir", "enter_frame")] {
+        assert!(names(table).contains(&instruction.to_owned()));
+    }
     for pass in patas::passes::standard().passes() {
         assert_eq!(names("passes").iter().filter(|&name| name == pass.name).count(), 1);
     }
