@@ -107,9 +107,9 @@ macro_rules! instructions {
             pub const SYNOPSES: &[Synopsis] = &[$(Synopsis {
                 name: stringify!($method),
                 form: concat!(
-                    $(stringify!($result), " = ",)?
                     $("<", stringify!($constant), "> ",)*
-                    "(", stringify!($($input),*), ")",
+                    stringify!(($($input),*)),
+                    $(" gives ", stringify!($result),)?
                     $(" -> ", stringify!($label),)?
                 ),
                 meaning: concat!($($doc),+),

@@ -35,7 +35,7 @@ macro_rules! ops {
                 name: $text,
                 form: concat!(
                     $("<", stringify!($($field),*), "> ",)?
-                    "(", stringify!($($operand),*), $(" ", stringify!($rest), "…",)? ") -> ", stringify!($gives),
+                    stringify!([$($operand),* $(; $rest)?]), " -> ", stringify!($gives),
                 ),
                 meaning: concat!($($doc),+),
             }),*];

@@ -16,7 +16,7 @@ static CARGO_RUN: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// Times, and sizes of machine code, which follow the processor's features. Padding goes with the digits.
 static MEASURED: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"( ?) *\b\d[\d,]*(?:\.\d+)?( (?:ns|µs|ms|s|bytes))\b").unwrap());
+    LazyLock::new(|| Regex::new(r"( ?) *\b\d[\d,]*(?:\.\d+)? ?(?:(ns|µs|ms|s)|(bytes))\b").unwrap());
 
 pub struct Shell<'a> {
     /// The folder that holds `patas` and the examples' executables.
@@ -51,7 +51,10 @@ fn without_cargo(command: &str) -> String {
 }
 
 fn without_measurements(output: &str) -> String {
-    MEASURED.replace_all(output, "$1…$2").into_owned()
+    // Which unit a time has depends on how long it is.
+    let placeholder =
+        |found: &regex_lite::Captures| format!("{}… {}", &found[1], found.get(3).map_or("ms", |_| "bytes"));
+    MEASURED.replace_all(output, placeholder).into_owned()
 }
 
 #[cfg(test)]
@@ -66,7 +69,7 @@ mod tests {
 
     #[test]
     fn times_and_sizes_go_and_counts_stay() {
-        assert_eq!(without_measurements("3 stubs, 1,024 bytes in    0.25 ms"), "3 stubs, … bytes in … ms");
+        assert_eq!(without_measurements("3 stubs, 1,024 bytes in    250.5µs"), "3 stubs, … bytes in … ms");
     }
 
     #[test]
