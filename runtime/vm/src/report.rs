@@ -1,9 +1,10 @@
 //! Errors as tools show them, and as exceptions for a language that has no error objects of its own.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::ops::Range;
 use std::sync::Arc;
 
+use patas_bytecode::Position;
 use patas_heap::{Fixed, Trace, Tracer};
 use patas_layout::Value;
 
@@ -46,6 +47,20 @@ impl Report {
     }
 }
 
+/// The message, and a line for each place that led to it.
+impl Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)?;
+        if let Some((source, span)) = &self.excerpt {
+            let (line, column) = source.line_and_column(Position(span.start as u32));
+            write!(f, "\n    at {}:{line}:{column}", source.name)?;
+        }
+        self.stack.iter().try_for_each(|call| write!(f, "\n    at {call}"))
+    }
+}
+
+impl std::error::Error for Report {}
+
 impl Trace for Report {
     fn trace(&self, _: &mut Tracer) {}
 
@@ -79,5 +94,17 @@ impl Vm {
     ) -> Thrown {
         let excerpt = Some((source.clone(), span));
         self.raise(Report { message: message.to_string(), excerpt, ..Report::default() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_in_the_source_shows_its_place() {
+        let excerpt = Some((Source::new("a.js", "1;\n  )"), 5..6));
+        let report = Report { message: "SyntaxError: no".into(), excerpt, ..Report::default() };
+        assert_eq!(report.to_string(), "SyntaxError: no\n    at a.js:2:3");
     }
 }

@@ -51,13 +51,10 @@ impl fmt::Display for Failure {
         match self {
             Self::System(message) | Self::Call(message) => write!(f, "error: {message}"),
             Self::Program(Report { customary: Some(customary), .. }) => f.write_str(&customary.text),
-            Self::Program(Report { message, excerpt, stack, customary: None }) => {
-                match excerpt {
-                    Some((source, span)) => f.write_str(&point_at(source, span, message))?,
-                    None => f.write_str(message)?,
-                }
-                stack.iter().try_for_each(|call| write!(f, "\n    at {call}"))
+            Self::Program(report @ Report { message, excerpt: Some((source, span)), .. }) => {
+                Report { message: point_at(source, span, message), excerpt: None, ..report.clone() }.fmt(f)
             }
+            Self::Program(report) => report.fmt(f),
         }
     }
 }
