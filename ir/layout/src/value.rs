@@ -19,6 +19,7 @@ use std::fmt;
 
 use crate::{Address, Kinds, number};
 
+// ANCHOR: tags
 /// The top sixteen bits of a value that is not a double.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u16)]
@@ -30,6 +31,7 @@ pub enum Tag {
     String = 0xFFFE,
     Object = 0xFFFF,
 }
+// ANCHOR_END: tags
 
 impl Tag {
     /// How far up the word a tag sits.
@@ -142,6 +144,7 @@ impl Value {
         self.0 >> Tag::SHIFT == tag as u64
     }
 
+    // ANCHOR: kind_tests
     #[inline]
     pub const fn is_int32(self) -> bool {
         self.0 >> 32 == Tag::Int32.bits() >> 32
@@ -156,6 +159,7 @@ impl Value {
     pub const fn is_number(self) -> bool {
         self.0 < Tag::Bool.bits()
     }
+    // ANCHOR_END: kind_tests
 
     #[inline]
     pub const fn is_string(self) -> bool {

@@ -16,12 +16,14 @@ use crate::operands::Input;
 use crate::thunks::Thunk;
 
 impl Compiler<'_> {
+    // ANCHOR: site
     pub fn site<const N: usize>(&mut self, dst: Register, site: SiteId, operands: [Operand; N]) {
         let site = &self.body.sites[site];
         self.load_site(site, &operands.map(|operand| self.input(operand)));
         self.asm.call_site();
         self.finish_call(dst, &site.results);
     }
+    // ANCHOR_END: site
 
     /// Fills the registers that a stub takes.
     pub fn load_site(&mut self, site: &Site, inputs: &[Input]) {

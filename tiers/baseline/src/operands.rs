@@ -13,6 +13,7 @@ use patas_vm::describe_value;
 
 use crate::compiler::Compiler;
 
+// ANCHOR: known
 /// What holds at this point of the current block.
 #[derive(Default)]
 pub struct Known {
@@ -22,6 +23,7 @@ pub struct Known {
     kinds: Vec<(u32, Kinds)>,
     block: u32,
 }
+// ANCHOR_END: known
 
 impl Known {
     pub fn start_block(&mut self) {
@@ -130,10 +132,12 @@ impl Compiler<'_> {
         self.finish(dst, from.kinds);
     }
 
+    // ANCHOR: finish
     /// Makes the accumulator, which has one of `kinds`, the instruction's result.
     pub fn finish(&mut self, dst: Register, kinds: Kinds) {
         self.asm.store(I64, self.slot(dst), self.registers.accumulator);
         self.known.accumulator = Some(dst);
         self.known.narrow(dst, kinds);
     }
+    // ANCHOR_END: finish
 }

@@ -22,6 +22,7 @@ fn dispatch<const OWN_INTEGERS: bool>(vm: &mut Vm, activation: &Activation, star
     let integers = if OWN_INTEGERS { Integers::OwnType } else { Integers::FormOfDouble };
     let mut at = start.load();
     at.show(activation);
+    // ANCHOR: dispatch
     loop {
         match *at.instruction() {
             Instruction::Move { dst, src } => at.finish(dst, at.read(src)),
@@ -31,6 +32,7 @@ fn dispatch<const OWN_INTEGERS: bool>(vm: &mut Vm, activation: &Activation, star
                 let result = arithmetic(vm, at, integers, op, at.read(left), at.read(right), site)?;
                 at.finish(dst, result);
             }
+            // ANCHOR_END: dispatch
             Instruction::Compare { op, dst, left, right, site } => {
                 let holds = compare(vm, at, op, at.read(left), at.read(right), site)?;
                 at.finish(dst, Value::bool(holds));
@@ -61,6 +63,7 @@ fn dispatch<const OWN_INTEGERS: bool>(vm: &mut Vm, activation: &Activation, star
                 }
             }
             Instruction::LoopHeader {} => {
+                // ANCHOR: tick
                 let function = at.function();
                 function.budget.update(|budget| budget - 1);
                 if function.budget.get() >= 0 {
@@ -71,6 +74,7 @@ fn dispatch<const OWN_INTEGERS: bool>(vm: &mut Vm, activation: &Activation, star
                     Next::At(place) => at = place.load(),
                     Next::Finished(result) => return Ok(result),
                 }
+                // ANCHOR_END: tick
             }
 
             Instruction::Site0 { dst, site } => at = run_site(vm, at, dst, site, [])?,

@@ -34,6 +34,7 @@ pub fn run_any_site(vm: &mut Vm, at: Cursor, site: &Site, [a, b, c]: Inputs) -> 
     run_chain(vm, site, a, b, c)
 }
 
+// ANCHOR: chain
 #[inline(never)]
 fn run_chain(vm: &mut Vm, site: &Site, a: Value, b: Value, c: Value) -> Result<Value> {
     let (inputs, count) = ([a, b, c], site.input_count());
@@ -50,6 +51,7 @@ fn run_chain(vm: &mut Vm, site: &Site, a: Value, b: Value, c: Value) -> Result<V
     }
     vm.miss(site, inputs)
 }
+// ANCHOR_END: chain
 
 /// Does just what the stub's program does, if its pattern is known and its guards hold. Where `count` is a
 /// constant, only the patterns with that many inputs are compiled.

@@ -16,12 +16,14 @@ pub fn get(vm: &mut Vm, site: &Site, inputs @ [object, ..]: Inputs) -> Result<Va
     bind(vm, method, object)
 }
 
+// ANCHOR: generic
 pub fn get_method(vm: &mut Vm, site: &Site, [object, ..]: Inputs) -> Result<Value> {
     let instance = as_instance(object).ok_or_else(|| vm.error("Only instances have properties."))?;
     instance
         .member(vm, site.name())
         .ok_or_else(|| vm.error(format_args!("Undefined property '{}'.", site.name())))
 }
+// ANCHOR_END: generic
 
 pub fn set(vm: &mut Vm, site: &Site, [object, value, _]: Inputs) -> Result<Value> {
     let instance = as_instance(object).ok_or_else(|| vm.error("Only instances have fields."))?;

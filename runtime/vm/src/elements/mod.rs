@@ -30,12 +30,14 @@ pub struct Elements(Cell);
 
 cell_handle!(Elements, Cell, |cell| ElementsForm::of(cell.kind()).kind() == cell.kind());
 
+// ANCHOR: join
 /// The narrowest form that holds all that both of these do.
 #[inline]
 fn join(left: ElementsForm, right: ElementsForm) -> ElementsForm {
     let form = left | right;
     if form.contains(ElementsForm::TAGGED) { form - ElementsForm::DOUBLE } else { form }
 }
+// ANCHOR_END: join
 
 /// The narrowest form that holds `value`.
 #[inline]

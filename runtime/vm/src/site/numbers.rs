@@ -64,6 +64,7 @@ pub fn arithmetic(
 
 #[inline(always)]
 fn as_doubles(op: Arithmetic, left: Value, right: Value, site: &Site) -> Option<Value> {
+    // ANCHOR: record
     let int_op = IntOp::from(op);
     if let (Some(left), Some(right)) = (left.as_int32(), right.as_int32()) {
         match checked_int(int_op, int_op.all_checks(), left, right) {
@@ -72,6 +73,7 @@ fn as_doubles(op: Arithmetic, left: Value, right: Value, site: &Site) -> Option<
             Err(_) => site.saw(NumbersSeen::OVERFLOW),
         }
     }
+    // ANCHOR_END: record
     let (left, right) = site.doubles(left, right)?;
     if let Some(result) = on_doubles(op, left, right) {
         return Some(result);

@@ -301,6 +301,7 @@ impl Draft {
         draft.with_pattern(Pattern::ConstantForShape)
     }
 
+    // ANCHOR: load_slot
     /// `(object)`: reads an own slot.
     pub fn load_slot(shape: Shape, slot: Slot) -> Self {
         let draft = Self::write(1, |w| {
@@ -309,6 +310,7 @@ impl Draft {
         });
         draft.by_slot(slot, Pattern::LoadInline, Pattern::LoadOutline)
     }
+    // ANCHOR_END: load_slot
 
     /// `(object, value)`: writes an own slot. If the object is watched, mark the property mutable first.
     pub fn store_slot(shape: Shape, slot: Slot) -> Self {
