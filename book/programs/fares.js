@@ -1,0 +1,10 @@
+const fares = [7, 12, 9];
+print(elementsKindOf(fares));
+fares[1] = 12.5;
+print(elementsKindOf(fares));
+fares[4] = 8;
+print(elementsKindOf(fares));
+fares[0] = "free";
+print(elementsKindOf(fares));
+fares[1000000] = 5;
+print(elementsKindOf(fares));
