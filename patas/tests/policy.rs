@@ -2,19 +2,15 @@
 
 mod support;
 
+use patas::{Builder, Event};
+use support::{Run, hooked, up_to};
+
+// ANCHOR: leap
+use patas::Policy;
 use patas::bytecode::Pc;
 use patas::settings::{Setting, Tunable, settings};
 use patas::vm::{AfterDiscard, Promotion, Situation, TierId};
-use patas::{Builder, Event, Policy};
-use support::{Run, hooked, up_to};
 
-fn standard() -> Builder {
-    let mut builder = hooked(Builder::standard());
-    builder.options.main_thread = true;
-    builder
-}
-
-// ANCHOR: leap
 settings! {
     /// Goes straight to the top tier, and gives each function one chance there.
     struct Leap {
@@ -43,6 +39,12 @@ impl Policy for Leap {
     }
 }
 // ANCHOR_END: leap
+
+fn standard() -> Builder {
+    let mut builder = hooked(Builder::standard());
+    builder.options.main_thread = true;
+    builder
+}
 
 /// Prints each tier that `work` runs in, with the first call that does.
 const CLIMB: &str = "

@@ -4,8 +4,6 @@ use std::process::ExitCode;
 
 use patas::Builder;
 
-// ANCHOR: main
 fn main() -> ExitCode {
     patas_testing::cases!("passes", Builder::standard).covering_every_pass().run()
 }
-// ANCHOR_END: main

@@ -2,10 +2,12 @@
 
 use std::process::Command;
 
-use patas::passes::{Egg, rules};
-use patas_testing::{assert_mir_snapshot, optimise};
+use patas_testing::optimise;
 
 // ANCHOR: snapshot
+use patas::passes::{Egg, rules};
+use patas_testing::assert_mir_snapshot;
+
 const SECONDS: &str = "function seconds(start: int32) {
     jump head(start)
 head(time: int32):

@@ -7,7 +7,6 @@ use patas::lir::Width::{I32, I64};
 use patas::lir::{Condition, Emit, IntOp, Register, Test, Type};
 use patas::vm::{Function, Vm};
 
-// ANCHOR: compile
 pub fn compile(backend: &dyn Backend, vm: &Vm, function: &Function) -> Result<FrameCode, Error> {
     let mut asm = Assembler::new(backend);
     let mut frames = FrameWriter::new(&mut asm, vm, function);
@@ -18,9 +17,7 @@ pub fn compile(backend: &dyn Backend, vm: &Vm, function: &Function) -> Result<Fr
     }
     frames.finish(asm)
 }
-// ANCHOR_END: compile
 
-// ANCHOR: translate
 fn translate(asm: &mut Assembler, frames: &mut FrameWriter, instruction: Instruction) {
     match instruction {
         Instruction::Move { dst, src } => asm.store(I64, frames.slot(dst), frames.operand(src)),
@@ -59,7 +56,6 @@ fn int32s(asm: &mut Assembler, frames: &mut FrameWriter, [left, right]: [Operand
     asm.unbox(Type::Int32, second, frames.operand(right), other_kind);
     [first, second]
 }
-// ANCHOR_END: translate
 
 fn checked_op(op: Arithmetic) -> Option<IntOp> {
     match op {

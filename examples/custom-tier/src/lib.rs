@@ -12,7 +12,6 @@ use patas::settings::settings;
 use patas::vm::{Request, Vm};
 use patas::{Builder, Error, Place, Tier, TierMaker};
 
-// ANCHOR: tier
 settings! {
     pub struct Settings {
         /// How many calls and loop iterations a function runs in the tier below first.
@@ -40,9 +39,7 @@ impl Tier for IntegerTier {
         unsafe { self.jit.install_frame_code(vm, request, code) }
     }
 }
-// ANCHOR_END: tier
 
-// ANCHOR: builder
 pub fn tier() -> TierMaker {
     let description = "Compiles int32 arithmetic, and hands all else back to the interpreter";
     TierMaker::new("integer", description, Settings::default(), |settings, toolkit| {
@@ -54,4 +51,3 @@ pub fn tier() -> TierMaker {
 pub fn builder() -> Result<Builder, Error> {
     Builder::standard().add_tier(tier(), Place::after("interpreter"))
 }
-// ANCHOR_END: builder

@@ -1,11 +1,13 @@
 //! A pass from outside, tested as the book shows.
 
-use patas::mir::{Cfg, IntOp, Module, Op};
-use patas::passes::{Context, Pass, Place};
-use patas::{Builder, Pipeline};
-use patas_testing::{Error, assert_mir_snapshot, check_mir, check_programs, optimise, run_case};
+use patas::{Builder, Pipeline, Place};
+use patas_testing::{optimise, run_case};
 
 // ANCHOR: pass
+use patas::mir::{Cfg, IntOp, Module, Op};
+use patas::passes::{Context, Pass};
+use patas_testing::{Error, assert_mir_snapshot, check_mir, check_programs};
+
 /// `x & x` and `x | x` are `x`.
 #[derive(Clone)]
 struct Idempotent;
@@ -51,6 +53,7 @@ fn an_and_with_itself_goes() {
 }
 // ANCHOR_END: snapshot
 
+// ANCHOR: inline
 #[test]
 fn a_snapshot_may_be_inline() {
     assert_mir_snapshot!(Idempotent, MIR, @r#"
@@ -62,6 +65,7 @@ fn a_snapshot_may_be_inline() {
     ; idempotent: dropped one
     "#);
 }
+// ANCHOR_END: inline
 
 // ANCHOR: check
 #[test]
