@@ -105,6 +105,7 @@ impl Search<'_> {
                 continue;
             }
             for &node in &data.nodes {
+                // ANCHOR: invariant
                 let effects = graph.effects(node);
                 if !effects.is_movable()
                     || !graph.operands(node).iter().all(|&it| is_invariant(&invariant, it))
@@ -128,6 +129,7 @@ impl Search<'_> {
                         continue;
                     }
                 };
+                // ANCHOR_END: invariant
                 context.remark(
                     graph.nodes[node].origin,
                     format_args!("{} not hoisted: {obstacle}", graph.op(node)),

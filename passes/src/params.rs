@@ -65,7 +65,9 @@ impl Pass for Params {
     }
 }
 
+// ANCHOR: only_value
 fn only_value(graph: &Graph, parameter: Node, arguments: &[Node]) -> Option<Node> {
     let mut values = arguments.iter().map(|&node| graph.resolve(node)).filter(|&node| node != parameter);
     values.next().filter(|&first| values.all(|value| value == first))
 }
+// ANCHOR_END: only_value

@@ -119,6 +119,7 @@ impl Effects {
         Self { pinned: true, ..self }
     }
 
+    // ANCHOR: questions
     /// Whether the node can be dropped when nothing uses its result.
     pub fn is_removable(self) -> bool {
         self.writes.is_empty() && matches!(self.exits, Exits::Never | Exits::ToConvert)
@@ -128,4 +129,5 @@ impl Effects {
     pub fn is_movable(self) -> bool {
         self.writes.is_empty() && !self.allocates && !self.pinned && self.exits != Exits::Afterwards
     }
+    // ANCHOR_END: questions
 }

@@ -167,6 +167,7 @@ impl Folder<'_> {
         }
     }
 
+    // ANCHOR: rules
     fn apply_rules(&mut self, node: Node) -> Option<Folded> {
         self.evaluate(node)
             .or_else(|| self.fold_number(node))
@@ -188,6 +189,7 @@ impl Folder<'_> {
             Err(Stop::Unsupported) => None,
         }
     }
+    // ANCHOR_END: rules
 
     fn prune(&self, terminator: Terminator) -> Terminator {
         match terminator {

@@ -154,6 +154,7 @@ impl Numbering<'_> {
         None
     }
 
+    // ANCHOR: number_value
     fn number_value(&mut self, node: Node) -> Option<Node> {
         let key = self.key(node);
         let is_tied = matches!(self.graph.nodes[node].ty, Some(ty) if ty.is_cell() || ty == Type::Int32);
@@ -163,6 +164,7 @@ impl Numbering<'_> {
         }
         earlier?.value
     }
+    // ANCHOR_END: number_value
 
     fn key(&self, node: Node) -> Key {
         Key::new(self.graph, self.graph.op(node), self.graph.operands(node))

@@ -134,6 +134,7 @@ impl Inline {
             matches!(graph.constant(node), Some(Constant::Boxed(value)) if value.is_number())
                 || closure_allocation(graph, node).is_some()
         };
+        // ANCHOR: objections
         let objections = [
             (size > self.max_size, "too large"),
             (
@@ -147,6 +148,7 @@ impl Inline {
             // Its list of actual arguments would be too long to allocate inline.
             (graph.operands(call).len() > MAX_INLINE_WORDS, "too many arguments"),
         ];
+        // ANCHOR_END: objections
         objections.into_iter().find_map(|(holds, objection)| holds.then_some(objection))
     }
 }

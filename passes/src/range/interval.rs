@@ -60,12 +60,14 @@ impl Interval {
         self.low.abs().max(self.high.abs())
     }
 
+    // ANCHOR: corners
     /// For an operation that is monotonic in each operand, the extremes are at the corners.
     fn corners(self, other: Self, apply: impl Fn(i64, i64) -> i64) -> Self {
         let along =
             |left| Self::exactly(apply(left, other.low)).union(Self::exactly(apply(left, other.high)));
         along(self.low).union(along(self.high))
     }
+    // ANCHOR_END: corners
 
     /// All the numbers that need no more bits than these do, with a sign only if one of these has it.
     fn same_width(self) -> Self {

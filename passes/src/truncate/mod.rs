@@ -53,6 +53,7 @@ impl Pass for Truncate {
     }
 }
 
+// ANCHOR: demand
 /// How much of a number its uses can see, from least to most.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Demand {
@@ -78,6 +79,7 @@ impl Demand {
         }
     }
 }
+// ANCHOR_END: demand
 
 struct Sweep<'a> {
     graph: &'a mut Graph,

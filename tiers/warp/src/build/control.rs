@@ -68,6 +68,7 @@ impl FunctionBuilder<'_> {
         self.arrivals.entry(target).or_default().push(Arrival { block: self.mir.block, values });
     }
 
+    // ANCHOR: merge
     fn merge(&mut self) {
         let arrivals = self.arrivals.remove(&self.pc).expect("something has arrived");
         let first = &arrivals[0];
@@ -86,6 +87,7 @@ impl FunctionBuilder<'_> {
             self.jump_here(edges);
         }
     }
+    // ANCHOR_END: merge
 
     /// Ends each of these blocks with a jump to the current one, which is cold if they all are.
     fn jump_here(&mut self, edges: impl IntoIterator<Item = (Block, Vec<Node>)>) {

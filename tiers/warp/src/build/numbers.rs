@@ -90,6 +90,7 @@ impl FunctionBuilder<'_> {
         }
     }
 
+    // ANCHOR: number_arithmetic
     fn number_arithmetic(&mut self, op: Arithmetic, operands: [Node; 2], seen: NumbersSeen) -> Node {
         let (int_op, operands) = (IntOp::from(op), self.unbox_numbers(operands, seen));
         match op {
@@ -98,6 +99,7 @@ impl FunctionBuilder<'_> {
             _ => self.on_doubles(int_op, operands),
         }
     }
+    // ANCHOR_END: number_arithmetic
 
     /// Does what is not a bit operation on two unboxed numbers, as doubles.
     pub(super) fn on_doubles(&mut self, op: IntOp, operands: [Node; 2]) -> Node {

@@ -87,6 +87,7 @@ impl FunctionBuilder<'_> {
         shared.map(|(op, input)| (op, input, self.emit(op, &[input]))).collect()
     }
 
+    // ANCHOR: copy_stub
     /// With a `next` block, a guard that fails goes there. Without one, it bails out.
     fn copy_stub(
         &mut self,
@@ -122,6 +123,7 @@ impl FunctionBuilder<'_> {
         }
         locals[stub.program.result.index()]
     }
+    // ANCHOR_END: copy_stub
 
     /// Whether a guard would pass, as a `Bool`.
     fn guard_as_test(&mut self, guard: Op, operands: &[Node]) -> Option<Node> {
