@@ -95,11 +95,13 @@ impl Heap {
             saw_young: false,
             found: Scavenged { pinned: pinned.len(), ..Scavenged::default() },
         };
+        // ANCHOR: order
         // Pinning comes first, before a precise reference can move the cell.
         pinned.into_iter().for_each(|cell| scavenger.promote_in_place(cell));
         dirty.into_iter().for_each(|cell| scavenger.add_remembered(cell));
         scavenger.found.roots += scavenger.trace_roots(roots, &self.rooted) * WORD;
         scavenger.drain();
+        // ANCHOR_END: order
         scavenger.sweep_weak(|survivors| {
             roots.sweep_weak(survivors);
             self.rooted.for_each(|container| container.sweep_weak(survivors));

@@ -317,6 +317,7 @@ impl Problem {
 
         let start = self.operands.len();
         replace(instruction, backend.conventions().frame_pointer, |register, role| {
+            // ANCHOR: constraints
             let (constraint, kind, position) = match role {
                 Role::Result if is_parked(register) => (Stack, Def, Late),
                 Role::Result => (if in_place { Reuse(0) } else { Reg }, Def, Late),
@@ -326,6 +327,7 @@ impl Problem {
                 Role::Received(fixed) => (FixedReg(preg(fixed)), Def, Late),
                 Role::Captured => (Any, Use, if restorable == Some(register) { Early } else { Late }),
             };
+            // ANCHOR_END: constraints
             self.operands.push(regalloc2::Operand::new(vreg(register), constraint, kind, position));
             Location::Register(register)
         });

@@ -5,6 +5,7 @@ use target_lexicon::Triple;
 
 use crate::{CodeBuffer, Conventions};
 
+// ANCHOR: refusal
 /// Why a backend emitted nothing. This is how it states its legal operand forms: the assembler does as the
 /// refusal says, and offers the instruction again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +19,7 @@ pub enum Refusal {
     /// Likewise, but for `kept` bytes of its offset, which the instruction can add for itself.
     Base { address: Address, kept: i32 },
 }
+// ANCHOR_END: refusal
 
 impl Refusal {
     /// For an operand that the machine can take only from a register.

@@ -74,10 +74,12 @@ impl LeftFrame<'_> {
 /// Makes the cells that the code did without, and gives the resume values. No input may be able to move.
 fn make_cells(vm: &mut Vm, recipe: &Recipe, inputs: &[(u64, Type)]) -> Result<Vec<Value>> {
     let input = |index: usize| inputs[index];
+    // ANCHOR: rooted
     let cells = RootedVec::new(&vm.heap);
     for Blank { kind, tag, words } in recipe.blanks(input) {
         cells.push(vm.allocate(kind, tag, words)?);
     }
+    // ANCHOR_END: rooted
     let addresses: Vec<_> = cells.iter().map(Cell::address).collect();
     Ok(recipe.fill(&addresses, input, |address, offset, bits| {
         // SAFETY: it is the address of one of `cells`, and nothing has been collected since it was read.
@@ -146,6 +148,7 @@ impl Bailout<'_> {
             at: at.location_of(origin.position),
             cause,
         });
+        // ANCHOR: learn
         // Other frames of discarded code may fail in the same place, and that is not news.
         if cause.reason.is_misspeculation() && !self.code.is_discarded() {
             let body = self.body(id);
@@ -156,8 +159,10 @@ impl Bailout<'_> {
                 .for_each(|call| body.calls[call].relearn());
             vm.discard(self.code, &cause);
         }
+        // ANCHOR_END: learn
     }
 
+    // ANCHOR: rebuild
     /// `points` and `values` are both innermost first. Gives the innermost frame.
     fn rebuild(&self, vm: &mut Vm, points: &[&ResumePoint], mut values: Vec<Value>) -> Result<Frame> {
         let mut caller = None;
@@ -173,4 +178,5 @@ impl Bailout<'_> {
         }
         Ok(caller.expect("an exit has a resume point"))
     }
+    // ANCHOR_END: rebuild
 }

@@ -9,6 +9,7 @@ use patas_lir::{Address, Condition, Emit, IntOp, Operand, Register, Test};
 use super::Assembler;
 
 impl Assembler<'_> {
+    // ANCHOR: allocate
     pub(super) fn expand_allocate(&mut self, to: Register, bytes: u32) {
         let (full, end, cursor) = (self.new_label(), self.scratch(), self.context(Context::CURSOR_OFFSET));
         self.mov(Pointer, to, cursor);
@@ -22,6 +23,7 @@ impl Assembler<'_> {
             asm.jump(done);
         });
     }
+    // ANCHOR_END: allocate
 
     /// The main line tests only the flags, since most stores are into cells that are young or remembered.
     pub(super) fn expand_write_barrier(

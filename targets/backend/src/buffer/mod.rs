@@ -23,12 +23,14 @@ use crate::Error;
 /// A third round shortens almost nothing more.
 const SHORTENING_ROUNDS: usize = 2;
 
+// ANCHOR: displacement
 /// A way to encode the distance from the start of an [`Encoding`] to a label.
 pub struct Displacement {
     pub reach: RangeInclusive<i64>,
     /// Writes the distance into the encoding's bytes.
     pub patch: fn(&mut [u8], i64),
 }
+// ANCHOR_END: displacement
 
 /// A few bytes with a gap for a distance.
 #[derive(Clone, Copy)]

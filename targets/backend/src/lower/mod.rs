@@ -182,9 +182,11 @@ impl Lowering<'_> {
     fn node(&mut self, node: Node) -> Result<(), Error> {
         let (op, operands) = (self.graph.op(node), self.graph.operands(node));
         let effects = op.effects();
+        // ANCHOR: unasked
         if self.registers[node].is_none() && effects.exits == Exits::Never && effects.writes.is_empty() {
             return Ok(());
         }
+        // ANCHOR_END: unasked
         match op {
             Op::Parameter(_) | Op::Const(_) | Op::Box(_) => {}
             Op::Observed(_) | Op::Checkpoint => return Err(Error::Hint(op.name())),

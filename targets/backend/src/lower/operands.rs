@@ -68,6 +68,7 @@ impl Lowering<'_> {
         self.constant(node).map_or_else(|| self.register(node).into(), Operand::from)
     }
 
+    // ANCHOR: operand
     /// An immediate, a memory operand or a register. It must be read before anything is written.
     pub(super) fn operand(&mut self, node: Node) -> Operand {
         let node = self.uses.source(node);
@@ -81,6 +82,7 @@ impl Lowering<'_> {
             && self.uses.epoch(node) == self.epoch
             && self.backend.has_memory_operands()
     }
+    // ANCHOR_END: operand
 
     /// A test for a `Bool`. If it can, it asks the `Bool`'s own question again.
     pub(super) fn test(&mut self, node: Node) -> Test {
