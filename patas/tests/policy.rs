@@ -116,10 +116,11 @@ const MIXED: &str = "
 #[test]
 fn a_promotion_that_makes_no_sense_is_passed_over() {
     let expected = Run::of(&up_to("interpreter"), MIXED).output;
-    let run = |tier| Run::of(&standard().policy(Insist(TierId::from_u32(tier))), MIXED);
-    let runs = [0, 1, 2, 3].map(run);
-    assert!(runs.iter().all(|run| run.output == expected));
-    let compiles = runs.each_ref().map(|run| (run.compiled_by("baseline"), run.compiled_by("warp") > 0));
+    let compiles = [0, 1, 2, 3].map(|tier| {
+        let run = Run::of(&standard().policy(Insist(TierId::from_u32(tier))), MIXED);
+        assert_eq!(run.output, expected);
+        (run.compiled_by("baseline"), run.compiled_by("warp") > 0)
+    });
     assert!(matches!(compiles, [(0, false), (1..=12, false), (0, true), (0, false)]), "{compiles:?}");
 }
 

@@ -23,5 +23,5 @@ pub use function::{
 pub use instruction::{Arithmetic, Comparison, Instruction};
 pub use liveness::{Liveness, RegisterSet};
 pub use operand::{CallId, ChildId, ConstantId, ListId, Operand, Pc, Register, SiteId, TableId};
-pub use print::Names;
+pub use print::{Names, counted};
 pub use verify::VerifyError;

@@ -14,14 +14,21 @@ pub trait Names {
     fn immediate(&self, which: Immediate) -> &str;
 }
 
+/// A number with its noun, for listings.
+#[doc(hidden)]
+pub fn counted(count: impl std::fmt::Display, one: &str, many: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {}", if count == "1" { one } else { many })
+}
+
 impl Bytecode {
     /// The whole function, one instruction to a line.
     pub fn print(&self, name: &str, names: &(impl Names + ?Sized)) -> String {
         let mut text = format!(
-            "function {name}: {} parameters{}, {} registers\n",
-            self.parameter_count,
+            "function {name}: {}{}, {}\n",
+            counted(self.parameter_count, "parameter", "parameters"),
             if self.collects_arguments { " and all arguments" } else { "" },
-            self.register_count
+            counted(self.register_count, "register", "registers"),
         );
         for pc in self.instructions.keys() {
             text += &self.print_instruction(pc, names);

@@ -93,7 +93,7 @@ fn a_loop_verifies_and_prints() {
     let code = counting_loop();
     assert_eq!(code.verify(), Ok(()));
     assert_eq!(code.loops(), [pc(1)..pc(5); 1]);
-    let expected = "function count: 1 parameters, 5 registers
+    let expected = "function count: 1 parameter, 5 registers
     @0  r4 = Move 0
     @1  LoopHeader
     @2  JumpIfCompare.Less.Not r4, r3, <slow>, @5

@@ -7,8 +7,9 @@ use std::cell::RefCell;
 use std::fmt::{self, Display};
 use std::rc::Rc;
 
+use indexmap::IndexSet;
 use patas_heap::{Cell, Fixed, Survivors};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxBuildHasher;
 
 use crate::Vm;
 
@@ -34,7 +35,8 @@ pub struct Watchpoint(Rc<RefCell<State>>);
 
 #[derive(Default)]
 struct State {
-    dependents: FxHashSet<Dependent>,
+    /// In the order in which they joined, so that addresses do not decide the order of events.
+    dependents: IndexSet<Dependent, FxBuildHasher>,
     fired_because: Option<Rc<str>>,
 }
 

@@ -7,12 +7,13 @@ use anyhow::{Result, ensure};
 
 use crate::workspace;
 
-const CARGO_COMMANDS: [&str; 8] = [
+const CARGO_COMMANDS: [&str; 9] = [
     "xtask octane",
     "xtask memory",
     "xtask passes",
     "xtask lox",
     "test --workspace --release",
+    "xtask package",
     "xtask cross aarch64",
     "xtask cross armv7",
     "xtask cross riscv64",

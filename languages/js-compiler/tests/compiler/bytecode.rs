@@ -41,7 +41,7 @@ fn a_script_checks_its_names_before_it_declares_them() {
 fn a_loop_needs_no_moves() {
     let source = "function sum(a) { var s = 0; for (var i = 0; i < a.length; i++) s += a[i]; return s }";
     assert_snapshot!(listing(source), @r#"
-    function sum: 1 parameters, 7 registers
+    function sum: 1 parameter, 7 registers
         @0  r4 = Move 0
         @1  r5 = Move 0
         @2  LoopHeader
@@ -72,7 +72,7 @@ fn a_variable_is_copied_only_if_it_changes_under_its_expression() {
 fn only_a_var_that_may_be_read_first_starts_as_undefined() {
     let source = "function f(c) { var always = 1, maybe; if (c) maybe = always; return maybe }";
     assert_snapshot!(listing(source), @r"
-    function f: 1 parameters, 6 registers
+    function f: 1 parameter, 6 registers
         @0  r5 = Move undefined
         @1  r4 = Move 1
         @2  JumpIf.Not r3, @4
@@ -86,7 +86,7 @@ fn conditions_ask_for_kinds() {
     let source =
         "function f(x) { if (x == null || typeof x === 'number' && x !== -1) return x === undefined }";
     assert_snapshot!(listing(source), @r"
-    function f: 1 parameters, 5 registers
+    function f: 1 parameter, 5 registers
         @0  JumpIfKind r3, imm1|imm2, @3
         @1  JumpIfKind r3, !number, @5
         @2  JumpIfCompare.Equal r3, -1, <StrictEqual>, @5
@@ -144,7 +144,7 @@ fn only_doubtful_uses_of_let_are_checked() {
 fn new_and_this() {
     let source = "function Point(x) { this.x = x; return new Point(1) }";
     assert_snapshot!(listing(source), @r#"
-    function Point: 1 parameters, 7 registers
+    function Point: 1 parameter, 7 registers
         @0  JumpIfKind r1, object, @2
         @1  r1 = Site1 r1, <CoerceThis>
         @2  r4 = Site2 r1, r3, <SetProperty "x">
@@ -206,7 +206,7 @@ fn applying_arguments_makes_the_object_only_for_another_apply() {
 fn an_assigned_parameter_maps_arguments() {
     let source = "function f(a) { a = 1; return arguments[0] }";
     assert_snapshot!(listing(source), @r"
-    function f: 1 parameters and all arguments, 8 registers
+    function f: 1 parameter and all arguments, 8 registers
         @0  r5 = LoadEnvironment
         @1  r6 = NewEnvironment r5, undefined, 1
         @2  StoreCaptured r6, 0, 0, r3
@@ -221,7 +221,7 @@ fn an_assigned_parameter_maps_arguments() {
 fn a_dense_switch_has_a_table() {
     let source = "function f(x) { switch (x) { case 0: case 1: return 1; case 2: case 4: return 2 } }";
     assert_snapshot!(listing(source), @r"
-    function f: 1 parameters, 5 registers
+    function f: 1 parameter, 5 registers
         @0  Switch r3, @6, @6, @7, @8, @7
         @1  JumpIfKind r3, !double, @8
         @2  r4 = Or r3, 0, <BitOr>
@@ -238,7 +238,7 @@ fn a_dense_switch_has_a_table() {
 fn finally_is_emitted_once() {
     let source = "function f(g) { try { if (g()) return 1 } finally { g() } }";
     assert_snapshot!(listing(source), @r"
-    function f: 1 parameters, 7 registers
+    function f: 1 parameter, 7 registers
         @0  r5 = Move undefined
         @1  r6 = Call r3, undefined, undefined
         @2  JumpIf.Not r6, @6
@@ -263,7 +263,7 @@ fn finally_is_emitted_once() {
 fn literals() {
     let source = "function f(a) { return { list: [a, , 2], [a]: /x/g } }";
     assert_snapshot!(listing(source), @r#"
-    function f: 1 parameters, 8 registers
+    function f: 1 parameter, 8 registers
         @0  r4 = Site0 <NewObject #2>
         @1  r5 = NewElements r3, hole, 2, <ArrayElements>
         @2  r5 = Site1 r5, <NewArray>

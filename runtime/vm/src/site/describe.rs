@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use patas_bytecode::counted;
 use patas_layout::{Kinds, Value};
 use patas_mir::Type;
 
@@ -51,9 +52,10 @@ impl StubData {
                 self.data_value(index, ty).map_or_else(|| ty.to_string(), describe_value)
             )
         });
-        let (hits, watchpoints) = (self.link.hits.get(), self.watchpoints.len());
+        let hits = counted(self.link.hits.get(), "hit", "hits");
+        let watchpoints = counted(self.watchpoints.len(), "watchpoint", "watchpoints");
         let program = self.program().to_string().replace('\n', "\n  ");
-        format!("\nstub: {hits} hits, {watchpoints} watchpoints{}\n  {program}", data.collect::<String>())
+        format!("\nstub: {hits}, {watchpoints}{}\n  {program}", data.collect::<String>())
     }
 }
 
@@ -62,7 +64,8 @@ impl Site {
     pub fn describe(&self) -> String {
         let numbers =
             self.numbers.get().iter_names().map(|(name, _)| format!(", saw {}", name.to_lowercase()));
-        let head = format!("{}, {} misses{}", self.state(), self.misses(), results(self.results.get()));
+        let misses = counted(self.misses(), "miss", "misses");
+        let head = format!("{}, {misses}{}", self.state(), results(self.results.get()));
         std::iter::once(head).chain(numbers).chain(self.stubs().map(|stub| stub.describe())).collect()
     }
 }
@@ -76,7 +79,8 @@ impl CallSite {
             CallTarget::Function(function) => format!("closures of {}", function.declaration.label),
             CallTarget::Many => "many functions".to_owned(),
         };
-        let head = format!("{target}, {} calls{}", self.hits.get(), results(self.results.get()));
+        let calls = counted(self.hits.get(), "call", "calls");
+        let head = format!("{target}, {calls}{}", results(self.results.get()));
         std::iter::once(head).chain(self.intrinsics().into_iter().map(|stub| stub.describe())).collect()
     }
 }

@@ -51,7 +51,7 @@ fn aarch64_reaches_a_far_spill_slot_in_one_instruction() {
     let names: Vec<_> = (0..60).map(|index| format!("v{index}")).collect();
     let loads: String = names.iter().map(|name| format!("var {name} = Date.now();")).collect();
     let folder =
-        script(&format!("function wide() {{ {loads} return [{}]; }}\nwide(); wide();", names.join(", ")));
+        script(format!("function wide() {{ {loads} return [{}]; }}\nwide(); wide();", names.join(", ")));
     let listing = folder.patas("dump main.js --function wide --stage asm --target aarch64").result();
     assert!(listing.contains("[sp, #0x") && !listing.contains(", x29, #"), "{listing}");
 }

@@ -87,5 +87,10 @@ fn conform(toolchain: &Toolchain, patas: &Engine) -> Result<()> {
 }
 
 fn test(toolchain: &Toolchain, profile: &str, selection: &str) -> Result<()> {
-    workspace::run(toolchain.cargo("test", profile)?.args(selection.split(' ')))
+    let mut cargo = toolchain.cargo("test", profile)?;
+    if toolchain.triple.starts_with("armv7") {
+        // A 32-bit process has address space for only a few engines at once.
+        cargo.env("RUST_TEST_THREADS", "1");
+    }
+    workspace::run(cargo.arg("--no-fail-fast").args(selection.split(' ')))
 }
