@@ -1,5 +1,6 @@
 //! `cargo xtask cross`: builds for another architecture, and runs the checks under qemu-user.
 
+mod conda;
 mod sysroot;
 mod toolchain;
 
@@ -74,7 +75,7 @@ pub fn engine(architecture: Architecture, profile: &str) -> Result<Engine> {
     let missing = toolchain.missing_packages().join(" ");
     ensure!(missing.is_empty(), "{} needs these Debian packages: {missing}", toolchain.triple);
     let program = workspace::build_executable(toolchain.cargo("build", profile)?.args(toolchain.engine))?;
-    Ok(Engine::patas(program).under(toolchain.runner()))
+    Ok(Engine::patas(program).under(toolchain.runner()?))
 }
 
 /// The kit itself runs on the host.
@@ -82,7 +83,7 @@ fn conform(toolchain: &Toolchain, patas: &Engine) -> Result<()> {
     let mut kit = workspace::cargo();
     let [package, example] = toolchain.kit;
     kit.args(["run", "--package", package, "--example", example, "--"]);
-    kit.args(["--runner", &toolchain.runner().join(" "), "--"]).arg(&patas.program).arg("run");
+    kit.args(["--runner", &toolchain.runner()?.join(" "), "--"]).arg(&patas.program).arg("run");
     workspace::run(&mut kit)
 }
 

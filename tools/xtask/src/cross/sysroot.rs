@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use super::conda;
 use crate::{process, workspace};
 
 const SOURCE: &str = "lib/rustlib/src/rust/library";
@@ -37,12 +38,8 @@ fn rustc(option: &str) -> Result<String> {
 
 fn install_source(cache: &Path, version: &str) -> Result<PathBuf> {
     let prefix = cache.join("source");
-    if !prefix.join(SOURCE).exists() {
-        let mut install = Command::new("micromamba");
-        install.args(["create", "--yes", "--quiet", "--no-deps", "--channel", "conda-forge", "--prefix"]);
-        workspace::run(install.arg(&prefix).arg(format!("rust-src={version}")))
-            .context("the standard library's source needs micromamba, or `rustup component add rust-src`")?;
-    }
+    conda::provide(&prefix, SOURCE, &["--no-deps", &format!("rust-src={version}")])
+        .context("the standard library's source needs micromamba, or `rustup component add rust-src`")?;
     Ok(prefix)
 }
 

@@ -4,12 +4,12 @@ use std::env;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 
-use super::sysroot;
+use super::{conda, sysroot};
 use crate::engine::on_path;
-use crate::workspace;
+use crate::{process, workspace};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Architecture {
@@ -73,8 +73,20 @@ impl Toolchain {
         format!("/usr/{}", self.gnu)
     }
 
-    pub fn runner(&self) -> Vec<String> {
-        [self.qemu, "-cpu", self.processor, "-L", &self.libraries()].map(str::to_owned).to_vec()
+    pub fn runner(&self) -> Result<Vec<String>> {
+        Ok([&self.emulator()?, "-cpu", self.processor, "-L", &self.libraries()].map(str::to_owned).to_vec())
+    }
+
+    /// Before version 8, qemu keeps a record of every page that a program has ever reserved. That is 400 MB for a
+    /// 64-bit heap, and the tests make hundreds of heaps. conda-forge has a later qemu, for AArch64 alone.
+    fn emulator(&self) -> Result<String> {
+        if self.qemu != "qemu-aarch64" || major_version(self.qemu)? >= 8 {
+            return Ok(self.qemu.to_owned());
+        }
+        let (prefix, program) = (workspace::root().join("target/cross/qemu"), "bin/qemu-execve-aarch64");
+        conda::provide(&prefix, program, &["qemu-execve-aarch64=10.2.2"])
+            .context("AArch64 needs qemu 8 or later, or micromamba to install it")?;
+        Ok(prefix.join(program).display().to_string())
     }
 
     pub fn missing_packages(&self) -> Vec<String> {
@@ -95,7 +107,7 @@ impl Toolchain {
         cargo.args([subcommand, "--target", self.triple, "--profile", profile]);
         let prefix = format!("CARGO_TARGET_{}", self.triple.to_uppercase().replace('-', "_"));
         cargo.env(format!("{prefix}_LINKER"), format!("{}-gcc", self.gnu));
-        cargo.env(format!("{prefix}_RUNNER"), self.runner().join(" "));
+        cargo.env(format!("{prefix}_RUNNER"), self.runner()?.join(" "));
         if let Some(sysroot) = sysroot::unless_installed(self.triple)? {
             // This variable outranks all other flags, and its separator allows spaces in the path.
             let (given, own) =
@@ -105,6 +117,14 @@ impl Toolchain {
         }
         Ok(cargo)
     }
+}
+
+fn major_version(qemu: &str) -> Result<u32> {
+    let mut command = Command::new(qemu);
+    command.arg("--version");
+    let output = process::run(command)?.output;
+    let number = output.split_once("version ").and_then(|(_, rest)| rest.split('.').next()?.parse().ok());
+    number.with_context(|| format!("{qemu} gave no version"))
 }
 
 #[cfg(test)]
