@@ -5,9 +5,7 @@ use std::process::ExitCode;
 use patas_conformance::Kit;
 use patas_x64::{Features, X64};
 
-// ANCHOR: main
 fn main() -> ExitCode {
     let triple = "x86_64-unknown-linux-gnu".parse().expect("it is a triple");
     Kit::new(X64::new(triple, Features::ALL).expect("the backend supports it")).main()
 }
-// ANCHOR_END: main

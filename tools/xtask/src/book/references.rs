@@ -29,6 +29,9 @@ fn broken_include(folder: &Path, file: &str, part: &str) -> Option<String> {
         return (!follows_header).then(|| format!("line {first_line} of {file} does not follow its header"));
     }
     let has = |mark| text.lines().any(|line| line.ends_with(&format!("{mark}: {part}")));
+    if part.is_empty() && text.contains("// ANCHOR") {
+        return Some(format!("it includes all of {file}, so the anchors there would show"));
+    }
     let is_there = part.is_empty() || has("ANCHOR") && has("ANCHOR_END");
     (!is_there).then(|| format!("{file} has no anchor `{part}`"))
 }
@@ -81,6 +84,10 @@ mod tests {
         assert_eq!(
             faults_of("{{#include Cargo.toml:4:}}"),
             ["line 4 of Cargo.toml does not follow its header"]
+        );
+        assert_eq!(
+            faults_of("{{#include patas/src/standard.rs}}"),
+            ["it includes all of patas/src/standard.rs, so the anchors there would show"]
         );
         assert_eq!(faults_of("`tools/gone.rs`"), ["it names tools/gone.rs, which does not exist"]);
         assert_eq!(
