@@ -19,6 +19,7 @@ use patas_mir::{Block, Cfg, Graph, Module, Node, Op, ResumeId};
 use crate::analysis::incoming_edges;
 use crate::{Context, Pass, edit};
 
+/// The pass `dce`: drops whatever no effect, check, branch or result depends on.
 #[derive(Clone, Copy, Debug)]
 pub struct Dce;
 

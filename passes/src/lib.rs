@@ -2,6 +2,11 @@
 //!
 //! A [`Pass`] turns a module into a better one that means the same. A [`Pipeline`] is a list of passes.
 //! Each built-in pass uses only what any other can: the IR's public interface, [`analysis`] and [`edit`].
+//!
+//! Start from [`standard`], edit it by name, and [`run`](Pipeline::run) it. To write a pass, see the example on
+//! [`Pass`]. A new piece of algebra needs no pass: write it with [`rules!`], and give it to [`Egg`].
+
+#![warn(missing_docs)]
 
 pub mod analysis;
 mod dce;

@@ -24,6 +24,7 @@ use rustc_hash::FxHashSet;
 use crate::analysis::{Places, Preheader, Writes, loop_writes, unconditional_blocks};
 use crate::{Context, Pass, edit};
 
+/// The pass `licm`: moves what gives the same answer on every turn of a loop to its preheader.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Licm;
 

@@ -19,6 +19,7 @@ use smallvec::SmallVec;
 
 use crate::{Context, Pass, edit};
 
+/// The pass `params`: removes block parameters that can only ever have one value.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Params;
 

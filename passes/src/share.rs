@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 use crate::{Context, Pass};
 
 settings! {
+    /// The pass `share`, over LIR: makes a box or a wide constant once, where lowering made it for each use.
     #[derive(Copy)]
     pub struct Share {
         /// How many instructions may lie between the two that give the same value.

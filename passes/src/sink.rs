@@ -19,6 +19,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{Context, Pass, edit};
 
+/// The pass `sink`: boxes each value in the blocks that need the box, and nowhere else.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sink;
 

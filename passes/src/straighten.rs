@@ -14,6 +14,7 @@ use patas_mir::{Cfg, Graph, Module, Terminator};
 
 use crate::{Context, Pass};
 
+/// The pass `straighten`: joins a block to the one before it when control can go no other way.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Straighten;
 

@@ -14,6 +14,7 @@ use patas_mir::{Module, Op};
 
 use crate::{Context, Order, Pass};
 
+/// The required pass `strip`: takes out the hints that only passes read, so that no backend has to know them.
 #[derive(Clone, Copy, Debug)]
 pub struct Strip;
 

@@ -24,6 +24,7 @@ use crate::edit::Copier;
 use crate::{Context, Pass};
 
 settings! {
+    /// The pass `thread`: keeps apart the paths that would meet only to be told apart again.
     #[derive(Copy)]
     pub struct Thread {
         /// The most nodes in a block that is copied.

@@ -19,11 +19,14 @@
 //! # Ok::<(), patas_settings::Error>(())
 //! ```
 
+#![warn(missing_docs)]
+
 use std::fmt::Display;
 use std::str::FromStr;
 
 /// Something whose behaviour can be changed by name.
 pub trait Tunable {
+    /// Lends out each field that can be set, in the order in which they are listed.
     fn settings(&mut self) -> Vec<Setting<'_>>;
 }
 
@@ -35,19 +38,40 @@ impl Tunable for () {
 
 /// One field of a [`Tunable`].
 pub struct Setting<'a> {
+    /// The part of its path after the dot: `budget` in `inline.budget`.
     pub name: &'static str,
+    /// What `patas list settings` says of it.
     pub description: &'static str,
     value: &'a mut dyn Text,
 }
 
+/// Why a setting was left as it was.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
+    /// Nothing has this `path`. `known` lists the paths that there are.
+    #[expect(missing_docs, reason = "the variant explains its fields")]
     #[error("there is no setting `{path}`; the known ones are: {}", known.join(", "))]
     Unknown { path: String, known: Vec<String> },
+    /// The type of the setting `name` refused to parse `text`, and said `why`.
+    #[expect(missing_docs, reason = "the variant explains its fields")]
     #[error("`{name}` cannot be `{text}`: {why}")]
     BadValue { name: String, text: String, why: String },
 }
 
+///
+/// ```
+/// use patas_settings::{Error, Setting, set};
+///
+/// let mut budget = 100_u32;
+/// let mut change = |path, text| {
+///     set(path, text, |visit| visit("inline", Setting::new("budget", "Nodes to add.", &mut budget)))
+/// };
+/// assert!(matches!(change("inline.budget", "lots"), Err(Error::BadValue { .. })));
+/// assert!(matches!(change("inline.size", "1"), Err(Error::Unknown { .. })));
+/// change("inline.budget", "200")?;
+/// assert_eq!(budget, 200);
+/// # Ok::<(), Error>(())
+/// ```
 /// Changes every setting whose path is `group.name`. `walk` shows each setting with the name of its group.
 pub fn set(path: &str, text: &str, walk: impl FnOnce(&mut dyn FnMut(&str, Setting))) -> Result<(), Error> {
     let (mut outcome, mut known) = (None, Vec::new());
@@ -75,6 +99,7 @@ impl<T: Display + FromStr<Err: Display>> Text for T {
 }
 
 impl<'a> Setting<'a> {
+    /// For a [`Tunable`] that is written without [`settings!`]. `value` must parse what it prints.
     pub fn new<T: Display + FromStr<Err: Display>>(
         name: &'static str,
         description: &'static str,
@@ -83,10 +108,12 @@ impl<'a> Setting<'a> {
         Self { name, description: description.trim_ascii(), value }
     }
 
+    /// The current value, in the form that [`set`](Self::set) reads.
     pub fn get(&self) -> String {
         self.value.to_string()
     }
 
+    /// Parses `text` into the field, which keeps its value if that fails.
     pub fn set(&mut self, text: &str) -> Result<(), Error> {
         self.set_as(self.name.to_owned(), text)
     }

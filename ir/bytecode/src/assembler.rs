@@ -30,6 +30,7 @@ impl<K: Into<SiteKind>> From<K> for SiteUse<'_> {
 }
 
 impl<'k> SiteUse<'k> {
+    /// A site whose key is `name`, which becomes an interned string.
     pub fn named(kind: impl Into<SiteKind>, name: &'k str) -> Self {
         Self { key: Some(Key::Name(name)), ..kind.into().into() }
     }
@@ -39,6 +40,7 @@ impl<'k> SiteUse<'k> {
         Self { key: Some(Key::Text(text)), ..kind.into().into() }
     }
 
+    /// Sets what the site's generic function will see as [`SiteDeclaration::data`].
     pub fn with_data(self, data: u32) -> Self {
         Self { data, ..self }
     }
@@ -49,6 +51,29 @@ impl<'k> SiteUse<'k> {
 pub struct Mark(usize);
 
 /// Writes one function. Registers are handed out like a stack: see [`mark`](Self::mark).
+///
+/// It drops code that cannot be reached, and reports a broken limit only in [`finish`](Self::finish), so no
+/// step of a compiler can fail.
+///
+/// ```
+/// use patas_bytecode::{Assembler, Instruction, Register};
+/// use patas_layout::Value;
+///
+/// // function (x) { if (x) return x; return 7; }
+/// let mut code = Assembler::new(1, false, Value::FALSE)?;
+/// let (x, otherwise) = (Register::parameter(0).into(), code.label());
+/// code.jump_if(false, x, otherwise);
+/// code.emit(Instruction::Return { value: x });
+/// code.jump(otherwise); // Never reached, and so dropped.
+/// code.bind(otherwise);
+/// let seven = code.scalar(Value::int32(7));
+/// code.emit(Instruction::Return { value: seven });
+///
+/// let bytecode = code.finish(&[])?;
+/// assert_eq!(bytecode.verify(), Ok(()));
+/// assert_eq!(bytecode.instructions.len(), 3);
+/// # Ok::<(), patas_bytecode::TooLarge>(())
+/// ```
 pub struct Assembler {
     builder: Builder,
     padding: Operand,
@@ -78,10 +103,13 @@ impl Assembler {
         })
     }
 
+    /// Gives this source position to the instructions that follow.
     pub fn set_position(&mut self, position: Position) {
         self.builder.set_position(position);
     }
 
+    /// Appends an instruction, unless it cannot be reached. A jump's target comes from
+    /// [`target`](Self::target).
     pub fn emit(&mut self, instruction: Instruction) {
         if self.is_reachable {
             self.builder.emit(instruction);
@@ -89,12 +117,14 @@ impl Assembler {
         }
     }
 
+    /// Emits a `Move`, unless `src` is `dst`.
     pub fn copy(&mut self, dst: Register, src: Operand) {
         if src != dst.into() {
             self.emit(Instruction::Move { dst, src });
         }
     }
 
+    /// Remembers which registers are taken, for [`release`](Self::release).
     pub fn mark(&self) -> Mark {
         Mark(self.builder.registers_in_use())
     }
@@ -109,6 +139,7 @@ impl Assembler {
         operand.as_register().is_some_and(|register| register.index() < mark.0)
     }
 
+    /// Takes a register until the next [`release`](Self::release) to an earlier mark.
     pub fn temporary(&mut self) -> Register {
         let register = self.builder.new_register();
         self.or_note(register, Register::EXTRA)
@@ -127,18 +158,22 @@ impl Assembler {
         register
     }
 
+    /// The constant that [`new`](Self::new) was given.
     pub fn padding(&self) -> Operand {
         self.padding
     }
 
+    /// A constant number, boolean or immediate. Past [`Register::LIMIT`] constants, this takes a temporary.
     pub fn scalar(&mut self, value: Value) -> Operand {
         self.constant(Constant::Scalar(value))
     }
 
+    /// A constant string of UTF-16 units, which need not be valid Unicode.
     pub fn string(&mut self, units: Box<[u16]>) -> Operand {
         self.constant(Constant::String(units))
     }
 
+    /// As [`string`](Self::string), from Rust's text.
     pub fn text(&mut self, text: &str) -> Operand {
         self.string(text.encode_utf16().collect())
     }
@@ -149,10 +184,12 @@ impl Assembler {
         self.or_note(operand, self.padding)
     }
 
+    /// Adds a function for `NewClosure` to name.
     pub fn child(&mut self, declaration: Declaration) -> ChildId {
         self.builder.child(declaration)
     }
 
+    /// Adds a site without running it, for one instruction that goes to [`emit`](Self::emit).
     pub fn declare_site<'k>(&mut self, site: impl Into<SiteUse<'k>>) -> SiteId {
         let SiteUse { kind, key, data } = site.into();
         let key = key.map(|key| {
@@ -183,6 +220,7 @@ impl Assembler {
         self.site(dst, site, inputs);
     }
 
+    /// Calls any value. Where there is no receiver or extra value, pass the [`padding`](Self::padding).
     pub fn call(
         &mut self,
         dst: Register,
@@ -197,6 +235,7 @@ impl Assembler {
         self.emit(Instruction::Call { dst, operands, count, call });
     }
 
+    /// Calls with the contents of an elements cell as the arguments, and the padding as the extra value.
     pub fn call_spread(&mut self, dst: Register, callee: Operand, receiver: Operand, arguments: Operand) {
         let call = self.builder.new_call();
         self.emit(Instruction::CallSpread { dst, callee, receiver, extra: self.padding, arguments, call });
@@ -236,10 +275,12 @@ impl Assembler {
         dst.into()
     }
 
+    /// A place to jump to, which must be [bound](Self::bind) if anything does.
     pub fn label(&mut self) -> Label {
         self.builder.new_label()
     }
 
+    /// Makes `label` stand for the next instruction, which can be reached if a jump to the label could.
     pub fn bind(&mut self, label: Label) {
         self.builder.bind(label);
         self.is_reachable |= self.targeted.contains(label);
@@ -253,16 +294,19 @@ impl Assembler {
         label.target()
     }
 
+    /// What follows is dropped, up to a label that something has jumped to.
     pub fn jump(&mut self, label: Label) {
         let target = self.target(label);
         self.emit(Instruction::Jump { target });
     }
 
+    /// Jumps if the truthiness of `value` is `when`.
     pub fn jump_if(&mut self, when: bool, value: Operand, label: Label) {
         let target = self.target(label);
         self.emit(Instruction::JumpIf { when, value, target });
     }
 
+    /// Jumps if `value` has one of the kinds.
     pub fn jump_if_kind(&mut self, value: Operand, kinds: Kinds, label: Label) {
         let target = self.target(label);
         self.emit(Instruction::JumpIfKind { value, kinds, target });
@@ -302,6 +346,7 @@ impl Assembler {
         self.jump_if(when, answer, label);
     }
 
+    /// Jumps to the label that `value` indexes, and falls through if it is not an int32 in range.
     pub fn switch(&mut self, value: Operand, labels: &[Label]) {
         if self.is_reachable {
             labels.iter().for_each(|&label| _ = self.target(label));

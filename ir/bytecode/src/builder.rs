@@ -24,17 +24,37 @@ impl Label {
 /// A function is past one of the bytecode's limits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TooLarge {
+    /// More than [`Register::LIMIT`] were in use at once.
     #[error("a function may have at most {} variables and temporaries at once", Register::LIMIT)]
     Registers,
+    /// One call or list had too many operands.
     #[error("a call may have at most {} arguments", frame::MAX_ARGUMENTS)]
     Arguments,
+    /// For a language to report, when a `depth` does not fit in an instruction.
     #[error("a variable may be at most {} environments away", u16::MAX)]
     EnvironmentDepth,
+    /// For a language to report, when a `size` does not fit in an instruction.
     #[error("closures may capture at most {} variables of one scope", u16::MAX)]
     EnvironmentSize,
 }
 
 /// Builds one [`Bytecode`]. Registers are handed out like a stack: see [`Builder::release_to`].
+///
+/// It emits exactly what it is given. A compiler will find the [`Assembler`](crate::Assembler) handier.
+///
+/// ```
+/// use patas_bytecode::{Builder, Instruction, Register};
+///
+/// let mut builder = Builder::new(1, false)?;
+/// let unwritten = builder.new_register()?;
+/// builder.emit(Instruction::Return { value: unwritten.into() });
+/// assert!(builder.finish().verify().is_err());
+///
+/// let mut builder = Builder::new(1, false)?;
+/// builder.emit(Instruction::Return { value: Register::parameter(0).into() });
+/// assert_eq!(builder.finish().verify(), Ok(()));
+/// # Ok::<(), patas_bytecode::TooLarge>(())
+/// ```
 pub struct Builder {
     code: Bytecode,
     labels: PrimaryMap<Label, Option<Pc>>,
@@ -44,6 +64,8 @@ pub struct Builder {
 }
 
 impl Builder {
+    /// Starts an empty function, or fails if its parameters alone take too many registers. See
+    /// [`Bytecode::collects_arguments`] for the flag.
     pub fn new(parameter_count: u16, collects_arguments: bool) -> Result<Self, TooLarge> {
         let mut code = Bytecode { parameter_count, collects_arguments, ..Bytecode::default() };
         code.register_count = code.entry_register_count();
@@ -73,6 +95,7 @@ impl Builder {
         self.code.instructions.next_key()
     }
 
+    /// Takes the lowest free register, which holds nothing until it is written.
     pub fn new_register(&mut self) -> Result<Register, TooLarge> {
         let register = Register::new(self.registers_in_use).ok_or(TooLarge::Registers)?;
         self.registers_in_use += 1;
@@ -80,6 +103,7 @@ impl Builder {
         Ok(register)
     }
 
+    /// Counts those that hold a value on entry too.
     pub fn registers_in_use(&self) -> usize {
         self.registers_in_use
     }
@@ -89,6 +113,7 @@ impl Builder {
         self.registers_in_use = count;
     }
 
+    /// A label that must be [bound](Self::bind) if anything uses it.
     pub fn new_label(&mut self) -> Label {
         self.labels.push(None)
     }
@@ -117,15 +142,18 @@ impl Builder {
         Ok(dst.into())
     }
 
+    /// Adds a site, for just one instruction to use.
     pub fn site(&mut self, declaration: SiteDeclaration) -> SiteId {
         self.code.sites.push(declaration)
     }
 
+    /// Reserves the feedback of one call instruction.
     pub fn new_call(&mut self) -> CallId {
         self.code.call_count += 1;
         CallId::new(self.code.call_count - 1)
     }
 
+    /// Adds a function for `NewClosure` to name.
     pub fn child(&mut self, declaration: Declaration) -> ChildId {
         self.code.children.push(declaration)
     }
@@ -138,6 +166,7 @@ impl Builder {
         Ok((start, count))
     }
 
+    /// Adds the targets of a `Switch`, in the order of their indices.
     pub fn table(&mut self, targets: &[Label]) -> TableId {
         self.code.tables.push(targets.iter().map(|label| label.target()).collect())
     }

@@ -28,6 +28,7 @@ pub struct SiteKind(pub u16);
 pub struct RecordId(u32);
 entity_impl!(RecordId, "record");
 
+/// A literal, in a form that needs no heap.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Constant {
     /// A number, a boolean or an immediate.
@@ -36,8 +37,10 @@ pub enum Constant {
     String(Box<[u16]>),
 }
 
+/// What the compiler fixed about one site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SiteDeclaration {
+    /// Selects the generic function and the stub generator.
     pub kind: SiteKind,
     /// A constant that never varies at this site, such as the name of a property.
     pub key: Option<ConstantId>,
@@ -48,7 +51,9 @@ pub struct SiteDeclaration {
 /// Sends exceptions from the instructions in `covers` to the `Catch` at `target`, which lies after them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Handler {
+    /// The instructions whose exceptions it takes.
     pub covers: Range<Pc>,
+    /// A `Catch`.
     pub target: Pc,
 }
 
@@ -59,8 +64,11 @@ pub struct Declaration {
     pub name: Arc<str>,
     /// What traces and tools call it: its name, or else what the language can tell from where it stands.
     pub label: Arc<str>,
+    /// The extent of its text.
     pub source: Range<Position>,
+    /// Declared parameters only: not the receiver or the extra value.
     pub parameter_count: u16,
+    /// Handed back to the language when the function must be compiled.
     pub record: RecordId,
     /// The language's own, for what it must know without compiling the function.
     pub flags: u32,
@@ -77,16 +85,25 @@ impl Declaration {
 /// The code of one function. Make it with a [`Builder`](crate::Builder).
 #[derive(Clone, Debug, Default)]
 pub struct Bytecode {
+    /// Execution starts at the first.
     pub instructions: PrimaryMap<Pc, Instruction>,
+    /// One for each instruction.
     pub positions: PrimaryMap<Pc, Position>,
+    /// No two are equal.
     pub constants: PrimaryMap<ConstantId, Constant>,
+    /// Each belongs to exactly one instruction.
     pub sites: PrimaryMap<SiteId, SiteDeclaration>,
+    /// The functions that `NewClosure` can make.
     pub children: PrimaryMap<ChildId, Declaration>,
+    /// The targets of each `Switch`.
     pub tables: PrimaryMap<TableId, Box<[Pc]>>,
     /// Inner handlers come before the ones around them.
     pub handlers: Vec<Handler>,
+    /// The operands of all `Call`s and `NewElements`, end to end. Read them with [`list`](Self::list).
     pub lists: Vec<Operand>,
+    /// Every [`CallId`](crate::CallId) in the code is below this.
     pub call_count: usize,
+    /// All of the frame's registers, from the callee to the last temporary.
     pub register_count: usize,
     /// Arguments that the caller left out are padded with the language's value for that.
     pub parameter_count: u16,
@@ -96,6 +113,7 @@ pub struct Bytecode {
 }
 
 impl Bytecode {
+    /// The operands that an instruction's `operands` and `count` name.
     pub fn list(&self, start: ListId, count: u16) -> &[Operand] {
         &self.lists[start.index()..][..usize::from(count)]
     }

@@ -16,22 +16,32 @@ use crate::{CallId, ChildId, ConstantId, ListId, Operand, Pc, Register, SiteId, 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum Arithmetic {
+    /// `left + right`
     Add,
+    /// `left - right`
     Sub,
+    /// `left * right`
     Mul,
+    /// `left / right`
     Div,
     /// The remainder, with the sign of the dividend.
     Rem,
+    /// `left & right`
     And,
+    /// `left | right`
     Or,
+    /// `left ^ right`
     Xor,
+    /// `left << right`
     ShiftLeft,
+    /// Shifts copies of the sign bit in.
     ShiftRight,
     /// Shifts zeros in. Where int32s are a form of double, it gives a number from 0 to 2³² − 1.
     ShiftRightUnsigned,
 }
 
 impl Arithmetic {
+    /// Shifts count too.
     #[inline]
     pub fn is_bitwise(self) -> bool {
         !matches!(self, Self::Add | Self::Sub | Self::Mul | Self::Div | Self::Rem)
@@ -47,14 +57,20 @@ impl Arithmetic {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum Comparison {
+    /// `left == right`. There is no "not equal": negate this one.
     Equal,
+    /// `left < right`
     Less,
+    /// `left <= right`
     LessOrEqual,
+    /// `left > right`
     Greater,
+    /// `left >= right`
     GreaterOrEqual,
 }
 
 impl Comparison {
+    /// Makes the comparison, with Rust's operators.
     #[inline]
     pub fn holds<T: PartialOrd>(self, left: T, right: T) -> bool {
         match self {
@@ -188,6 +204,7 @@ instructions! {
 const _: () = assert!(size_of::<Instruction>() == 16);
 
 impl Instruction {
+    /// The most operands that one `NewElements` may have.
     pub const MAX_NEW_ELEMENTS: usize = 64;
 
     /// The register that this writes.
@@ -195,10 +212,12 @@ impl Instruction {
         self.find(|part| if let Part::Write(register) = part { Some(register) } else { None })
     }
 
+    /// The site that this runs, or falls back on, or records kinds in.
     pub fn site(&self) -> Option<SiteId> {
         self.find(|part| if let Part::Site(site) = part { Some(site) } else { None })
     }
 
+    /// Where a `Call` or `CallSpread` keeps its feedback.
     pub fn call(&self) -> Option<CallId> {
         self.find(|part| if let Part::Call(call) = part { Some(call) } else { None })
     }

@@ -5,6 +5,11 @@
 //! with a generic function, and that collects inline-cache stubs as it runs.
 //!
 //! Bytecode is immutable and free of heap pointers. Feedback and compiled code hang elsewhere.
+//!
+//! A language writes a function with an [`Assembler`], and gets a [`Bytecode`]. A tier reads its
+//! [`Instruction`]s, and asks [`Liveness`] which registers matter at each.
+
+#![warn(missing_docs)]
 
 mod assembler;
 mod builder;

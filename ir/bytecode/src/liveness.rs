@@ -9,18 +9,22 @@ use crate::{Bytecode, Pc, Register};
 pub struct RegisterSet(Box<[u64]>);
 
 impl RegisterSet {
+    /// An empty set with room for the registers of `code`. Any other register may panic.
     pub fn new(code: &Bytecode) -> Self {
         Self(vec![0; code.register_count.div_ceil(64)].into())
     }
 
+    /// Takes constant time.
     pub fn contains(&self, register: Register) -> bool {
         self.0[register.index() / 64] & 1 << (register.index() % 64) != 0
     }
 
+    /// Does nothing if it is there already.
     pub fn insert(&mut self, register: Register) {
         self.0[register.index() / 64] |= 1 << (register.index() % 64);
     }
 
+    /// Does nothing if it is not there.
     pub fn remove(&mut self, register: Register) {
         self.0[register.index() / 64] &= !(1 << (register.index() % 64));
     }
@@ -51,6 +55,7 @@ pub struct Liveness {
 impl Liveness {
     const CHECKPOINT_SPACING: usize = 8;
 
+    /// Analyses `code`, which every query must be given again.
     pub fn new(code: &Bytecode) -> Self {
         let mut this = Self { checkpoints: SecondaryMap::new(), handlers: code.handler_table() };
         let mut add_checkpoint = |pc: Pc| this.checkpoints[pc] = Some(RegisterSet::new(code));

@@ -50,6 +50,7 @@ impl Register {
 
     /// The running closure. Never written.
     pub const CALLEE: Self = Self(frame::CALLEE as u16);
+    /// What a method was called on.
     pub const RECEIVER: Self = Self(frame::RECEIVER as u16);
     /// One more value that every call carries, for the language to use as it likes.
     pub const EXTRA: Self = Self(frame::EXTRA as u16);
@@ -60,11 +61,13 @@ impl Register {
         if index < Self::LIMIT { Some(Self(index as u16)) } else { None }
     }
 
+    /// Where the argument numbered `index`, from 0, arrives.
     #[inline]
     pub const fn parameter(index: u16) -> Self {
         Self(frame::FIRST_ARGUMENT as u16 + index)
     }
 
+    /// Its place in the frame, counted from the callee.
     #[inline]
     pub const fn index(self) -> usize {
         self.0 as usize
@@ -84,6 +87,7 @@ impl Operand {
         (constant.0 < u32::from(Self::CONSTANT_BIT)).then_some(Self(constant.0 as u16 | Self::CONSTANT_BIT))
     }
 
+    /// If not, it is a register.
     #[inline]
     pub const fn is_constant(self) -> bool {
         self.0 & Self::CONSTANT_BIT != 0
@@ -95,11 +99,13 @@ impl Operand {
         (self.0 & !Self::CONSTANT_BIT) as usize
     }
 
+    /// `None` for a constant.
     #[inline]
     pub const fn as_register(self) -> Option<Register> {
         if self.is_constant() { None } else { Some(Register(self.0)) }
     }
 
+    /// `None` for a register.
     #[inline]
     pub const fn as_constant(self) -> Option<ConstantId> {
         if self.is_constant() { Some(ConstantId(self.index() as u32)) } else { None }

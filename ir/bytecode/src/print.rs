@@ -10,12 +10,13 @@ const WIDTH: usize = 100;
 
 /// What a language calls its sites and immediates.
 pub trait Names {
+    /// Printed in angle brackets, before the site's key.
     fn site(&self, kind: SiteKind) -> &str;
+    /// Never asked about the hole.
     fn immediate(&self, which: Immediate) -> &str;
 }
 
-/// A number with its noun, for listings.
-#[doc(hidden)]
+/// A number with its noun in the singular or the plural, for listings: "1 register", "2 registers".
 pub fn counted(count: impl std::fmt::Display, one: &str, many: &str) -> String {
     let count = count.to_string();
     format!("{count} {}", if count == "1" { one } else { many })

@@ -15,10 +15,13 @@ use patas_layout::frame;
 use crate::instruction::Part;
 use crate::{Bytecode, CallId, Instruction, Liveness, Operand, Pc, Register, SiteId};
 
+/// The first fault that [`Bytecode::verify`] found.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("bad bytecode at {pc}: {problem}")]
 pub struct VerifyError {
+    /// The instruction at fault, or the end of the code if it runs off that.
     pub pc: Pc,
+    /// What is wrong there, in words.
     pub problem: String,
 }
 

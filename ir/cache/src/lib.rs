@@ -15,6 +15,10 @@
 //!
 //! The interpreter evaluates a program, the baseline tier calls its machine code, and Warp copies it into
 //! the graph with the data as constants.
+//!
+//! A language's stub generator starts with a [`Writer`].
+
+#![warn(missing_docs)]
 
 mod program;
 mod writer;

@@ -25,21 +25,42 @@ impl fmt::Display for Local {
     }
 }
 
+/// One op of a stub. Its result is the next [`Local`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Step {
+    /// If it exits, the stub fails and the site tries its next one.
     pub op: Op,
+    /// Inputs, or the results of earlier steps.
     pub operands: SmallVec<[Local; 8]>,
 }
 
+/// A stub without its data. A [`Writer`](crate::Writer) makes it, and equal programs share machine code.
+///
+/// ```
+/// use patas_cache::Writer;
+/// use patas_layout::Value;
+/// use patas_mir::eval::{NoMachine, Stop};
+/// use patas_mir::{Reason, Type};
+///
+/// let mut writer = Writer::new(1);
+/// let int = writer.unbox(Type::Int32, writer.input(0));
+/// let next = writer.plus(int, 1);
+/// let (program, _) = writer.finish(next);
+///
+/// assert_eq!(program.evaluate(&[Value::int32(41)], &mut NoMachine), Ok(Value::int32(42)));
+/// assert_eq!(program.evaluate(&[Value::TRUE], &mut NoMachine), Err(Stop::Exit(Reason::Kind)));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Program {
     /// How many boxed inputs it takes.
     pub inputs: usize,
+    /// Run in order, with no branches.
     pub steps: Vec<Step>,
     /// A boxed value.
     pub result: Local,
 }
 
+/// Why [`Program::verify`] refused a stub.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("bad stub: {0}")]
 pub struct VerifyError(String);

@@ -2,8 +2,9 @@
 
 use patas_cache::{Program, StubData, Writer};
 use patas_layout::Value;
+use patas_layout::function::MAX_STUB_DATA;
 use patas_mir::eval::{self, Machine, Outcome, Stop};
-use patas_mir::{Checks, IntOp, Op, Reason, Type, fields};
+use patas_mir::{Checks, Constant, IntOp, Op, Reason, Type, fields};
 
 /// A machine with nothing but a stub's data.
 struct Data(StubData);
@@ -75,4 +76,26 @@ fn a_call_must_give_the_result() {
 #[test]
 fn operands_must_have_the_right_types() {
     assert_refused("cannot take [Boxed]", |writer| _ = writer.load(fields::SLOTS, writer.input(0)));
+}
+
+#[test]
+#[should_panic(expected = "the stub has more than 6 words of data")]
+fn too_much_data_is_named() {
+    let mut writer = Writer::new(0);
+    (0..=MAX_STUB_DATA).for_each(|_| _ = writer.index(0));
+}
+
+#[test]
+#[should_panic(expected = "it has more than 48 inputs and steps")]
+fn too_many_steps_are_named() {
+    let mut writer = Writer::new(1);
+    (0..Program::MAX_LOCALS).for_each(|_| _ = writer.constant(Constant::Null));
+}
+
+#[test]
+fn a_stub_may_fill_its_data() {
+    let mut writer = Writer::new(1);
+    (0..MAX_STUB_DATA).for_each(|_| _ = writer.index(7));
+    let result = writer.input(0);
+    assert_eq!(writer.finish(result).1, [7; MAX_STUB_DATA]);
 }

@@ -11,9 +11,13 @@
 
 use crate::WORD;
 
+/// Thirty-two bits whose meaning depends on the kind. Like all offsets here, in bytes from the cell's start.
 pub const TAG_OFFSET: usize = 0;
+/// One byte, a [`CellKind`].
 pub const KIND_OFFSET: usize = 4;
+/// One byte, which has the [`BarrierFlags`].
 pub const FLAGS_OFFSET: usize = 5;
+/// Sixteen bits that count the cell's words, header included.
 pub const WORDS_OFFSET: usize = 6;
 
 /// The smallest cell: the collector needs a word after the header for a forwarding address.
@@ -47,9 +51,11 @@ bitflags::bitflags! {
 pub struct CellKind(pub u8);
 
 impl CellKind {
+    /// Laid out as in [`object`].
     pub const OBJECT: Self = Self(0x01);
     /// An object that can be called.
     pub const CLOSURE: Self = Self(0x02);
+    /// Laid out as in [`environment`].
     pub const ENVIRONMENT: Self = Self(0x03);
     /// The properties that do not fit inside an object.
     pub const SLOTS: Self = Self(0x04);
@@ -82,11 +88,13 @@ impl ElementsForm {
     /// Every element is an int32, and none is missing.
     pub const INT32: Self = Self::empty();
 
+    /// The kind of an elements cell that has this form.
     #[inline]
     pub const fn kind(self) -> CellKind {
         CellKind(CellKind::FIRST_ELEMENTS.0 | self.bits())
     }
 
+    /// The inverse of [`kind`](Self::kind). It means nothing for a cell that is not elements.
     #[inline]
     pub const fn of(kind: CellKind) -> Self {
         Self::from_bits_truncate(kind.0)
@@ -101,6 +109,7 @@ pub mod object {
     pub const SLOTS_OFFSET: usize = WORD;
     /// A raw pointer to an [`elements`](super::elements) cell; never null.
     pub const ELEMENTS_OFFSET: usize = 2 * WORD;
+    /// The first of the boxed properties that lie in the object itself.
     pub const INLINE_OFFSET: usize = 3 * WORD;
 }
 
@@ -118,6 +127,7 @@ pub mod closure {
 
 /// Out-of-line properties. The tag is the capacity.
 pub mod slots {
+    /// The first boxed property.
     pub const VALUES_OFFSET: usize = super::WORD;
 }
 
@@ -128,6 +138,7 @@ pub mod elements {
 
     /// A 32-bit count, in a word of its own.
     pub const CAPACITY_OFFSET: usize = WORD;
+    /// The boxed element at index 0.
     pub const VALUES_OFFSET: usize = 2 * WORD;
 }
 
@@ -137,5 +148,6 @@ pub mod environment {
 
     /// A raw pointer to the enclosing environment. The outermost one's is null.
     pub const PARENT_OFFSET: usize = WORD;
+    /// The first boxed variable.
     pub const VALUES_OFFSET: usize = 2 * WORD;
 }

@@ -11,7 +11,9 @@ use crate::{Address, WORD};
 #[derive(Debug, Default)]
 #[repr(C)]
 pub struct Allocator {
+    /// Where the next cell will start.
     pub cursor: Address,
+    /// An allocation that would end past this takes the slow path.
     pub limit: Address,
     /// The card of address `a` is the byte at `card_bias + (a >> CARD_SHIFT)`.
     pub card_bias: Address,
@@ -39,6 +41,7 @@ pub enum Routine {
 }
 
 impl Routine {
+    /// In the order of [`Context::routines`].
     pub const ALL: [Self; 5] =
         [Self::CallRust, Self::CallOther, Self::Allocate, Self::Remember, Self::Bailout];
 
@@ -49,6 +52,7 @@ impl Routine {
     }
 }
 
+/// What the pinned register points to. Each runtime has one.
 #[derive(Debug, Default)]
 #[repr(C)]
 pub struct Context {
@@ -60,16 +64,25 @@ pub struct Context {
     pub register_limit: Address,
     /// The frame pointer of the routine through which compiled code last left for Rust.
     pub exit_frame: Address,
+    /// Read and bumped by inline allocation.
     pub allocator: Allocator,
+    /// The code of each [`Routine`], at its [`offset`](Routine::offset).
     pub routines: [Address; Routine::ALL.len()],
 }
 
 impl Context {
+    /// Bytes from the context to [`stack_limit`](Self::stack_limit).
     pub const STACK_LIMIT_OFFSET: usize = offset_of!(Self, stack_limit);
+    /// Bytes from the context to [`top`](Self::top).
     pub const TOP_OFFSET: usize = offset_of!(Self, top);
+    /// Bytes from the context to [`register_limit`](Self::register_limit).
     pub const REGISTER_LIMIT_OFFSET: usize = offset_of!(Self, register_limit);
+    /// Bytes from the context to [`exit_frame`](Self::exit_frame).
     pub const EXIT_FRAME_OFFSET: usize = offset_of!(Self, exit_frame);
+    /// Bytes from the context to [`Allocator::cursor`].
     pub const CURSOR_OFFSET: usize = offset_of!(Self, allocator.cursor);
+    /// Bytes from the context to [`Allocator::limit`].
     pub const LIMIT_OFFSET: usize = offset_of!(Self, allocator.limit);
+    /// Bytes from the context to [`Allocator::card_bias`].
     pub const CARD_BIAS_OFFSET: usize = offset_of!(Self, allocator.card_bias);
 }

@@ -24,11 +24,16 @@ pub const ARGUMENT_COUNT_OFFSET: usize = 0;
 pub const PC_OFFSET: usize = WORD;
 /// The interpreted frame that called this one. Only the interpreter reads or writes it.
 pub const LINK_OFFSET: usize = 2 * WORD;
+/// The words before register 0: argument count, pc and link.
 pub const HEADER_SLOTS: usize = 3;
 
+/// The register that holds the running closure.
 pub const CALLEE: usize = 0;
+/// The register that holds what a method was called on.
 pub const RECEIVER: usize = 1;
+/// The register of one more value that each call carries, for the language to use as it likes.
 pub const EXTRA: usize = 2;
+/// The register where the actual arguments start.
 pub const FIRST_ARGUMENT: usize = 3;
 
 /// The most arguments that one call instruction may carry. There is always this much room above `top`.
@@ -46,24 +51,30 @@ pub const fn register_offset(register: usize) -> usize {
 pub struct SlotSet(u128);
 
 impl SlotSet {
+    /// No slot at all.
     pub const EMPTY: Self = Self(0);
+    /// Slots from this number up are in no set.
     pub const CAPACITY: usize = u128::BITS as usize;
 
+    /// The set of that one slot; empty if it cannot be named.
     #[inline]
     pub const fn only(slot: usize) -> Self {
         Self(if slot < Self::CAPACITY { 1 << slot } else { 0 })
     }
 
+    /// The slots below `count`, as far as they can be named.
     #[inline]
     pub const fn first(count: usize) -> Self {
         Self(Self::only(count).0.wrapping_sub(1))
     }
 
+    /// The union.
     #[inline]
     pub const fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
+    /// The difference.
     #[inline]
     pub const fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)

@@ -19,7 +19,9 @@ pub struct FunctionHead {
 }
 
 impl FunctionHead {
+    /// Bytes from the start of the cell, header included, to [`entry`](Self::entry).
     pub const ENTRY_OFFSET: usize = WORD + offset_of!(Self, entry);
+    /// Bytes from the start of the cell to [`register_entry`](Self::register_entry).
     pub const REGISTER_ENTRY_OFFSET: usize = WORD + offset_of!(Self, register_entry);
 }
 
@@ -37,6 +39,7 @@ pub const MAX_STUB_DATA: usize = 6;
 #[derive(Debug, Default)]
 #[repr(C)]
 pub struct StubLink {
+    /// Machine code that all stubs with the same program share.
     pub code: Cell<Address>,
     /// In a stub, the next link. In a site, which closes the ring, the first.
     pub next: Cell<Address>,
@@ -46,8 +49,11 @@ pub struct StubLink {
 }
 
 impl StubLink {
+    /// Bytes from the link to [`code`](Self::code).
     pub const CODE_OFFSET: usize = offset_of!(Self, code);
+    /// Bytes from the link to [`next`](Self::next).
     pub const NEXT_OFFSET: usize = offset_of!(Self, next);
+    /// Bytes from the link to [`hits`](Self::hits).
     pub const HITS_OFFSET: usize = offset_of!(Self, hits);
 
     /// Where a stub's data word lies, from its link.

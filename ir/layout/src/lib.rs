@@ -3,6 +3,11 @@
 //!
 //! There is one layout on every target. A pointer field takes a whole eight-byte word, so any host can
 //! compile for any target.
+//!
+//! Start with [`Value`], and with [`Kinds`] for sets of them. A tier or a backend also needs the offsets in
+//! [`cell`], [`frame`], [`function`] and [`context`].
+
+#![warn(missing_docs)]
 
 pub mod cell;
 pub mod context;

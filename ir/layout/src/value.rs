@@ -24,11 +24,17 @@ use crate::{Address, Kinds, number};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u16)]
 pub enum Tag {
+    /// The payload is the integer's 32 bits.
     Int32 = 0xFFF9,
+    /// The payload is 0 or 1.
     Bool = 0xFFFA,
+    /// The payload is the index of an [`Immediate`].
     Immediate = 0xFFFB,
+    /// The payload is the address of a cell that is neither string nor object.
     Cell = 0xFFFD,
+    /// The payload is the address of a string.
     String = 0xFFFE,
+    /// The payload is the address of an object, which may be a closure.
     Object = 0xFFFF,
 }
 // ANCHOR_END: tags
@@ -63,6 +69,7 @@ impl Immediate {
         Self(index)
     }
 
+    /// Less than [`COUNT`](Self::COUNT). The hole's is 0.
     #[inline]
     pub const fn index(self) -> u8 {
         self.0
@@ -70,16 +77,33 @@ impl Immediate {
 }
 
 /// A guest value. `==` compares bits, which is not any language's equality.
+///
+/// A double is stored as it is. Anything else is a NaN with a [`Tag`] above a 48-bit payload.
+///
+/// ```
+/// use patas_layout::{Kinds, Value};
+///
+/// assert_eq!(Value::int32(7).bits(), 0xFFF9_0000_0000_0007);
+/// assert_eq!(Value::number(7.0), Value::int32(7));
+/// assert_eq!(Value::number(-0.0).kind(), Kinds::DOUBLE);
+/// assert_eq!(Value::int32(7).as_number(), Some(7.0));
+/// assert_eq!(Value::TRUE.as_number(), None);
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Value(u64);
 
 impl Value {
+    /// The 48 bits below the tag.
     pub const PAYLOAD_MASK: u64 = (1 << Tag::SHIFT) - 1;
 
+    /// The boolean with a payload of 0.
     pub const FALSE: Self = Self::bool(false);
+    /// The boolean with a payload of 1.
     pub const TRUE: Self = Self::bool(true);
+    /// [`Immediate::HOLE`], boxed.
     pub const HOLE: Self = Self::immediate(Immediate::HOLE);
+    /// The canonical NaN: quiet, positive and with no payload.
     pub const NAN: Self = Self(0x7FF8 << Tag::SHIFT);
 
     /// What a call returns instead of a result when an exception is pending. Never stored.
@@ -87,16 +111,19 @@ impl Value {
     /// What on-stack replacement returns to say "go on interpreting this frame". Never stored.
     pub const RESUME: Self = Self(u64::MAX - 1);
 
+    /// Checks nothing. Bits under a cell's tag must hold a live cell's address before the runtime sees them.
     #[inline]
     pub const fn from_bits(bits: u64) -> Self {
         Self(bits)
     }
 
+    /// The word as it lies in a register or a slot.
     #[inline]
     pub const fn bits(self) -> u64 {
         self.0
     }
 
+    /// Boxes under [`Tag::Int32`], zero-extended.
     #[inline]
     pub const fn int32(value: i32) -> Self {
         Self(Tag::Int32.bits() | value as u32 as u64)
@@ -122,11 +149,13 @@ impl Value {
         number::exact_int32(value).map_or_else(|| Self::any_double(value), Self::int32)
     }
 
+    /// Gives [`TRUE`](Self::TRUE) or [`FALSE`](Self::FALSE).
     #[inline]
     pub const fn bool(value: bool) -> Self {
         Self(Tag::Bool.bits() | value as u64)
     }
 
+    /// Boxes under [`Tag::Immediate`].
     #[inline]
     pub const fn immediate(which: Immediate) -> Self {
         Self(Tag::Immediate.bits() | which.0 as u64)
@@ -139,33 +168,39 @@ impl Value {
         Self(tag.bits() | address)
     }
 
+    /// Compares the top sixteen bits exactly, so `Tag::Cell` matches no string or object.
     #[inline]
     pub const fn has_tag(self, tag: Tag) -> bool {
         self.0 >> Tag::SHIFT == tag as u64
     }
 
     // ANCHOR: kind_tests
+    /// Needs only the upper half of the word.
     #[inline]
     pub const fn is_int32(self) -> bool {
         self.0 >> 32 == Tag::Int32.bits() >> 32
     }
 
+    /// Every double lies below the lowest tag.
     #[inline]
     pub const fn is_double(self) -> bool {
         self.0 < Tag::Int32.bits()
     }
 
+    /// An int32 or a double: their ranges are neighbours.
     #[inline]
     pub const fn is_number(self) -> bool {
         self.0 < Tag::Bool.bits()
     }
     // ANCHOR_END: kind_tests
 
+    /// Flat or not.
     #[inline]
     pub const fn is_string(self) -> bool {
         self.has_tag(Tag::String)
     }
 
+    /// Closures count; strings do not.
     #[inline]
     pub const fn is_object(self) -> bool {
         self.0 >= Tag::Object.bits()
@@ -177,11 +212,13 @@ impl Value {
         self.0 >= Tag::Cell.bits()
     }
 
+    /// `None` for a double, even a whole one.
     #[inline]
     pub const fn as_int32(self) -> Option<i32> {
         if self.is_int32() { Some(self.0 as i32) } else { None }
     }
 
+    /// `None` for an int32. [`as_number`](Self::as_number) takes both.
     #[inline]
     pub const fn as_double(self) -> Option<f64> {
         if self.is_double() { Some(f64::from_bits(self.0)) } else { None }
@@ -193,11 +230,13 @@ impl Value {
         if self.is_int32() { Some(self.0 as i32 as f64) } else { self.as_double() }
     }
 
+    /// `None` for anything but a boolean. For what counts as true, see [`Truthiness`](crate::Truthiness).
     #[inline]
     pub const fn as_bool(self) -> Option<bool> {
         if self.has_tag(Tag::Bool) { Some(self.0 & 1 != 0) } else { None }
     }
 
+    /// `None` for other tags. The hole is an immediate too.
     #[inline]
     pub const fn as_immediate(self) -> Option<Immediate> {
         if self.has_tag(Tag::Immediate) { Some(Immediate(self.0 as u8)) } else { None }

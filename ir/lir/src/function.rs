@@ -12,6 +12,7 @@ use crate::{Inst, Label, Register, RegisterSet, Width};
 /// Where an exit finds a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Location {
+    /// Virtual before allocation, and physical after it.
     Register(Register),
     /// The word at this distance in bytes from the frame pointer.
     Slot(i32),
@@ -24,6 +25,7 @@ pub enum Location {
 pub struct Guard {
     /// What the instruction calls it. No block has this label.
     pub label: Label,
+    /// What the bailout will report.
     pub reason: Reason,
     /// None in a stub, which goes on to its next link.
     pub exit: Option<Exit>,
@@ -35,19 +37,24 @@ pub struct Guard {
 /// A value, and the physical register that a convention puts it in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fixed {
+    /// Virtual before allocation.
     pub value: Register,
+    /// Always physical.
     pub register: Register,
 }
 
 /// An instruction, with all that register allocation must know of it.
 #[derive(Clone, Debug)]
 pub struct Instruction {
+    /// What it does.
     pub inst: Inst,
+    /// That of the MIR node that it was lowered from.
     pub origin: Origin,
     /// After splitting for a 32-bit target, the rest of the one boxed register that the instruction still reads.
     pub high_half: Option<Register>,
     /// What a call, a return or a stub's guard hands on.
     pub passes: Vec<Fixed>,
+    /// What a call gives, or what arrives at the function's entry.
     pub receives: Vec<Fixed>,
     /// What a call overwrites, besides what it receives.
     pub clobbers: RegisterSet,
@@ -58,6 +65,7 @@ pub struct Instruction {
 }
 
 impl Instruction {
+    /// One that has no guard, and passes, receives and clobbers nothing.
     pub fn new(inst: Inst, origin: Origin) -> Self {
         Self {
             inst,
@@ -71,6 +79,7 @@ impl Instruction {
         }
     }
 
+    /// Whether it clobbers any register, which is all that makes a call to the allocator.
     pub fn is_call(&self) -> bool {
         self.clobbers != RegisterSet::EMPTY
     }
@@ -99,8 +108,10 @@ impl Instruction {
     }
 }
 
+/// A straight run of instructions, which only guards leave early.
 #[derive(Clone, Debug, Default)]
 pub struct Block {
+    /// Written by each `Jump` that leads here. Empty after allocation.
     pub parameters: Vec<Register>,
     /// The last is a `Jump`, `Branch`, `Switch`, `Return` or `Trap`.
     pub instructions: Vec<Instruction>,
@@ -108,16 +119,35 @@ pub struct Block {
     pub successors: Vec<Label>,
     /// For the parameters of a `Jump`'s target.
     pub arguments: Vec<Register>,
+    /// Seldom run, so emitted out of line.
     pub cold: bool,
 }
 
+/// What a [`Function`] knows of one of its virtual registers.
 #[derive(Clone, Copy, Debug)]
 pub struct VirtualRegister {
+    /// Decides its class, and whether a 32-bit target splits it in two.
     pub width: Width,
     /// It is a copy that only exits read, and so it stays in the frame.
     pub parked: bool,
 }
 
+/// Optimised code between lowering and emission. Before register allocation it is in SSA form, with block
+/// parameters and no critical edges. After it, every register is physical.
+///
+/// ```
+/// use patas_lir::{Block, Function, Inst, Instruction, Width};
+///
+/// let mut function = Function::default();
+/// let to = function.new_register(Width::I32, false);
+/// let insts = [Inst::Move { width: Width::I32, to, from: 7.into() }, Inst::Trap {}];
+/// let instructions = insts.map(|inst| Instruction::new(inst, Default::default())).into();
+/// function.blocks.push(Block { instructions, ..Block::default() });
+///
+/// assert_eq!(function.verify(), Ok(()));
+/// let text = function.text(&|register| format!("r{}", register.number()));
+/// assert_eq!(text, "L0:\n    v0 = mov<i32> 7\n    trap\n");
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Function {
     /// The entry is first, each loop is together, and only an edge that closes a loop goes backward.
@@ -133,6 +163,7 @@ pub struct Function {
 }
 
 impl Function {
+    /// Makes a virtual register, to be written exactly once. See [`VirtualRegister::parked`].
     pub fn new_register(&mut self, width: Width, parked: bool) -> Register {
         self.registers.push(VirtualRegister { width, parked });
         Register::new_virtual(width.class(), self.registers.len() - 1)
@@ -158,6 +189,7 @@ impl Function {
         self.instructions().next().map_or(&[], |first| &first.receives)
     }
 
+    /// Those of all blocks, in the blocks' order.
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.blocks.values().flat_map(|block| &block.instructions)
     }

@@ -13,33 +13,43 @@ use patas_mir::{FloatOp, FloatUnary, IntOp, Type};
 use crate::text::{RegisterNames, Text, instruction};
 use crate::{Address, Label, Operand, Register, Test, Width};
 
+/// What [`Inst::Convert`] does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Conversion {
     /// From `I32` to `I64`.
     SignExtend,
+    /// From a signed `I32` to `F64`, exactly.
     Int32ToFloat,
+    /// From an unsigned `I32` to `F64`, exactly.
     Uint32ToFloat,
     /// Rounds toward zero. Gives any `I32` at all if the result does not fit.
     FloatToInt32,
+    /// From `F64` to `I64`, with every bit kept.
     FloatToBits,
+    /// From `I64` to `F64`, with every bit kept.
     BitsToFloat,
 }
 
 /// Thirty-two of a double's bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Half {
+    /// Bits 0 to 31.
     Low,
+    /// Bits 32 to 63, which have the sign and the exponent.
     High,
 }
 
 /// A piece of an instruction that can be renamed.
 pub enum Part<'a> {
+    /// The register that is written.
     Result(&'a mut Register),
     /// An input that must be in a register.
     Input(&'a mut Register),
     /// An input that may be anywhere.
     Operand(&'a mut Operand),
+    /// Memory that is written or only named. Its registers are read.
     Address(&'a mut Address),
+    /// A place that the instruction jumps to, calls or takes the address of.
     Label(&'a mut Label),
 }
 
@@ -85,7 +95,29 @@ macro_rules! instructions {
         )*}
 
         /// Something that instructions can be appended to.
+        ///
+        /// Implement [`emit`](Self::emit), and there is a method for each instruction. It takes its constants, its
+        /// result, its inputs and its label, in that order.
+        ///
+        /// ```
+        /// use patas_lir::{Class, Emit, Inst, IntOp, Register, Width};
+        ///
+        /// struct Listing(Vec<String>);
+        ///
+        /// impl Emit for Listing {
+        ///     fn emit(&mut self, inst: Inst) {
+        ///         self.0.push(inst.text(&|register| format!("r{}", register.number())));
+        ///     }
+        /// }
+        ///
+        /// let [sum, cell] = [0, 1].map(|number| Register::physical(Class::Int, number));
+        /// let mut code = Listing(Vec::new());
+        /// code.int(IntOp::Add, Width::I32, sum, sum, cell.at(8));
+        /// code.ret();
+        /// assert_eq!(code.0, ["r0 = int<add, i32> r0, [r1 + 8]", "ret"]);
+        /// ```
         pub trait Emit {
+            /// Appends one instruction. Every other method comes here.
             fn emit(&mut self, inst: Inst);
 
             $(
@@ -126,6 +158,7 @@ macro_rules! instructions {
                 )*}
             }
 
+            /// One line of a listing: `result = name<constants> inputs -> label`.
             pub fn text(&self, names: RegisterNames<'_>) -> String {
                 match self {$(
                     Self::$name { $($constant,)* $($result,)? $($input,)* $($label,)? } => instruction(
@@ -269,6 +302,7 @@ impl Inst {
         });
     }
 
+    /// Visits every label that it names, the cases of a switch first.
     pub fn labels(&mut self, mut visit: impl FnMut(&mut Label)) {
         self.parts(|part| {
             if let Part::Label(label) = part {
@@ -277,6 +311,7 @@ impl Inst {
         });
     }
 
+    /// Whether it reads or writes `register`, in an address too.
     pub fn mentions(&self, register: Register) -> bool {
         let mut found = false;
         self.clone().registers(|own| found |= *own == register);

@@ -4,6 +4,11 @@
 //! that tests something also branches on it. The same instructions serve two kinds of author. Optimised
 //! code is a [`Function`] on virtual [`Register`]s, which are then allocated. Baseline code and routines name
 //! the machine's own registers, and go straight to an assembler. Both write through [`Emit`].
+//!
+//! A backend matches on [`Inst`], and finds its conditions in [`Test`]. A register allocator or a pass over LIR
+//! starts from [`Function`] and [`Instruction`].
+
+#![warn(missing_docs)]
 
 mod function;
 mod inst;

@@ -20,15 +20,18 @@ pub enum Width {
     I8,
     /// Only for moves, stores and unsigned tests.
     I16,
+    /// An int32, a boolean or a shape.
     I32,
     /// A boxed value, among other things.
     I64,
     /// Whichever of `I32` and `I64` an address has on the target.
     Pointer,
+    /// A double, in a register of [`Class::Float`].
     F64,
 }
 
 impl Width {
+    /// The kind of register that holds such a value.
     pub const fn class(self) -> Class {
         if matches!(self, Self::F64) { Class::Float } else { Class::Int }
     }
@@ -48,14 +51,18 @@ impl From<Type> for Width {
 /// `base + (index << shift) + offset`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
+    /// Holds a pointer.
     pub base: Register,
+    /// Read at the width of a pointer.
     pub index: Option<Register>,
     /// At most 3.
     pub shift: u8,
+    /// In bytes.
     pub offset: i32,
 }
 
 impl Address {
+    /// An address with no index.
     pub const fn new(base: Register, offset: i32) -> Self {
         Self { base, index: None, shift: 0, offset }
     }
@@ -66,6 +73,7 @@ impl Address {
         Self { index: Some(index), shift: stride.trailing_zeros() as u8, ..self }
     }
 
+    /// The address that many bytes further up.
     pub const fn plus(self, bytes: usize) -> Self {
         Self { offset: self.offset + bytes as i32, ..self }
     }
@@ -74,9 +82,11 @@ impl Address {
 /// Something to read. Any form is allowed: the assembler loads those that the machine cannot encode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
+    /// Virtual or physical, of the class of the instruction's width.
     Register(Register),
     /// As many of these bits as the instruction's width takes, be they an integer's or a double's.
     Immediate(i64),
+    /// Loaded at the instruction's width.
     Memory(Address),
 }
 

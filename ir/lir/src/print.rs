@@ -25,6 +25,7 @@ fn list(open: &str, items: impl IntoIterator<Item = String>, close: &'static str
 }
 
 impl Function {
+    /// The whole listing. Virtual registers are numbered afresh, in the order of their definitions.
     pub fn text(&self, names: RegisterNames<'_>) -> String {
         let mut numbers = vec![0; self.registers.len()];
         let definitions =
@@ -88,6 +89,8 @@ impl Printer<'_> {
         let values = guard.values.iter().map(|&(location, ty)| match location {
             Location::Register(register) => format!("{ty} {}", self.register(register)),
             Location::Slot(offset) => format!("{ty} [{offset}]"),
+            // A word of a removed cell, such as its shape, need not be a value at all.
+            Location::Constant(bits) if ty.kinds().is_empty() => format!("{ty} {bits:#x}"),
             Location::Constant(bits) => format!("{:?}", ty.box_bits(bits)),
         });
         list(&format!(" exit<{}>(", snake_case(&guard.reason)), values, ")")
@@ -119,5 +122,22 @@ impl Printer<'_> {
         } else {
             register
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use patas_mir::{Reason, Type};
+
+    use super::*;
+
+    #[test]
+    fn an_exit_shows_each_constant_as_its_type() {
+        let constants = [(0x5AA0_0001, Type::Shape), (0x1000, Type::Pointer), (7, Type::Int32)];
+        let values = constants.map(|(bits, ty)| (Location::Constant(bits), ty)).into();
+        let guard = Guard { label: Label::from_u32(1), reason: Reason::Kind, exit: None, values };
+        let printer = Printer { names: &|_| String::new(), numbers: Vec::new() };
+        let text = printer.guard(&guard).pretty(WIDTH).to_string();
+        assert_eq!(text, " exit<kind>(shape 0x5aa00001, pointer 0x1000, 7)");
     }
 }

@@ -6,9 +6,12 @@ use patas_layout::WORD;
 
 use crate::Address;
 
+/// A bank of registers. Each is numbered and allocated apart from the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Class {
+    /// For integers, addresses and boxed values.
     Int,
+    /// For doubles.
     Float,
 }
 
@@ -27,14 +30,18 @@ impl Register {
         Self((number as u32) << 1 | class as u32)
     }
 
+    /// `number` indexes [`Function::registers`](crate::Function::registers). To make a fresh one, use
+    /// [`Function::new_register`](crate::Function::new_register).
     pub const fn new_virtual(class: Class, number: usize) -> Self {
         Self(Self::PHYSICAL_COUNT + ((number as u32) << 1 | class as u32))
     }
 
+    /// The bank that it is in, or will be allocated from.
     pub const fn class(self) -> Class {
         if self.0 & 1 == 0 { Class::Int } else { Class::Float }
     }
 
+    /// If not, it is one of the machine's.
     pub const fn is_virtual(self) -> bool {
         self.0 >= Self::PHYSICAL_COUNT
     }
@@ -55,8 +62,10 @@ impl Register {
 pub struct RegisterSet(u64);
 
 impl RegisterSet {
+    /// No register of either class.
     pub const EMPTY: Self = Self(0);
 
+    /// They must all be physical.
     pub const fn of(mut registers: &[Register]) -> Self {
         let mut bits = 0;
         while let [first, rest @ ..] = registers {
@@ -66,16 +75,19 @@ impl RegisterSet {
         Self(bits)
     }
 
+    /// False for every virtual register.
     pub const fn contains(self, register: Register) -> bool {
         !register.is_virtual() && self.0 >> register.0 & 1 != 0
     }
 
+    /// By rising number, with the two classes mixed.
     pub fn iter(self) -> impl Iterator<Item = Register> {
         let nonzero = |bits: u64| Some(bits).filter(|&bits| bits != 0);
         std::iter::successors(nonzero(self.0), move |bits| nonzero(bits & (bits - 1)))
             .map(|bits| Register(bits.trailing_zeros()))
     }
 
+    /// Those of one class, by rising number.
     pub fn of_class(self, class: Class) -> impl Iterator<Item = Register> {
         self.iter().filter(move |register| register.class() == class)
     }
@@ -114,6 +126,7 @@ impl SavedRegisters {
         register.0 as usize * WORD
     }
 
+    /// The bits that a physical register held.
     pub const fn get(&self, register: Register) -> u64 {
         self.0[register.0 as usize]
     }

@@ -12,10 +12,13 @@ use cranelift_entity::SecondaryMap;
 
 use crate::{Block, Class, Conversion, Function, Inst, Instruction, Label, Operand, Part, Register, Width};
 
+/// The first fault that [`Function::verify`] found.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("bad LIR in {block}: {problem}")]
 pub struct VerifyError {
+    /// The block that has the fault.
     pub block: Label,
+    /// What is wrong there, in words.
     pub problem: String,
 }
 
@@ -26,6 +29,8 @@ fn require(holds: bool, problem: impl FnOnce() -> String) -> Checked {
 }
 
 impl Function {
+    /// Checks a function before allocation: its edges and labels, that each virtual register is written once,
+    /// and that each is of the right class. It does not check that definitions dominate their uses.
     pub fn verify(&self) -> Result<(), VerifyError> {
         let mut predecessors: SecondaryMap<Label, u32> = SecondaryMap::new();
         self.blocks.values().flat_map(|block| &block.successors).for_each(|&label| predecessors[label] += 1);

@@ -17,12 +17,14 @@ struct Facts {
     subtree: (u32, u32),
 }
 
+/// Block order, predecessors and dominators. A snapshot: make a new one after changing any edge.
 pub struct Cfg {
     order: Vec<Block>,
     facts: SecondaryMap<Block, Facts>,
 }
 
 impl Cfg {
+    /// The dominators are right only if the graph is reducible, as one that verifies is.
     pub fn new(graph: &Graph) -> Self {
         let mut this = Self { order: reverse_postorder(graph), facts: SecondaryMap::new() };
         for (rank, &block) in this.order.iter().enumerate() {
@@ -40,6 +42,7 @@ impl Cfg {
         &self.order
     }
 
+    /// Whether any path leads there from the entry.
     pub fn is_reachable(&self, block: Block) -> bool {
         self.facts[block].rank.is_some()
     }
@@ -54,6 +57,7 @@ impl Cfg {
         self.facts[to].rank <= self.facts[from].rank
     }
 
+    /// `None` for the entry, and for a block that cannot be reached.
     pub fn immediate_dominator(&self, block: Block) -> Option<Block> {
         self.facts[block].dominator.expand()
     }

@@ -18,11 +18,15 @@ use crate::{Barrier, Block, Cfg, Exits, Graph, Heap, Node, Op, dominator_preorde
 /// What a node means to the collector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
+    /// No collection can happen in it.
     Quiet,
+    /// Cells may move or grow old in it, so it ends an epoch.
     MayCollect,
     /// An allocation that lies this many words into the room of a `reserve`.
     Takes {
+        /// The node that made the room.
         reserve: Node,
+        /// In words.
         offset: usize,
     },
 }

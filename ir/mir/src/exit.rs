@@ -17,8 +17,10 @@ impl InlineId {
     pub const OUTERMOST: Self = Self(0);
 }
 
+/// One function's place in the tree of inlined calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct InlineFrame {
+    /// Whose bytecode the frame's origins point into.
     pub function: FunctionId,
     /// The call that was inlined.
     pub caller: Option<Origin>,
@@ -27,11 +29,15 @@ pub struct InlineFrame {
 /// The instruction that a node was made for. It stays the same when the node moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Origin {
+    /// The function that has the instruction, and the inlined calls that led to it.
     pub frame: InlineId,
+    /// In that function's bytecode.
     pub pc: Pc,
+    /// In that function's source.
     pub position: Position,
 }
 
+/// Names a [`ResumePoint`] in its graph.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ResumeId(u32);
 entity_impl!(ResumeId, "resume");
@@ -48,8 +54,11 @@ pub enum Resume {
 /// The state of one interpreter frame. Nodes may share one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ResumePoint {
+    /// Whose frame it is.
     pub function: FunctionId,
+    /// The instruction where the interpreter takes over.
     pub pc: Pc,
+    /// Whether that instruction is still to run, or is in the middle of its call.
     pub mode: Resume,
     /// The live registers. A value of any type that can be boxed will do; a bailout boxes it.
     pub values: Vec<(Register, Node)>,
@@ -71,23 +80,36 @@ pub enum Speculator {
 /// What happens when a node fails.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Exit {
+    /// The innermost of the frames to rebuild.
     pub resume: ResumeId,
+    /// Who is blamed, so that the next compile does not repeat the guess.
     pub by: Speculator,
 }
 
 /// What went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Reason {
+    /// A value failed to unbox, or had none of the expected kinds.
     Kind,
+    /// An object's shape was not the guarded one.
     Shape,
+    /// Elements or a string were stored in another form.
     CellKind,
+    /// A call went to another function than the one seen.
     Callee,
+    /// A value was not the very one seen before.
     Identity,
+    /// An index was negative, or not below the length.
     Bounds,
+    /// A missing element or an unset variable was read.
     Hole,
+    /// A whole result did not fit in an int32.
     Overflow,
+    /// The result was −0, which no int32 stands for.
     NegativeZero,
+    /// The result was a fraction, NaN or an infinity.
     Inexact,
+    /// Control came to code that had no feedback, and so was not compiled.
     Unreached,
     /// Not a failed speculation: a call threw, or the code has an instruction that throws.
     Thrown,
@@ -98,6 +120,7 @@ pub enum Reason {
 }
 
 impl Reason {
+    /// In the order of declaration, so that `reason as usize` indexes it.
     pub const ALL: [Self; 14] = [
         Self::Kind,
         Self::Shape,
@@ -145,7 +168,9 @@ impl fmt::Display for Reason {
 /// Why one exit was taken, and who is responsible for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cause {
+    /// Which check failed.
     pub reason: Reason,
+    /// Who put the check there.
     pub by: Speculator,
 }
 

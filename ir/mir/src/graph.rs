@@ -21,16 +21,21 @@ use crate::{
 pub struct Node(u32);
 entity_impl!(Node, "v");
 
+/// Names a basic block in its graph.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Block(u32);
 entity_impl!(Block, "block");
 
+/// What the graph holds for a [`Node`].
 #[derive(Clone, Debug, Hash)]
 pub struct NodeData {
+    /// Change it with [`Graph::rewrite`], which keeps `ty` and `exit` in step.
     pub op: Op,
     /// The type of the result, if there is one.
     pub ty: Option<Type>,
+    /// As the op's [`signature`](Op::signature) asks. Each must dominate this node.
     pub operands: SmallVec<[Node; 4]>,
+    /// The bytecode instruction that it was made for.
     pub origin: Origin,
     /// Present if and only if the op can exit, except in a stub, which has no resume points.
     pub exit: Option<Exit>,
@@ -45,7 +50,9 @@ pub struct NodeData {
 /// A jump to a block, with a value for each of its parameters.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Edge {
+    /// Never the entry block.
     pub target: Block,
+    /// In the order of the target's parameters, and of their types.
     pub arguments: Vec<Node>,
 }
 
@@ -55,8 +62,10 @@ impl From<Block> for Edge {
     }
 }
 
+/// How a block ends.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Terminator {
+    /// Always takes the edge.
     Jump(Edge),
     /// Takes the first edge if the `Bool` is true, and the second if not.
     Branch(Node, [Edge; 2]),
@@ -64,11 +73,13 @@ pub enum Terminator {
     Switch(Node, Vec<Edge>),
     /// Returns a boxed value.
     Return(Node),
+    /// Control never gets here, as after a `Bail`. A new block ends so.
     #[default]
     Unreachable,
 }
 
 impl Terminator {
+    /// The ways out, in order. Two may have the same target.
     pub fn edges(&self) -> &[Edge] {
         match self {
             Self::Jump(edge) => std::slice::from_ref(edge),
@@ -78,6 +89,7 @@ impl Terminator {
         }
     }
 
+    /// For retargeting, or for changing arguments. A new target makes any [`Cfg`](crate::Cfg) stale.
     pub fn edges_mut(&mut self) -> &mut [Edge] {
         match self {
             Self::Jump(edge) => std::slice::from_mut(edge),
@@ -109,10 +121,14 @@ impl Terminator {
     }
 }
 
+/// What the graph holds for a [`Block`].
 #[derive(Clone, Debug, Default, Hash)]
 pub struct BlockData {
+    /// The values that incoming edges supply. They stand in for phi nodes.
     pub parameters: Vec<Node>,
+    /// In the order in which they run.
     pub nodes: Vec<Node>,
+    /// Runs after the last node.
     pub terminator: Terminator,
     /// Seldom run, so best placed out of line.
     pub cold: bool,
@@ -135,11 +151,17 @@ pub enum Convention {
     Standalone,
 }
 
+/// The code of one function or stub, in SSA form. Nothing is ever removed from its arenas: a node is in the
+/// graph while a reachable block lists it. Add to it with a [`Builder`](crate::Builder).
 #[derive(Clone, Debug)]
 pub struct Graph {
+    /// What the entry block's parameters mean.
     pub convention: Convention,
+    /// Dead ones too. To visit the live ones, go through the blocks of [`Cfg::order`](crate::Cfg::order).
     pub nodes: PrimaryMap<Node, NodeData>,
+    /// Unreachable ones too, in no useful order.
     pub blocks: PrimaryMap<Block, BlockData>,
+    /// What the nodes' exits name.
     pub resume_points: PrimaryMap<ResumeId, ResumePoint>,
     /// Empty in a stub.
     pub frames: PrimaryMap<InlineId, InlineFrame>,
@@ -189,10 +211,12 @@ impl Graph {
         }
     }
 
+    /// An empty block that nothing leads to yet, and that ends in `Unreachable`.
     pub fn new_block(&mut self) -> Block {
         self.blocks.push(BlockData::default())
     }
 
+    /// Adds a last parameter. The caller must give each incoming edge an argument for it.
     pub fn add_parameter(&mut self, block: Block, ty: Type, origin: Origin) -> Node {
         let parameter = self.new_node(Op::Parameter(ty), &[], origin, None);
         self.blocks[block].parameters.push(parameter);
@@ -222,16 +246,20 @@ impl Graph {
         data.exit = data.exit.filter(|_| op.can_exit());
     }
 
+    /// What the node does.
     #[inline]
     pub fn op(&self, node: Node) -> Op {
         self.nodes[node].op
     }
 
+    /// Its inputs, without the values that its exit captures.
     #[inline]
     pub fn operands(&self, node: Node) -> &[Node] {
         &self.nodes[node].operands
     }
 
+    /// How its result is represented.
+    ///
     /// # Panics
     /// If the node gives no value.
     #[inline]
@@ -239,11 +267,13 @@ impl Graph {
         self.nodes[node].ty.expect("the node gives a value")
     }
 
+    /// `None` unless the node itself is a `Const`. It does not look through guards.
     #[inline]
     pub fn constant(&self, node: Node) -> Option<Constant> {
         if let Op::Const(constant) = self.op(node) { Some(constant) } else { None }
     }
 
+    /// `None` unless the node itself is an unboxed int32 constant.
     pub fn int32_constant(&self, node: Node) -> Option<i32> {
         if let Op::Const(Constant::Int32(int)) = self.op(node) { Some(int) } else { None }
     }
@@ -315,7 +345,7 @@ impl Graph {
     }
 
     /// The values of a resume point and of its parents.
-    pub fn chain_values(&self, innermost: ResumeId) -> impl Iterator<Item = Node> + '_ {
+    pub(crate) fn chain_values(&self, innermost: ResumeId) -> impl Iterator<Item = Node> + '_ {
         self.resume_chain(innermost).flat_map(|point| point.values.iter().map(|&(_, value)| value))
     }
 

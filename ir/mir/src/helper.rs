@@ -23,9 +23,13 @@ pub enum HelperKind {
 /// 32 bits, `Boxed` is a `u64`, and addresses have the target's width. Its name identifies it.
 #[derive(Debug)]
 pub struct Helper {
+    /// Must be unique, since helpers are compared by it.
     pub name: &'static str,
+    /// Those after the context.
     pub parameters: &'static [Type],
+    /// `None` if it returns nothing.
     pub result: Option<Type>,
+    /// Passes trust these, so they must cover all that the function may do.
     pub effects: Effects,
     /// Where the function is on this host.
     pub address: fn() -> Address,
@@ -44,6 +48,7 @@ impl Helper {
         if self.is_made_up() { made_up::helper_address(self.name) } else { (self.address)() }
     }
 
+    /// Follows from its effects.
     pub fn kind(&self) -> HelperKind {
         match self.effects {
             Effects { exits: Exits::Afterwards, .. } => HelperKind::Throwing,

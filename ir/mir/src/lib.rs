@@ -10,6 +10,12 @@
 //! fail carries a [`ResumePoint`], from which the interpreter's frames are rebuilt.
 //!
 //! A [`Module`] prints as text with `Display`, and [`Module::parse`] reads that text.
+//!
+//! To make MIR, start with [`Module::standalone`] and the [`Builder`]. To change it, read [`Graph`] and
+//! [`Effects`], with [`Cfg`] and [`Loops`] for its control flow. A language declares its own [`Field`]s and
+//! [`Helper`]s.
+
+#![warn(missing_docs)]
 
 mod builder;
 mod cfg;

@@ -5,18 +5,23 @@ use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
 use crate::{Block, Cfg};
 
+/// Indexes [`Loops::all`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct LoopId(u32);
 entity_impl!(LoopId, "loop");
 
+/// A natural loop: a header, and the blocks that can get back to it without leaving.
 #[derive(Clone, Debug)]
 pub struct Loop {
+    /// The only way in, and the target of every back edge.
     pub header: Block,
+    /// The nearest loop around this one.
     pub parent: Option<LoopId>,
     /// All its blocks, those of inner loops too, in reverse postorder.
     pub blocks: Vec<Block>,
 }
 
+/// The loops of a graph, and how they nest. A snapshot, like the [`Cfg`] that it is made from.
 pub struct Loops {
     /// Inner loops come before the loops around them.
     pub all: PrimaryMap<LoopId, Loop>,
@@ -24,6 +29,7 @@ pub struct Loops {
 }
 
 impl Loops {
+    /// Finds one loop for each block that a back edge leads to.
     pub fn new(cfg: &Cfg) -> Self {
         let mut this = Self { all: PrimaryMap::new(), innermost: SecondaryMap::new() };
         for &header in cfg.order().iter().rev() {
@@ -66,6 +72,7 @@ impl Loops {
         }
     }
 
+    /// `None` for a block that is in no loop. A header is in its own loop.
     pub fn innermost(&self, block: Block) -> Option<LoopId> {
         self.innermost[block].expand()
     }
@@ -75,6 +82,7 @@ impl Loops {
         std::iter::successors(self.innermost(block), |&id| self.all[id].parent)
     }
 
+    /// The blocks of inner loops count too.
     pub fn contains(&self, id: LoopId, block: Block) -> bool {
         self.around(block).any(|around| around == id)
     }

@@ -112,6 +112,7 @@ impl Symbols {
         this
     }
 
+    /// Has listings name the helper, wherever its made-up address appears.
     pub fn add_helper(&mut self, helper: &Helper) {
         self.helpers.insert(helper_address(helper.name), helper.name);
     }
@@ -135,7 +136,9 @@ impl Symbols {
             match number.and_then(|bits| self.name(if is_negative { bits.wrapping_neg() } else { bits })) {
                 Some(name) => {
                     text.truncate(text.len() - usize::from(is_negative));
-                    text.extend(["<", &name.replace(char::is_control, " "), ">", rest]);
+                    let is_bracketed = text.ends_with('<') && rest.starts_with('>');
+                    let (open, close) = if is_bracketed { ("", "") } else { ("<", ">") };
+                    text.extend([open, &name.replace(char::is_control, " "), close, rest]);
                 }
                 None => text.extend(["0x", piece]),
             }
@@ -164,5 +167,18 @@ impl Symbols {
             Some(if tag == bits { name.clone() } else { format!("{:#x} | {name}", bits - tag) })
         };
         self.helpers.get(&whole(bits, HELPERS)).map(ToString::to_string).or_else(cell).or_else(shape)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_has_one_pair_of_brackets() {
+        let mut symbols = Symbols::default();
+        let entry = symbols.stand_in(1, Type::Cell, "code of f") + 8;
+        let listing = symbols.name_in(&format!("call_entry<{entry:#x}>; mov {entry:#x}"));
+        assert_eq!(listing, "call_entry<code of f + 8>; mov <code of f + 8>");
     }
 }

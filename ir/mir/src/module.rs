@@ -8,10 +8,12 @@ use patas_layout::{Immediate, Integers, Value};
 
 use crate::Graph;
 
+/// Indexes [`Module::functions`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FunctionId(u32);
 entity_impl!(FunctionId, "fn");
 
+/// Indexes [`Module::externals`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ExternalId(u32);
 entity_impl!(ExternalId, "#");
@@ -28,9 +30,11 @@ pub struct External {
 /// A function that the code is, calls or may inline.
 #[derive(Clone, Debug)]
 pub struct FunctionInfo {
+    /// For listings and remarks. It need not be unique.
     pub name: Arc<str>,
     /// Its cell, where its entry pointers are.
     pub cell: ExternalId,
+    /// Declared parameters only: not the receiver or the extra value.
     pub parameter_count: u16,
     /// Whether it can tell how many arguments it was given. If so, it has no register entry.
     pub reads_actual_arguments: bool,
@@ -40,11 +44,15 @@ pub struct FunctionInfo {
     pub source: Option<Arc<dyn Quotable>>,
 }
 
+/// One compile's whole input, and what a pass works on. It can go to another thread. `Display` prints it as
+/// text, which [`parse`](Self::parse) reads.
 #[derive(Clone, Debug)]
 pub struct Module {
     /// The graph that is being compiled.
     pub graph: Graph,
+    /// The graph's own function, and all that it names.
     pub functions: PrimaryMap<FunctionId, FunctionInfo>,
+    /// What [`Constant::External`](crate::Constant::External) names.
     pub externals: PrimaryMap<ExternalId, External>,
     /// What stands in for the arguments that a caller leaves out.
     pub padding: Value,
@@ -53,7 +61,7 @@ pub struct Module {
 }
 
 impl Module {
-    pub const DEFAULT_PADDING: Value = Value::immediate(Immediate::new(1));
+    pub(crate) const DEFAULT_PADDING: Value = Value::immediate(Immediate::new(1));
 
     /// A module with empty tables.
     pub fn new(graph: Graph) -> Self {

@@ -1,10 +1,10 @@
 //! The table of ops. Each row reads `Name(payload) "text" [operands] -> result, effects;`.
+//! An operand or a result is one name, or else `{expression => "how its synopsis puts it"}`.
 //!
 //! Inline-cache stubs are straight lines of these same ops.
 
 use patas_layout::cell::CellKind;
 use patas_layout::{Kinds, Synopsis, Truthiness};
-use smallvec::smallvec;
 
 use crate::Gives::{Checked, Nothing};
 use crate::Takes::{AnyCell, Anything};
@@ -15,11 +15,40 @@ use crate::{
     Gives, Heap, Helper, IntOp, KindTest, Reason, Signature, Takes, Type,
 };
 
+/// An operand or a result of a row, for Rust.
+macro_rules! meant {
+    ({$value:expr => $words:literal}) => {
+        $value
+    };
+    ($name:ident) => {
+        $name
+    };
+}
+
+/// An operand or a result of a row, for a reader. Types are spelt as in MIR text.
+#[rustfmt::skip]
+macro_rules! shown {
+    ({$value:expr => $words:literal}) => { $words };
+    (Bool) => { "bool" };
+    (Boxed) => { "boxed" };
+    (Cell) => { "cell" };
+    (Float64) => { "float64" };
+    (Int32) => { "int32" };
+    (Object) => { "object" };
+    (Pointer) => { "pointer" };
+    (Shape) => { "shape" };
+    (AnyCell) => { "any cell" };
+    (Anything) => { "any" };
+    (Checked) => { "its first operand" };
+    (Nothing) => { "nothing" };
+    (ty) => { "ty" };
+}
+
 macro_rules! ops {
     ($(
         $(#[doc = $doc:literal])+
         $name:ident $(($($field:ident: $type:ty),*))? $text:literal
-            [$($operand:expr),* $(; $rest:expr)?] -> $gives:expr, $effects:expr;
+            [$($first:tt $(, $operand:tt)* $(; $rest:tt)?)?] $(+ $listed:tt)? -> $gives:tt, $effects:expr;
     )*) => {
         /// What a node does.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +64,10 @@ macro_rules! ops {
                 name: $text,
                 form: concat!(
                     $("<", stringify!($($field),*), "> ",)?
-                    stringify!([$($operand),* $(; $rest)?]), " -> ", stringify!($gives),
+                    "(",
+                    $(shown!($first), $(", ", shown!($operand),)* $(", ", shown!($rest), "...",)?)?
+                    $(shown!($listed),)?
+                    ") -> ", shown!($gives),
                 ),
                 meaning: concat!($($doc),+),
             }),*];
@@ -47,19 +79,24 @@ macro_rules! ops {
                 }
             }
 
-            fn declared_signature(self) -> Signature {
+            /// The operands that it takes.
+            pub fn signature(self) -> Signature {
                 match self {
                     $(Self::$name $(($($field),*))? => Signature {
-                        operands: smallvec![$(Takes::from($operand)),*],
-                        rest: None $(.or(Some(Takes::from($rest))))?,
+                        operands: std::iter::empty()
+                            $(.chain([Takes::from(meant!($first)) $(, Takes::from(meant!($operand)))*]))?
+                            $(.chain(meant!($listed).iter().copied().map(Takes::from)))?
+                            .collect(),
+                        rest: None $($(.or(Some(Takes::from(meant!($rest)))))?)?,
                     },)*
                 }
             }
 
+            /// The type of its result, or how that follows from its operands.
             #[inline]
             pub fn gives(self) -> Gives {
                 match self {
-                    $(Self::$name $(($($field),*))? => Gives::from($gives),)*
+                    $(Self::$name $(($($field),*))? => Gives::from(meant!($gives)),)*
                 }
             }
 
@@ -95,7 +132,7 @@ ops! {
     /// A parameter of a block. It is in the block's parameters, and not among its nodes.
     Parameter(ty: Type) "parameter" [] -> ty, PINNED;
     /// Gives a constant.
-    Const(constant: Constant) "const" [] -> constant.ty(), PURE;
+    Const(constant: Constant) "const" [] -> {constant.ty() => "the constant's type"}, PURE;
     /// Only in a stub: a word of its data. Warp turns it into a constant.
     StubData(ty: Type, index: u8) "stub_data" [] -> ty, PURE;
     /// Only first in the entry block: a new tagged elements cell with the call's actual arguments.
@@ -139,7 +176,7 @@ ops! {
     /// Compares two doubles.
     CompareFloat(condition: Condition) "compare_float" [Float64, Float64] -> Bool, PURE;
     /// Whether two values, which are not `Float64`s, have the same bits.
-    Same "same" [Anything, Takes::Like(0)] -> Bool, PURE;
+    Same "same" [Anything, {Takes::Like(0) => "the same type"}] -> Bool, PURE;
     /// Whether the value has one of these kinds.
     HasKind(kinds: Kinds) "has_kind" [Boxed] -> Bool, PURE;
     /// Whether the cell's kind passes the test.
@@ -149,7 +186,7 @@ ops! {
     /// Negates.
     Not "not" [Bool] -> Bool, PURE;
     /// Gives the second operand if the first is true, and the third if not.
-    Select "select" [Bool, Anything, Takes::Like(1)] -> Gives::Like(1), PURE;
+    Select "select" [Bool, Anything, {Takes::Like(1) => "the same type"}] -> {Gives::Like(1) => "that type"}, PURE;
 
     /// Exits unless the value has one of these kinds.
     GuardKinds(kinds: Kinds) "guard_kinds" [Boxed] -> Checked, GUARD;
@@ -158,7 +195,7 @@ ops! {
     /// Exits unless the cell's kind passes the test.
     GuardCellKind(test: KindTest) "guard_cell_kind" [AnyCell] -> Checked, GUARD.reading(Heap::CELL_KIND);
     /// Exits unless the operands are the `Same`.
-    GuardSame(reason: Reason) "guard_same" [Anything, Takes::Like(0)] -> Checked, GUARD;
+    GuardSame(reason: Reason) "guard_same" [Anything, {Takes::Like(0) => "the same type"}] -> Checked, GUARD;
     /// Exits unless the index is at least zero and less than the length, which is never negative.
     GuardBounds "guard_bounds" [Int32, Int32] -> Checked, GUARD;
     /// Gives its first operand, and exits unless the second is true.
@@ -174,13 +211,13 @@ ops! {
     Checkpoint "checkpoint" [] -> Nothing, CONVERTS.pin();
 
     /// Reads a field of a cell.
-    Load(field: &'static Field) "load" [AnyCell] -> field.storage.ty(), PURE.reading(field.heap);
+    Load(field: &'static Field) "load" [AnyCell] -> {field.storage.ty() => "the field's type"}, PURE.reading(field.heap);
     /// Writes a field of a cell, and tells the collector if `barrier` asks for that.
-    Store(field: &'static Field, barrier: Barrier) "store" [AnyCell, field.storage.ty()] -> Nothing, PURE.writing(field.heap);
+    Store(field: &'static Field, barrier: Barrier) "store" [AnyCell, {field.storage.ty() => "the field's type"}] -> Nothing, PURE.writing(field.heap);
     /// Reads an entry of an array. The index is in bounds, and so not negative.
-    LoadAt(field: &'static Field) "load_at" [AnyCell, Int32] -> field.storage.ty(), PURE.reading(field.heap);
+    LoadAt(field: &'static Field) "load_at" [AnyCell, Int32] -> {field.storage.ty() => "the field's type"}, PURE.reading(field.heap);
     /// Writes an entry of an array, whose index is in bounds.
-    StoreAt(field: &'static Field, barrier: Barrier) "store_at" [AnyCell, Int32, field.storage.ty()] -> Nothing, PURE.writing(field.heap);
+    StoreAt(field: &'static Field, barrier: Barrier) "store_at" [AnyCell, Int32, {field.storage.ty() => "the field's type"}] -> Nothing, PURE.writing(field.heap);
     /// Makes a young cell with one word for each operand. The first, a `Shape` or an `Int32`, is the tag
     /// of its header. The others are boxed values, doubles, addresses or counts.
     Allocate(kind: CellKind, ty: Type) "allocate" [Anything, Anything; Anything] -> ty, Effects::ALLOCATES;
@@ -190,7 +227,7 @@ ops! {
     /// The identity of a cell that is made only if an exit needs it. See [`Recipe`](crate::Recipe).
     Virtual(kind: CellKind, ty: Type) "virtual" [] -> ty, PINNED;
     /// A `Virtual`, and then its words as `Allocate` takes them. Exits capture this in place of the cell.
-    Describe "describe" [AnyCell, Anything, Anything; Anything] -> Gives::Like(0), PINNED;
+    Describe "describe" [AnyCell, Anything, Anything; Anything] -> {Gives::Like(0) => "the cell's type"}, PINNED;
 
     /// Calls any value with a receiver, an extra value and arguments.
     Call "call" [Boxed, Boxed, Boxed; Boxed] -> Boxed, ANYTHING;
@@ -201,20 +238,12 @@ ops! {
     CallSpread(helper: &'static Helper, known: Option<(FunctionId, Frequency)>) "call_spread" [Boxed, Boxed, Boxed, Cell] -> Boxed, ANYTHING;
     /// Runs the chain of stubs of the site whose link is the first operand.
     CallSite "call_site" [Pointer; Boxed] -> Boxed, ANYTHING;
-    /// Calls a Rust function, and takes its parameters.
-    CallHelper(helper: &'static Helper) "call_helper" [] -> helper.result.map_or(Nothing, Gives::from), helper.effects;
+    /// Calls a Rust function.
+    CallHelper(helper: &'static Helper) "call_helper" [] + {helper.parameters => "the helper's parameters"}
+        -> {helper.result.map_or(Nothing, Gives::from) => "the helper's result"}, helper.effects;
 }
 
 impl Op {
-    pub fn signature(self) -> Signature {
-        match self {
-            Self::CallHelper(helper) => {
-                Signature { operands: helper.parameters.iter().map(|&ty| ty.into()).collect(), rest: None }
-            }
-            _ => self.declared_signature(),
-        }
-    }
-
     /// Whether a node with this op needs a resume point.
     pub fn can_exit(self) -> bool {
         self.effects().exits != Exits::Never
@@ -239,5 +268,18 @@ impl Op {
 impl std::fmt::Display for Op {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&Names::unchanged().op(*self))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Op;
+
+    #[test]
+    fn synopses_are_in_words() {
+        let form = |name| Op::SYNOPSES.iter().find(|row| row.name == name).map(|row| row.form);
+        assert_eq!(form("call_site"), Some("(pointer, boxed...) -> boxed"));
+        assert_eq!(form("load"), Some("<field> (any cell) -> the field's type"));
+        assert_eq!(form("call_helper"), Some("<helper> (the helper's parameters) -> the helper's result"));
     }
 }

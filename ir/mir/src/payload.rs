@@ -9,16 +9,27 @@ use patas_layout::cell::{CellKind, ElementsForm};
 /// for a division by zero. Shifts use the low five bits of the count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray)]
 pub enum IntOp {
+    /// `left + right`
     Add,
+    /// `left - right`
     Sub,
+    /// `left * right`
     Mul,
+    /// Signed, and rounded toward zero.
     Div,
+    /// Signed, with the sign of the dividend.
     Rem,
+    /// `left & right`
     And,
+    /// `left | right`
     Or,
+    /// `left ^ right`
     Xor,
+    /// `left << right`
     ShiftLeft,
+    /// Shifts copies of the sign bit in.
     ShiftRight,
+    /// Shifts zeros in. A result of 2³¹ or more counts as an overflow.
     ShiftRightUnsigned,
 }
 
@@ -26,7 +37,9 @@ bitflags::bitflags! {
     /// The ways in which an int32 result may differ from the same operation on doubles. Each exits.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub struct Checks: u8 {
+        /// The result is outside the range of an int32.
         const OVERFLOW = 1 << 0;
+        /// The result is −0.
         const NEGATIVE_ZERO = 1 << 1;
         /// The result is not a whole number: a fraction, NaN or an infinity.
         const INEXACT = 1 << 2;
@@ -71,11 +84,13 @@ impl IntOp {
         self.all_checks() & Checks::OVERFLOW
     }
 
+    /// Whether the right operand is a divisor, so that zero needs care.
     #[inline]
     pub fn divides(self) -> bool {
         matches!(self, Self::Div | Self::Rem)
     }
 
+    /// Whether the operands may change places.
     pub fn commutes(self) -> bool {
         matches!(self, Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor)
     }
@@ -95,29 +110,45 @@ impl IntOp {
 /// An operation on two doubles. A remainder is a helper, since few machines have one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray)]
 pub enum FloatOp {
+    /// `left + right`
     Add,
+    /// `left - right`
     Sub,
+    /// `left * right`
     Mul,
+    /// `left / right`
     Div,
 }
 
+/// An operation on one double, as IEEE 754 has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray)]
 pub enum FloatUnary {
+    /// Flips the sign, of zero too.
     Negate,
+    /// Clears the sign.
     Abs,
+    /// Correctly rounded. NaN for a negative operand.
     Sqrt,
+    /// Rounds toward −∞.
     Floor,
+    /// Rounds toward +∞.
     Ceil,
 }
 
 /// A comparison. On doubles, only `NotEqual` holds for NaN, and the unsigned ones are not allowed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray)]
 pub enum Condition {
+    /// `left == right`
     Equal,
+    /// `left != right`
     NotEqual,
+    /// `left < right`, signed.
     Less,
+    /// `left <= right`, signed.
     LessOrEqual,
+    /// `left > right`, signed.
     Greater,
+    /// `left >= right`, signed.
     GreaterOrEqual,
     /// Unsigned "less".
     Below,
@@ -138,11 +169,14 @@ impl From<Comparison> for Condition {
 /// Accepts the cell kinds that equal `expected` in the bits of `mask`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct KindTest {
+    /// The bits of the kind that are looked at.
     pub mask: u8,
+    /// Has no bit outside the mask, or no kind would pass.
     pub expected: u8,
 }
 
 impl KindTest {
+    /// Accepts that one kind.
     #[inline]
     pub const fn exactly(kind: CellKind) -> Self {
         Self { mask: u8::MAX, expected: kind.0 }
@@ -160,6 +194,7 @@ impl KindTest {
         Self { mask: form.bits(), expected: form.bits() }
     }
 
+    /// Makes the test, as compiled code would.
     #[inline]
     pub const fn accepts(self, kind: CellKind) -> bool {
         kind.0 & self.mask == self.expected

@@ -48,7 +48,9 @@ enum Part {
 /// A cell to allocate, with nothing but zeros after its header.
 #[derive(Clone, Copy, Debug)]
 pub struct Blank {
+    /// For its header.
     pub kind: CellKind,
+    /// For its header: a shape's name or a length, by the kind.
     pub tag: u32,
     /// With the header.
     pub words: usize,

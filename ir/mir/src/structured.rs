@@ -39,10 +39,12 @@ impl Module {
 }
 
 impl Builder<'_> {
+    /// An unboxed constant. Any NaN becomes the canonical one, so that it can be boxed.
     pub fn float64(&mut self, value: f64) -> Node {
         self.constant(Constant::Float64(Value::any_double(value).bits()))
     }
 
+    /// An unboxed constant, as a branch takes it.
     pub fn bool(&mut self, value: bool) -> Node {
         self.constant(Constant::Bool(value))
     }
@@ -57,10 +59,12 @@ impl Builder<'_> {
         self.emit(Op::StrictInt(op), &[left, right])
     }
 
+    /// Arithmetic on two unboxed doubles. It never exits.
     pub fn float(&mut self, op: FloatOp, left: Node, right: Node) -> Node {
         self.emit(Op::Float(op), &[left, right])
     }
 
+    /// An operation on one unboxed double. It never exits.
     pub fn float_unary(&mut self, op: FloatUnary, value: Node) -> Node {
         self.emit(Op::FloatUnary(op), &[value])
     }
@@ -76,6 +80,7 @@ impl Builder<'_> {
         self.emit(Op::Guard(reason), &[condition, condition]);
     }
 
+    /// Calls a Rust function. The arguments are its [`parameters`](Helper::parameters), without the context.
     pub fn call(&mut self, helper: &'static Helper, arguments: &[Node]) -> Node {
         self.emit(Op::CallHelper(helper), arguments)
     }

@@ -12,7 +12,9 @@ use crate::ExternalId;
 pub enum Type {
     /// A NaN-boxed [`Value`].
     Boxed,
+    /// Thirty-two bits, signed unless an op says otherwise.
     Int32,
+    /// An IEEE 754 double.
     Float64,
     /// 0 or 1.
     Bool,
@@ -98,9 +100,11 @@ impl fmt::Display for Type {
 pub enum Constant {
     /// Never a cell: box an `External` for that.
     Boxed(Value),
+    /// Unboxed.
     Int32(i32),
     /// The bits of a double.
     Float64(u64),
+    /// Unboxed.
     Bool(bool),
     /// The null `Cell`.
     Null,
@@ -109,10 +113,12 @@ pub enum Constant {
 }
 
 impl Constant {
+    /// Keeps the double's bits, so 0 and −0 are different constants.
     pub fn float64(value: f64) -> Self {
         Self::Float64(value.to_bits())
     }
 
+    /// The type of the node that gives it.
     pub fn ty(self) -> Type {
         match self {
             Self::Boxed(_) => Type::Boxed,
@@ -165,9 +171,11 @@ impl fmt::Display for Constant {
 /// What an op accepts as one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Takes {
+    /// This type and no other.
     Exactly(Type),
     /// An object, a string or any other cell.
     AnyCell,
+    /// A value of any type.
     Anything,
     /// The same type as the operand with this index.
     Like(usize),
@@ -182,7 +190,9 @@ impl From<Type> for Takes {
 /// The type of an op's result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gives {
+    /// No value, so no node may use this one.
     Nothing,
+    /// This type, whatever the operands.
     Exactly(Type),
     /// The same type as the operand with this index.
     Like(usize),
@@ -199,6 +209,7 @@ impl From<Type> for Gives {
 /// The operands that an op takes.
 #[derive(Clone, Debug)]
 pub struct Signature {
+    /// Those that must be there, in order.
     pub operands: SmallVec<[Takes; 4]>,
     /// What any further operands must be, if there may be more.
     pub rest: Option<Takes>,

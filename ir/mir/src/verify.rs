@@ -14,12 +14,15 @@ use cranelift_entity::SecondaryMap;
 use crate::collection::covered_stores;
 use crate::{Barrier, Block, Cfg, Convention, Exits, Graph, Node, Op, Resume, ResumeId, Terminator, Type};
 
+/// The first fault that [`Graph::verify`] found.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("bad MIR at {place}: {problem}")]
 pub struct VerifyError {
     /// A node or a block, by its number in the arena.
     pub place: String,
+    /// What is wrong there, in words.
     pub problem: String,
+    /// The block that has the fault.
     pub block: Block,
     /// None if the block's terminator is at fault.
     pub node: Option<Node>,
@@ -41,6 +44,8 @@ struct Verifier<'a> {
 }
 
 impl Graph {
+    /// Checks what passes and backends take on trust, such as operand types, dominance, edge arguments and
+    /// resume points. Blocks that cannot be reached are ignored.
     pub fn verify(&self) -> Result<(), VerifyError> {
         let at_node = |block: Block, node: Node| {
             move |problem| {

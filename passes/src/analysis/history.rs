@@ -30,6 +30,7 @@ struct Change {
 pub struct History<'a> {
     cfg: &'a Cfg,
     loops: &'a Loops,
+    /// What it was made with.
     pub places: &'a Places,
     loop_writes: SecondaryMap<LoopId, Writes>,
     changes: PrimaryMap<Moment, Change>,
@@ -38,6 +39,7 @@ pub struct History<'a> {
 }
 
 impl<'a> History<'a> {
+    /// Starts at the function's entry. Walk the blocks in [`dominator_preorder`](super::dominator_preorder).
     pub fn new(graph: &Graph, cfg: &'a Cfg, loops: &'a Loops, places: &'a Places) -> Self {
         Self {
             cfg,
@@ -50,6 +52,7 @@ impl<'a> History<'a> {
         }
     }
 
+    /// The moment to keep with a fact that is found here, for [`is_unchanged`](Self::is_unchanged).
     pub fn now(&self) -> Moment {
         self.now
     }
@@ -82,10 +85,12 @@ impl<'a> History<'a> {
         }
     }
 
+    /// Ends a block, once all its writes have been told.
     pub fn leave(&mut self, block: Block) {
         self.at_end[block] = self.now;
     }
 
+    /// Starts a new moment, after a node that writes.
     pub fn write(&mut self, graph: &Graph, node: Node) {
         let mut writes = Writes::default();
         writes.add(graph.effects(node).writes);

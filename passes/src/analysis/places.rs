@@ -10,6 +10,7 @@ pub struct Places {
 }
 
 impl Places {
+    /// A snapshot, which only [`moved`](Self::moved) brings up to date.
     pub fn new(graph: &Graph, cfg: &Cfg) -> Self {
         let mut places = SecondaryMap::with_default((Graph::ENTRY, 0));
         places.resize(graph.nodes.len());
@@ -23,6 +24,7 @@ impl Places {
         Self { places }
     }
 
+    /// The entry block, for a node that was dead or not yet made at the snapshot.
     pub fn block(&self, node: Node) -> Block {
         self.places[node].0
     }
@@ -41,12 +43,14 @@ impl Places {
 /// The one block that leads into a loop, and leads nowhere else.
 #[derive(Clone, Copy)]
 pub struct Preheader {
+    /// It ends in a jump to the header.
     pub block: Block,
     /// The node whose resume point a check may borrow if it is put at the end of the block.
     pub checkpoint: Option<Node>,
 }
 
 impl Preheader {
+    /// `None` if the loop has several ways in, or is entered by a branch.
     pub fn of(graph: &Graph, cfg: &Cfg, loops: &Loops, id: LoopId) -> Option<Self> {
         Self::at(graph, loops.preheader(cfg, id)?)
     }
@@ -59,6 +63,7 @@ impl Preheader {
     }
 }
 
+/// Whether a back edge leads to the block.
 pub fn is_loop_header(cfg: &Cfg, block: Block) -> bool {
     // Predecessors are in order, so a back edge comes last.
     cfg.predecessors(block).last().is_some_and(|&from| cfg.is_back_edge(from, block))

@@ -24,6 +24,19 @@ struct Entry<K, V> {
 }
 
 /// A table whose entries last while the walk is below the block that made them.
+///
+/// ```
+/// use patas_passes::analysis::Scoped;
+///
+/// let mut known = Scoped::default();
+/// known.enter(0);
+/// known.insert("x", 1);
+/// known.enter(1); // A block that the entry dominates.
+/// known.insert("x", 2);
+/// assert_eq!(known.get(&"x"), Some(&2));
+/// known.enter(1); // Its sibling.
+/// assert_eq!(known.get(&"x"), Some(&1));
+/// ```
 pub struct Scoped<K, V> {
     newest: FxHashMap<K, usize>,
     entries: Vec<Entry<K, V>>,
@@ -51,11 +64,13 @@ impl<K: Clone + Eq + Hash, V> Scoped<K, V> {
         self.scopes.push(kept);
     }
 
+    /// Hides any older value of the key, until the walk is no longer below the current block.
     pub fn insert(&mut self, key: K, value: V) {
         let older = self.newest.insert(key.clone(), self.entries.len());
         self.entries.push(Entry { key, value, older });
     }
 
+    /// The newest value that is still in scope.
     pub fn get(&self, key: &K) -> Option<&V> {
         self.all(key).next()
     }

@@ -14,6 +14,7 @@ pub struct Writes(SmallVec<[Heap; 2]>);
 impl Writes {
     const LIMIT: usize = 32;
 
+    /// Does nothing if one heap of the set already covers it.
     pub fn add(&mut self, heap: Heap) {
         if self.0.iter().any(|&known| known.union(heap) == known) {
             return;
@@ -24,14 +25,17 @@ impl Writes {
         }
     }
 
+    /// Makes this the union of the two.
     pub fn add_all(&mut self, other: &Self) {
         other.0.iter().for_each(|&heap| self.add(heap));
     }
 
+    /// Whether nothing was added.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
+    /// Whether a read of `heap` may see one of these writes.
     pub fn overlaps(&self, heap: Heap) -> bool {
         self.0.iter().any(|written| written.overlaps(heap))
     }
@@ -47,6 +51,7 @@ pub fn accessed_cell(graph: &Graph, node: Node) -> Option<Node> {
     Some(graph.unchecked(graph.operands(node)[0]))
 }
 
+/// Whether it is an `Allocate`, whose operands are its cell's words. A helper that allocates is not.
 pub fn is_allocation(graph: &Graph, node: Node) -> bool {
     matches!(graph.op(node), Op::Allocate(..))
 }

@@ -30,6 +30,7 @@ use patas_settings::{Setting, Tunable, settings};
 use crate::{Context, Pass};
 
 settings! {
+    /// The pass `dse`: drops the stores that nothing can see, or that change nothing.
     #[derive(Copy)]
     pub struct Dse {
         /// The most places that are kept in mind as about to be overwritten.

@@ -31,6 +31,7 @@ impl<'a> Copier<'a> {
         self.targets.insert(target, to);
     }
 
+    /// What the copies use for `value`: itself, unless it was copied or renamed.
     pub fn renamed(&self, value: Node) -> Node {
         self.values.get(&value).copied().unwrap_or(value)
     }

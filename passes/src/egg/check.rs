@@ -20,10 +20,16 @@ const TRIALS: usize = 100_000;
 /// Why a rule is refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum WrongRule {
+    /// The `rule` makes no sense as written, for the reason `why`.
+    #[expect(missing_docs, reason = "the variant explains its fields")]
     #[error("the rule `{rule}` is malformed: {why}")]
     Malformed { rule: &'static str, why: String },
+    /// The two sides of `rule` differ on `example`.
+    #[expect(missing_docs, reason = "the variant explains its fields")]
     #[error("the rule `{rule}` is wrong: {example}")]
     Refuted { rule: &'static str, example: CounterExample },
+    /// No constants that were tried met the condition of `rule`, so nothing is known of it.
+    #[expect(missing_docs, reason = "the variant explains its fields")]
     #[error("the rule `{rule}` cannot be checked: no constants were found that meet its condition")]
     NeverApplies { rule: &'static str },
 }
@@ -31,9 +37,11 @@ pub enum WrongRule {
 /// Values for a rule's names on which its sides differ.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CounterExample {
+    /// What each of the rule's names stood for.
     pub values: Vec<(Name, Constant)>,
     /// `None` if the left side exits.
     pub left: Option<Constant>,
+    /// What the right side gave instead.
     pub right: Constant,
 }
 

@@ -41,7 +41,9 @@ use patas_settings::{Setting, Tunable, settings};
 
 pub use check::{CounterExample, WrongRule};
 pub use operator::{Cost, Costs, Operator};
-pub use rule::{Bindings, Compute, Facts, Name, Number, Ready, Rule, Term, View};
+#[doc(hidden)]
+pub use rule::{Bindings, Compute, Facts, Number, Term, View};
+pub use rule::{Name, Ready, Rule};
 pub use rules::RULES;
 
 use crate::analysis::Preheader;
@@ -51,6 +53,7 @@ use rewrite::{Rewriter, Site};
 use timing::Timing;
 
 settings! {
+    /// How much work [`Egg`] may do, and where. These are the pass's settings.
     pub struct Limits {
         /// The steps for one compile, where a step tries one node against one pattern. Inner loops go first.
         budget: u32 = 30_000,
@@ -63,9 +66,23 @@ settings! {
     }
 }
 
+/// The pass `egg`: rewrites arithmetic in hot loops by the built-in [`RULES`], and by any that are added.
+///
+/// ```
+/// use patas_passes::{Egg, rules};
+///
+/// let egg = Egg::default().with_rules(rules! { absorb: (And x (Or x y)) => x; })?;
+/// assert_eq!(egg.rules().next().map(|rule| rule.name), Some("absorb"));
+///
+/// // Wrong for negative odd numbers.
+/// assert!(Egg::default().with_rules(rules! { halve: (Div x 2) => (Shr x 1); }).is_err());
+/// # Ok::<(), patas_passes::egg::WrongRule>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Egg {
+    /// Also set by name, as in `egg.budget`.
     pub limits: Limits,
+    /// Decides which of the equal forms is best. The default is [`Operator::cost`].
     pub costs: Costs,
     /// Private, so that none gets in unchecked.
     added: Vec<Rule>,

@@ -27,6 +27,7 @@ macro_rules! operators {
         impl Operator {
             const ALL: &[Self] = &[$(Self::$name),*];
 
+            /// The MIR op that it stands for.
             pub const fn op(self) -> Op {
                 match self {
                     $(Self::$name => $op,)*
@@ -47,36 +48,63 @@ pub(super) const fn wrapping(op: IntOp) -> Op {
 }
 
 operators! {
+    /// `x + y`
     Add = wrapping(IntOp::Add), work 1, latency 1;
+    /// `x - y`
     Sub = wrapping(IntOp::Sub), work 1, latency 1;
+    /// `x * y`
     Mul = wrapping(IntOp::Mul), work 2, latency 3;
+    /// Signed, rounded toward zero, and zero for a divisor of zero.
     Div = wrapping(IntOp::Div), work 16, latency 18;
+    /// With the sign of the dividend, and zero for a divisor of zero.
     Rem = wrapping(IntOp::Rem), work 16, latency 18;
+    /// `x & y`
     And = wrapping(IntOp::And), work 1, latency 1;
+    /// `x | y`
     Or = wrapping(IntOp::Or), work 1, latency 1;
+    /// `x ^ y`
     Xor = wrapping(IntOp::Xor), work 1, latency 1;
+    /// `x << y`. Like all shifts, it uses the low five bits of the count.
     Shl = wrapping(IntOp::ShiftLeft), work 1, latency 1;
+    /// Shifts right, with copies of the sign bit coming in.
     Shr = wrapping(IntOp::ShiftRight), work 1, latency 1;
+    /// Shifts right, with zeros coming in.
     Ushr = wrapping(IntOp::ShiftRightUnsigned), work 1, latency 1;
+    /// Rotates left.
     Rotl = Op::RotateLeft, work 5, latency 3;
 
+    /// `x == y` on int32s.
     Eq = Op::CompareInt(Condition::Equal), work 1, latency 1;
+    /// `x != y` on int32s.
     Ne = Op::CompareInt(Condition::NotEqual), work 1, latency 1;
+    /// `x < y` on signed int32s.
     Lt = Op::CompareInt(Condition::Less), work 1, latency 1;
+    /// `x <= y` on signed int32s.
     Le = Op::CompareInt(Condition::LessOrEqual), work 1, latency 1;
+    /// `x > y` on signed int32s.
     Gt = Op::CompareInt(Condition::Greater), work 1, latency 1;
+    /// `x >= y` on signed int32s.
     Ge = Op::CompareInt(Condition::GreaterOrEqual), work 1, latency 1;
     /// Unsigned "less".
     Below = Op::CompareInt(Condition::Below), work 1, latency 1;
 
+    /// `x + y` on doubles.
     FAdd = Op::Float(FloatOp::Add), work 1, latency 3;
+    /// `x - y` on doubles.
     FSub = Op::Float(FloatOp::Sub), work 1, latency 3;
+    /// `x * y` on doubles.
     FMul = Op::Float(FloatOp::Mul), work 1, latency 4;
+    /// `x / y` on doubles.
     FDiv = Op::Float(FloatOp::Div), work 8, latency 13;
+    /// Flips a double's sign.
     FNeg = Op::FloatUnary(FloatUnary::Negate), work 1, latency 1;
+    /// Clears a double's sign.
     FAbs = Op::FloatUnary(FloatUnary::Abs), work 1, latency 1;
+    /// A double's square root.
     Sqrt = Op::FloatUnary(FloatUnary::Sqrt), work 12, latency 18;
+    /// Rounds a double toward −∞.
     Floor = Op::FloatUnary(FloatUnary::Floor), work 2, latency 6;
+    /// Rounds a double toward +∞.
     Ceil = Op::FloatUnary(FloatUnary::Ceil), work 2, latency 6;
 
     /// An int32 as a double.

@@ -73,13 +73,18 @@ macro_rules! rules {
 /// An equality between two terms, as [`rules!`](crate::rules) writes it.
 #[derive(Clone, Copy)]
 pub struct Rule {
+    /// What remarks and errors call it.
     pub name: &'static str,
     /// The rule as it was written.
     pub text: &'static str,
     /// The names that its Rust code can read, each with a type if it must be a constant.
+    #[doc(hidden)]
     pub declared: &'static [(Name, Option<Type>)],
+    #[doc(hidden)]
     pub left: Term,
+    #[doc(hidden)]
     pub right: Term,
+    #[doc(hidden)]
     pub condition: fn(&Bindings) -> bool,
 }
 
@@ -101,12 +106,15 @@ impl fmt::Debug for Rule {
     }
 }
 
+/// A variable of a rule, as it was written.
 pub type Name = &'static str;
 
 /// The Rust code for a constant in a rule.
+#[doc(hidden)]
 pub type Compute = fn(&Bindings) -> Constant;
 
 /// One side of a rule, or a part of one.
+#[doc(hidden)]
 #[derive(Clone, Copy)]
 pub enum Term {
     Name(Name),
@@ -127,6 +135,7 @@ impl Ready {
 }
 
 /// What is known of a value.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Facts {
     pub(super) constant: Option<Constant>,
@@ -140,6 +149,7 @@ impl Facts {
 }
 
 /// The values that a rule's names have matched.
+#[doc(hidden)]
 #[derive(Clone, Default)]
 pub struct Bindings(pub(super) SmallVec<[(Name, Facts); 4]>);
 
@@ -156,6 +166,7 @@ impl Bindings {
 }
 
 /// A type that a rule can declare a name with.
+#[doc(hidden)]
 pub trait View: Sized {
     /// The type of constant that such a name matches. With none, it matches any value.
     const CONSTANT: Option<Type>;
@@ -188,6 +199,7 @@ impl View for Ready {
 }
 
 /// What a rule can compute a constant as.
+#[doc(hidden)]
 pub trait Number {
     fn constant(self) -> Constant;
 }

@@ -43,6 +43,7 @@ use crate::{Context, Pass};
 use walk::Walk;
 
 settings! {
+    /// The pass `escape`: puts off making a cell until something needs its address, which often nothing does.
     #[derive(Copy)]
     pub struct Escape {
         /// The largest cell to hold back, in words.

@@ -34,6 +34,7 @@ use smallvec::SmallVec;
 use crate::analysis::{Scoped, condition_on_entry, dominator_preorder, is_loop_header};
 use crate::{Context, Pass, edit};
 
+/// The pass `fold`: does now what need not wait for run time, by rules that always help.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Fold;
 

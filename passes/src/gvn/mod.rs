@@ -27,6 +27,7 @@ use smallvec::SmallVec;
 use crate::analysis::{History, Moment, Places, Scoped, condition_on_entry, dominator_preorder};
 use crate::{Context, Pass};
 
+/// The pass `gvn`: replaces a node that repeats one above it with that one.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Gvn;
 

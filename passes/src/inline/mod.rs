@@ -33,6 +33,8 @@ use closures::{closure_allocation, new_closure};
 use splice::Splicer;
 
 settings! {
+    /// The pass `inline`: replaces a call to a known function with a copy of that function's graph.
+    ///
     /// Sizes count the nodes that do work: not constants, boxes or hints.
     #[derive(Copy)]
     pub struct Inline {

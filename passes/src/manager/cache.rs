@@ -12,13 +12,36 @@ use patas_mir::{Cfg, Graph, Loops};
 use rustc_hash::FxHashMap;
 
 /// Facts about a graph that are worth keeping.
+///
+/// ```
+/// use patas_mir::{Graph, Loops, Module, Type};
+/// use patas_passes::{Analyses, Analysis, Depends};
+///
+/// struct LoopCount(usize);
+///
+/// impl Analysis for LoopCount {
+///     const DEPENDS_ON: Depends = Depends::OnEdges;
+///
+///     fn compute(graph: &Graph, analyses: &mut Analyses) -> Self {
+///         Self(analyses.get::<Loops>(graph).all.len())
+///     }
+/// }
+///
+/// let module = Module::standalone("spin", [Type::Bool], |mir, [again]| {
+///     mir.while_loop([], |_, []| again, |_, []| []);
+///     again
+/// });
+/// assert_eq!(Analyses::default().get::<LoopCount>(&module.graph).0, 1);
+/// ```
 pub trait Analysis: Any {
     /// The default is the safe answer.
     const DEPENDS_ON: Depends = Depends::OnEverything;
 
+    /// Called when no kept result fits the graph. It may ask `analyses` for others, but not for itself.
     fn compute(graph: &Graph, analyses: &mut Analyses) -> Self;
 }
 
+/// Which edits make an [`Analysis`] stale.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depends {
     /// Only on which blocks there are, and where their edges lead.
@@ -43,6 +66,8 @@ impl Analysis for Loops {
     }
 }
 
+/// The latest result of each [`Analysis`]. A pass reaches it through
+/// [`Context::analysis`](super::Context::analysis).
 #[derive(Default)]
 pub struct Analyses(FxHashMap<TypeId, (Outline, Rc<dyn Any>)>);
 

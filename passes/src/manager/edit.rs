@@ -18,10 +18,12 @@ pub enum Place {
 }
 
 impl Place {
+    /// Just before the first run of the pass `name`.
     pub fn before(name: &str) -> Self {
         Self::Before(name.to_owned())
     }
 
+    /// Just after the last run of the pass `name`.
     pub fn after(name: &str) -> Self {
         Self::After(name.to_owned())
     }
@@ -39,18 +41,27 @@ impl FromStr for Place {
     }
 }
 
+/// Why a pipeline cannot be edited as asked, or cannot run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PipelineError {
+    /// No pass has this `name`. `known` lists those that there are.
+    #[expect(missing_docs, reason = "the variant explains its fields")]
     #[error("there is no pass `{name}`; the known ones are: {}", known.join(", "))]
     Unknown { name: String, known: Vec<String> },
+    /// An edit needs a run of this pass, and the pipeline, given as text, has none.
     #[error("the pass `{0}` is not in the pipeline, which is: {1}")]
     NotRun(&'static str, String),
+    /// An edit would leave out this pass, without which no code can be made.
     #[error("the pass `{0}` is required; it can be replaced, but not left out")]
     Required(&'static str),
+    /// `first` runs after `second`, against an [`Order`](super::Order) whose reason is `why`.
+    #[expect(missing_docs, reason = "the variant explains its fields")]
     #[error("the pass `{first}` must come before `{second}`, because {why}")]
     OutOfOrder { first: &'static str, second: &'static str, why: &'static str },
+    /// This text does not parse as a [`Place`].
     #[error("`{0}` is no place; write `before=PASS` or `after=PASS`")]
     BadPlace(String),
+    /// [`Pipeline::set`] was given an unknown path or a bad value.
     #[error(transparent)]
     Setting(#[from] patas_settings::Error),
 }

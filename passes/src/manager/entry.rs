@@ -22,15 +22,19 @@ pub enum Erased {
 /// A pass with what it says of itself.
 #[derive(Clone)]
 pub struct Entry {
+    /// From [`Pass::name`].
     pub name: &'static str,
+    /// From [`Pass::description`].
     pub description: &'static str,
+    /// From [`Pass::is_required`], or else inherited from a required pass that it replaced.
     pub is_required: bool,
+    /// From [`Pass::order`].
     pub order: &'static [Order],
     pub(super) pass: Erased,
 }
 
 impl Entry {
-    pub fn new<I: Ir>(pass: impl Pass<I> + Clone + 'static) -> Self {
+    pub(super) fn new<I: Ir>(pass: impl Pass<I> + Clone + 'static) -> Self {
         Self {
             name: pass.name(),
             description: pass.description(),
@@ -40,6 +44,7 @@ impl Entry {
         }
     }
 
+    /// Which IR the pass works on.
     pub fn level(&self) -> Level {
         match self.pass {
             Erased::Mir(_) => Level::Mir,
@@ -47,7 +52,7 @@ impl Entry {
         }
     }
 
-    pub fn settings(&mut self) -> Vec<Setting<'_>> {
+    pub(super) fn settings(&mut self) -> Vec<Setting<'_>> {
         match &mut self.pass {
             Erased::Mir(pass) => arc_make_mut(pass).settings(),
             Erased::Lir(pass) => arc_make_mut(pass).settings(),

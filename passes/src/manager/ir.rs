@@ -12,7 +12,9 @@ use super::entry::{Erased, Stored};
 /// Lowering stands between the two, so all passes over MIR run before any over LIR.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
+    /// A [`Module`], before lowering.
     Mir,
+    /// A [`Function`], between lowering and register allocation.
     Lir,
 }
 

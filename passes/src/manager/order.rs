@@ -8,6 +8,7 @@ use super::{Entry, Pipeline, PipelineError, Step};
 pub enum Order {
     /// The other pass's name, and the reason.
     Before(&'static str, &'static str),
+    /// The name of a pass that this one must follow, and the reason.
     After(&'static str, &'static str),
 }
 

@@ -11,6 +11,46 @@ use super::{Analyses, Analysis, Options, Order};
 /// One transformation of a MIR [`Module`], or of a LIR [`Function`](patas_lir::Function) before register
 /// allocation. It takes IR that verifies and must leave IR that does. Its fields are its settings; it keeps
 /// nothing between runs, so compiles on several threads can share it.
+///
+/// ```
+/// use patas_mir::{Cfg, Module, Op, Type};
+/// use patas_passes::{Context, Options, Pass, Pipeline};
+///
+/// #[derive(Clone)]
+/// struct NotNot;
+///
+/// impl Pass for NotNot {
+///     fn name(&self) -> &'static str {
+///         "not-not"
+///     }
+///
+///     fn description(&self) -> &'static str {
+///         "Cancels double negations"
+///     }
+///
+///     fn run(&self, module: &mut Module, context: &mut Context) {
+///         let graph = &mut module.graph;
+///         for &block in context.analysis::<Cfg>(graph).order() {
+///             for node in graph.blocks[block].nodes.clone() {
+///                 let negated = |node| (graph.op(node) == Op::Not).then(|| graph.operands(node)[0]);
+///                 if let Some(plain) = negated(node).and_then(negated) {
+///                     graph.replace(node, plain);
+///                 }
+///             }
+///         }
+///         graph.apply_replacements();
+///     }
+/// }
+///
+/// let mut module = Module::standalone("f", [Type::Bool], |mir, [x]| {
+///     let once = mir.emit(Op::Not, &[x]);
+///     mir.emit(Op::Not, &[once])
+/// });
+/// let pipeline = Pipeline::new().then(NotNot).then(patas_passes::Dce);
+/// pipeline.run(&mut module, Options { verify: true, ..Options::default() })?;
+/// assert!(!module.to_string().contains("not"));
+/// # Ok::<(), patas_passes::Failure>(())
+/// ```
 pub trait Pass<Ir = Module>: Send + Sync {
     /// The short name that it goes by, such as `gvn`.
     fn name(&self) -> &'static str;
@@ -18,6 +58,7 @@ pub trait Pass<Ir = Module>: Send + Sync {
     /// One line on what it does.
     fn description(&self) -> &'static str;
 
+    /// Edits `ir` in place, perhaps on a helper thread. A panic becomes a [`Failure`](super::Failure).
     fn run(&self, ir: &mut Ir, context: &mut Context);
 
     /// The fields that can be set by name. A struct made by `settings!` answers `Tunable::settings(self)`.
@@ -39,9 +80,11 @@ pub trait Pass<Ir = Module>: Send + Sync {
 /// A decision that a pass explains, such as why a call was not inlined.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Remark {
+    /// The name of the pass that made it.
     pub pass: &'static str,
     /// The instruction that it is about, in a frame of the module's graph.
     pub origin: Origin,
+    /// The explanation, without the pass's name.
     pub text: String,
 }
 

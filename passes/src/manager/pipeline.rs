@@ -5,8 +5,10 @@ use std::fmt;
 use super::{Entry, Ir, Level, Pass};
 use crate::Strip;
 
+/// One item of a [`Pipeline`]: what stands between two commas in its text.
 #[derive(Clone)]
 pub enum Step {
+    /// Runs the pass one time.
     Once(Entry),
     /// Runs these passes in turn, round after round, until none of them changes anything. It is written
     /// `gvn+fold`, or `fold+` for one alone.
@@ -14,6 +16,7 @@ pub enum Step {
 }
 
 impl Step {
+    /// The lone pass, or the group in its order.
     pub fn passes(&self) -> &[Entry] {
         match self {
             Self::Once(pass) => std::slice::from_ref(pass),
@@ -32,6 +35,7 @@ impl Step {
         self.passes().iter().any(|pass| pass.name == name)
     }
 
+    /// The IR that all its passes work on.
     pub fn level(&self) -> Level {
         self.passes().first().map_or(Level::Mir, Entry::level)
     }
@@ -39,6 +43,16 @@ impl Step {
 
 /// Passes in the order that they run, and all the passes that can be named when editing that order. A pass may
 /// run more than once. It prints as `--passes` reads it.
+///
+/// ```
+/// use patas_passes::{Dce, Fold, Gvn, Pipeline, Place};
+///
+/// let pipeline = Pipeline::new().then(Fold).then(Dce).knowing(Gvn);
+/// let pipeline = pipeline.add("gvn", Place::after("fold"))?.without("dce")?;
+/// assert_eq!(pipeline.to_string(), "fold,gvn");
+/// assert_eq!(pipeline.completed()?.to_string(), "fold,gvn,strip");
+/// # Ok::<(), patas_passes::PipelineError>(())
+/// ```
 #[derive(Clone)]
 pub struct Pipeline {
     pub(super) steps: Vec<Step>,
@@ -84,6 +98,7 @@ impl Pipeline {
         self
     }
 
+    /// In the order in which they run, with groups kept together.
     pub fn steps(&self) -> &[Step] {
         &self.steps
     }
@@ -102,6 +117,7 @@ impl Pipeline {
         known
     }
 
+    /// Whether some step has the pass. One that is only known does not run.
     pub fn runs(&self, name: &str) -> bool {
         self.steps.iter().any(|step| step.has(name))
     }

@@ -26,31 +26,45 @@ pub struct Options {
     pub limit: Option<usize>,
 }
 
+/// What happened while a pipeline ran.
 #[derive(Clone, Debug, Default)]
 pub struct Report {
+    /// Empty unless [`Options::remarks`] asked for them.
     pub remarks: Vec<Remark>,
+    /// In order. A pass of a repeated group has one for each round.
     pub runs: Vec<PassRun>,
 }
 
+/// One run of one pass.
 #[derive(Clone, Copy, Debug)]
 pub struct PassRun {
+    /// Its name.
     pub pass: &'static str,
     /// Whether it counts toward [`Options::limit`].
     pub is_optional: bool,
+    /// Wall time in the pass itself, without verification.
     pub time: Duration,
 }
 
 /// The first line of each message sums it up.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Failure {
+    /// The passes are in an order that one of them forbids, so none ran.
     #[error(transparent)]
     Pipeline(#[from] PipelineError),
+    /// The input did not verify, for this reason.
     #[error("the IR was broken before any pass ran: {0}")]
     BadInput(String),
+    /// The verifier found `problem` after `pass`. `before` is the text of the IR that the pass was given.
+    #[expect(missing_docs, reason = "the variant explains its fields")]
     #[error("the pass `{pass}` broke the IR: {problem}\n\nBefore `{pass}`, the IR was:\n\n{before}")]
     Broke { pass: &'static str, problem: String, before: String },
+    /// [`Options::verify_text`] found `problem` at `pass`.
+    #[expect(missing_docs, reason = "the variant explains its fields")]
     #[error("MIR text is not true to the module at the pass `{pass}`: {problem}")]
     Text { pass: &'static str, problem: String },
+    /// `pass` panicked with `message`.
+    #[expect(missing_docs, reason = "the variant explains its fields")]
     #[error("the pass `{pass}` panicked: {message}")]
     Panicked { pass: &'static str, message: String },
 }

@@ -30,6 +30,8 @@ use crate::analysis::is_allocation;
 use crate::{Context, Order, Pass};
 
 settings! {
+    /// The pass `memory`: has neighbouring allocations share one limit check, and drops needless write
+    /// barriers.
     #[derive(Copy)]
     pub struct Memory {
         /// The most words that allocations reserve together, up to 128. Larger groups skip more of the

@@ -36,6 +36,7 @@ use crate::{Context, Pass};
 use saving::Estimate;
 
 settings! {
+    /// The pass `peel`: copies the first turn of a loop in front of it.
     #[derive(Copy)]
     pub struct Peel {
         /// The most nodes in a loop that is peeled.

@@ -34,6 +34,7 @@ use interval::Interval;
 use walk::{Finding, Guess, Guesses, Verdict, Walk};
 
 settings! {
+    /// The pass `range`: drops the checks that an int32's bounds show cannot fail.
     #[derive(Copy)]
     pub struct Range {
         /// How many walks may fail to confirm their guesses before nothing is assumed about any loop.

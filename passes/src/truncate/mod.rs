@@ -24,6 +24,7 @@ use patas_mir::{Block, Cfg, Checks, Graph, IntOp, Module, Node, Op, ResumeId};
 use crate::{Context, Pass};
 use width::Widths;
 
+/// The pass `truncate`: makes arithmetic no more exact than its uses can tell.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Truncate;
 

@@ -33,6 +33,7 @@ use smallvec::SmallVec;
 use crate::{Context, Pass, edit};
 use infer::{Source, choose_types};
 
+/// The pass `unbox`: lets values cross from block to block without their boxes.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Unbox;
 

@@ -17,20 +17,24 @@ use crate::{Barrier, Checks, Constant, ExternalId, Field, Graph, Node, Op, Reaso
 /// Why an op gave no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
+    /// A check failed, or a call threw.
     Exit(Reason),
     /// The machine cannot do what the op needs.
     Unsupported,
 }
 
+/// What running an op gives.
 pub type Result<T> = std::result::Result<T, Stop>;
 
 /// The world outside the operands. By default there is none, which suits constant folding.
 #[allow(unused_variables)]
 pub trait Machine {
+    /// The address, or a shape's name, that the module's table has for `id`.
     fn external(&mut self, id: ExternalId) -> Result<u64> {
         Err(Stop::Unsupported)
     }
 
+    /// A word of the running stub's data.
     fn stub_data(&mut self, index: u8) -> Result<u64> {
         Err(Stop::Unsupported)
     }
@@ -77,6 +81,15 @@ pub struct NoMachine;
 impl Machine for NoMachine {}
 
 /// Runs one op. One that gives nothing gives zero.
+///
+/// ```
+/// use patas_mir::eval::{NoMachine, Stop, evaluate};
+/// use patas_mir::{Checks, IntOp, Op, Reason};
+///
+/// let add = Op::Int(IntOp::Add, Checks::OVERFLOW);
+/// assert_eq!(evaluate(add, &[40, 2], &mut NoMachine), Ok(42));
+/// assert_eq!(evaluate(add, &[i32::MAX as u64, 1], &mut NoMachine), Err(Stop::Exit(Reason::Overflow)));
+/// ```
 #[inline]
 pub fn evaluate(op: Op, operands: &[u64], machine: &mut impl Machine) -> Result<u64> {
     let int = |index: usize| operands[index] as i32;

@@ -10,18 +10,26 @@ use crate::{Barrier, Blank, FunctionId, Graph, Node, Reason, Recipe, Resume, Ter
 /// An interpreter frame, as an exit would rebuild it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Frame {
+    /// Whose bytecode it runs.
     pub function: FunctionId,
+    /// The instruction where the interpreter takes over.
     pub pc: Pc,
+    /// Whether that instruction is still to run, or is in the middle of its call.
     pub mode: Resume,
+    /// The live ones only, boxed.
     pub registers: Vec<(Register, Value)>,
 }
 
+/// How a [`run`] ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome {
+    /// It reached a `Return`.
     Returned(Value),
     /// The frames are innermost first; a stub has none.
     Exited {
+        /// Why the node failed.
         reason: Reason,
+        /// What the interpreter would go on with.
         frames: Vec<Frame>,
     },
     /// The machine could not run a node, the graph reached `Unreachable`, or the steps ran out.

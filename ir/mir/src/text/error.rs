@@ -15,6 +15,7 @@ pub struct ParseError {
     pub line: usize,
     /// In characters, from 1.
     pub column: usize,
+    /// The cause alone, without the place or the quoted line.
     pub message: String,
     before_caret: String,
     from_caret: String,

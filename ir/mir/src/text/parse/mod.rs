@@ -45,6 +45,23 @@ impl Module {
     /// Reads MIR text, and verifies it. The first graph is the module's own, and any others are the bodies of
     /// functions that it may inline. Externals and helpers get [made-up](crate::made_up) addresses, so the
     /// module can be compiled, but code that uses them must not run.
+    ///
+    /// ```
+    /// use patas_mir::Module;
+    ///
+    /// let module = Module::parse(
+    ///     "function next(x) {
+    ///         n = unbox<int32> x                exit(r3=x)
+    ///         sum = int<add, overflow> n, 1     exit(r3=x)
+    ///         result = box<int32> sum
+    ///         return result
+    ///     }",
+    /// )?;
+    /// let text = module.to_string();
+    /// assert_eq!(Module::parse(&text)?.to_string(), text);
+    /// assert_eq!(Module::parse("function f(x) {\n y = frob x\n return y\n}").unwrap_err().line, 2);
+    /// # Ok::<(), patas_mir::ParseError>(())
+    /// ```
     pub fn parse(text: &str) -> Result<Self, ParseError> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         Reader::module(text).map_err(|mistake| mistake.locate(text))
