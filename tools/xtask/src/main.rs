@@ -6,6 +6,7 @@ mod book;
 mod checks;
 mod cross;
 mod engine;
+mod exercise;
 mod full;
 mod lox;
 mod octane;
@@ -35,6 +36,8 @@ enum Task {
     Cross(cross::Options),
     /// Check that the book's listings and links are current, and build it
     Book(book::Options),
+    /// Test your answer to one of the book's exercises, or list them
+    Exercise(exercise::Options),
     /// Run .ci/run, and then the slow checks
     Full,
 }
@@ -47,6 +50,7 @@ fn main() -> ExitCode {
         Task::Passes(options) => passes::run(&options),
         Task::Cross(options) => cross::run(&options),
         Task::Book(options) => book::run(&options),
+        Task::Exercise(options) => exercise::run(&options),
         Task::Memory => checks::memory(),
         Task::Full => full::run(),
     };

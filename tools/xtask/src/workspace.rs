@@ -44,10 +44,19 @@ pub fn build_patas(profile: &str) -> Result<PathBuf> {
 
 /// Runs a `cargo build` that makes one executable, and gives its path.
 pub fn build_executable(build: &mut Command) -> Result<PathBuf> {
+    build_and_find(build, |_| true)
+}
+
+/// Runs a `cargo test --no-run` of one test, and gives its path and not that of a binary that it drives.
+pub fn build_test(build: &mut Command) -> Result<PathBuf> {
+    build_and_find(build, |message| message["target"]["kind"][0] == "test")
+}
+
+fn build_and_find(build: &mut Command, is_wanted: fn(&Value) -> bool) -> Result<PathBuf> {
     let output = build.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit()).output()?;
-    ensure!(output.status.success(), "patas does not build");
+    ensure!(output.status.success(), "the build failed");
     serde_json::Deserializer::from_slice(&output.stdout)
         .into_iter::<Value>()
-        .find_map(|message| message.ok()?["executable"].as_str().map(PathBuf::from))
+        .find_map(|message| message.ok().filter(is_wanted)?["executable"].as_str().map(PathBuf::from))
         .context("cargo named no executable")
 }

@@ -17,6 +17,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("patas", &["settings", "ir", "passes", "targets", "runtime", "tiers", "languages"]),
     ("tools", &["patas"]),
     ("examples", &["patas", "tools"]),
+    ("exercises", &["patas", "tools"]),
     ("snapshots", &["patas", "tools"]),
     ("bench", &["patas", "tools"]),
 ];
