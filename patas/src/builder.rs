@@ -13,6 +13,7 @@ use crate::{Engine, Error, PolicyTemplate, TierMaker, Toolkit};
 /// A machine that code can be made for.
 #[derive(Clone)]
 pub struct Target {
+    /// What `--target` takes in place of a triple, such as `x64`.
     pub name: &'static str,
     /// The triple to show as an example.
     pub triple: &'static str,
@@ -32,12 +33,25 @@ pub enum Processor {
 }
 
 /// The parts of an engine, as plain data. The default has none: start from [`Builder::standard`].
+///
+/// ```
+/// use patas::{Builder, Source};
+///
+/// let builder = Builder::standard().only_tiers(&["interpreter"])?;
+/// let mut engine = builder.build(builder.language_for("js")?)?;
+/// assert_eq!(engine.evaluate(Source::new("sum.js", "1 + 2"))?, "3");
+/// assert!(builder.only_tiers(&["warp"]).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Builder {
+    /// Those that tools choose among, [by file extension](Self::language_for). The first is their default.
     pub languages: Vec<&'static dyn Language>,
     /// Slowest first. The first must be an interpreter.
     pub tiers: Vec<TierMaker>,
+    /// Decides when a function moves between tiers. The default is the [`StandardPolicy`](crate::StandardPolicy).
     pub policy: Box<dyn PolicyTemplate>,
+    /// The passes over MIR and LIR, in order. Required ones that it lacks are put in.
     pub passes: Pipeline,
     /// After this many runs of optional passes, counted over all compiles, only the required ones run. It has
     /// compiles done on the main thread, so that the count is the same in every run.
@@ -49,16 +63,20 @@ pub struct Builder {
     pub allocators: Vec<Arc<dyn Allocator>>,
     /// What turns optimised MIR into code. The first is the one in use. With none, that is [`Native`].
     pub generators: Vec<Arc<dyn CodeGenerator>>,
+    /// The first that takes a triple supplies its backend.
     pub targets: Vec<Target>,
+    /// The runtime's own: the heap, thresholds, threads and checks.
     pub options: Options,
 }
 
 impl Builder {
+    /// Adds a language to those that [`language_for`](Self::language_for) finds.
     pub fn language(mut self, language: &'static dyn Language) -> Self {
         self.languages.push(language);
         self
     }
 
+    /// Replaces the whole pipeline.
     pub fn passes(self, passes: Pipeline) -> Self {
         Self { passes, ..self }
     }
@@ -79,6 +97,40 @@ impl Builder {
     }
 
     /// Adds a pass of your own to the pipeline.
+    ///
+    /// ```
+    /// use patas::mir::Module;
+    /// use patas::passes::Context;
+    /// use patas::{Builder, Pass, Place};
+    /// use patas::mir::Type;
+    /// use patas::standalone::MirJit;
+    /// use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    ///
+    /// static BLOCKS: AtomicUsize = AtomicUsize::new(0);
+    ///
+    /// #[derive(Clone)]
+    /// struct Census;
+    ///
+    /// impl Pass for Census {
+    ///     fn name(&self) -> &'static str {
+    ///         "census"
+    ///     }
+    ///
+    ///     fn description(&self) -> &'static str {
+    ///         "Counts blocks"
+    ///     }
+    ///
+    ///     fn run(&self, module: &mut Module, _: &mut Context) {
+    ///         BLOCKS.fetch_add(module.graph.blocks.len(), Relaxed);
+    ///     }
+    /// }
+    ///
+    /// let builder = Builder::standard().add_pass(Census, Place::after("gvn"))?;
+    /// let same = Module::standalone("same", [Type::Int32], |_, [x]| x);
+    /// MirJit::new(&builder)?.compile::<fn(i32) -> i32>(same)?;
+    /// assert_eq!(BLOCKS.load(Relaxed), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn add_pass<I: Ir>(self, pass: impl Pass<I> + Clone + 'static, place: Place) -> Result<Self, Error> {
         let name = pass.name();
         self.edit_passes(|passes| passes.knowing(pass).add(name, place))
@@ -91,17 +143,49 @@ impl Builder {
     }
 
     /// Adds a register allocator to those that can be [chosen](Self::use_allocator).
+    ///
+    /// ```
+    /// use patas::backend::Problem;
+    /// use patas::backend::regalloc2::{MachineEnv, Output};
+    /// use patas::mir::{Module, Type};
+    /// use patas::standalone::MirJit;
+    /// use patas::{Allocator, Builder};
+    ///
+    /// struct Unfinished;
+    ///
+    /// impl Allocator for Unfinished {
+    ///     fn name(&self) -> &'static str {
+    ///         "unfinished"
+    ///     }
+    ///
+    ///     fn description(&self) -> &'static str {
+    ///         "Gives up"
+    ///     }
+    ///
+    ///     fn allocate(&self, _: &Problem, _: &MachineEnv, _verify: bool) -> Result<Output, String> {
+    ///         Err("it cannot spill yet".to_owned())
+    ///     }
+    /// }
+    ///
+    /// let builder = Builder::standard().allocator(Unfinished).use_allocator("unfinished")?;
+    /// let same = Module::standalone("same", [Type::Int32], |_, [x]| x);
+    /// let error = MirJit::new(&builder)?.compile::<fn(i32) -> i32>(same).err().unwrap();
+    /// assert_eq!(error.to_string(), "the register allocator `unfinished` failed: it cannot spill yet");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn allocator(mut self, allocator: impl Allocator + 'static) -> Self {
         self.allocators.push(Arc::new(allocator));
         self
     }
 
+    /// Has the allocator of this name, such as `ion` or `fastalloc`, place the values of optimised code.
     pub fn use_allocator(mut self, name: &str) -> Result<Self, Error> {
         let index = position("register allocator", name, self.allocators.iter().map(|it| it.name()))?;
         self.allocators[..=index].rotate_right(1);
         Ok(self)
     }
 
+    /// The one that was last [chosen](Self::use_allocator), or else the first that was added.
     pub fn allocator_in_use(&self) -> Arc<dyn Allocator> {
         self.allocators.first().cloned().unwrap_or_else(|| Arc::new(Ion))
     }
@@ -126,6 +210,7 @@ impl Builder {
         Ok(self)
     }
 
+    /// The one that was last [chosen](Self::use_backend), or else the first that was added.
     pub fn generator_in_use(&self) -> Arc<dyn CodeGenerator> {
         self.generators.first().cloned().unwrap_or_else(|| Arc::new(Native))
     }
@@ -134,11 +219,13 @@ impl Builder {
         position("backend", name, self.generators.iter().map(|generator| generator.name()))
     }
 
+    /// Adds a target after those so far. It adds no tiers: for the host's, see [`standard_with`](Self::standard_with).
     pub fn target(mut self, target: Target) -> Self {
         self.targets.push(target);
         self
     }
 
+    /// Replaces all of the runtime's options, and so any of its thresholds that were [set](Self::set) before.
     pub fn options(self, options: Options) -> Self {
         Self { options, ..self }
     }
@@ -192,12 +279,16 @@ impl Builder {
         Ok(Optimiser::new(self.passes.clone(), generator, allocator, backend, self.pass_options())?)
     }
 
+    /// The checks and the limit that this builder asks of a run of its passes.
     pub fn pass_options(&self) -> patas_passes::Options {
         let (verify, verify_text, limit) = (self.options.verify, self.verify_text, self.pass_limit);
         patas_passes::Options { verify, verify_text, limit, ..Default::default() }
     }
 
-    /// Makes an engine for one language.
+    /// Makes an engine for one language, which need not be among [`languages`](Self::languages).
+    ///
+    /// # Errors
+    /// If the pipeline breaks a rule of order, the first tier is no interpreter, or a tier cannot be made.
     pub fn build(&self, language: &'static dyn Language) -> Result<Engine, Error> {
         self.passes.check()?;
         let mut toolkit = Toolkit { builder: self, jit: None };

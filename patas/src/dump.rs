@@ -12,8 +12,10 @@ use patas_vm::{Function, Thrown, Vm};
 
 use crate::{Builder, Engine, Error, Processor};
 
+/// A point in a function's compilation that can be [dumped](Engine::dump). It parses from what `--stage` takes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stage {
+    /// What the language's compiler made.
     Bytecode,
     /// Bytecode with each site's stubs and feedback.
     Cache,
@@ -27,7 +29,9 @@ pub enum Stage {
     Lir,
     /// LIR after the last run of this pass.
     LirAfter(String),
+    /// LIR on physical registers.
     LirAllocated,
+    /// Optimised machine code. Without the feature `disassembler`, it is shown as numbers.
     Assembly,
 }
 
@@ -79,6 +83,15 @@ impl Engine {
     /// pick out one function, the error lists the candidates. The text has no real address in it; for the
     /// feedback to be the same in every run too, set [`main_thread`](crate::Options::main_thread) and
     /// [`seed`](crate::Options::seed).
+    ///
+    /// ```
+    /// use patas::{Builder, Source, Stage};
+    ///
+    /// let mut engine = Builder::standard().build(&patas::js::JavaScript)?;
+    /// engine.run(Source::new("add.js", "function add(a, b) { return a + b; } add(1, 2); add(3, 4);"))?;
+    /// assert!(engine.dump("add", &Stage::Mir, None)?.contains("int<add, overflow>"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn dump(&mut self, function: &str, stage: &Stage, target: Option<&Triple>) -> Result<String, Error> {
         let function = self.find_with_body(function)?;
         match stage {

@@ -8,6 +8,21 @@ use patas_vm::{Event, Location, Report, Source, Standing, Thrown, Value, Vm};
 use crate::Builder;
 
 /// One runtime with one language and one set of globals. It stays on the thread that made it.
+///
+/// [`Builder::build`] makes one. An error in a program comes back as a [`Report`], and the engine can go on.
+///
+/// ```
+/// use patas::{Builder, CapturedOutput, Source};
+///
+/// let mut engine = Builder::standard().build(&patas::js::JavaScript)?;
+/// let output = CapturedOutput::default();
+/// engine.set_output(output.clone());
+/// let report = engine.run(Source::new("a.js", "var x = 6; throw new RangeError('too far');")).unwrap_err();
+/// assert_eq!(report.message, "RangeError: too far");
+/// engine.run(Source::new("b.js", "print(x * 7);"))?;
+/// assert_eq!(output.take(), "42\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Engine {
     pub(crate) vm: Box<Vm>,
     pub(crate) builder: Builder,
@@ -16,6 +31,7 @@ pub struct Engine {
 /// Where one function has got to.
 #[derive(Clone, Debug)]
 pub struct FunctionSummary {
+    /// Its name, and its place in its source.
     pub location: Location,
     /// The best tier that has code for it.
     pub tier: &'static str,
@@ -43,6 +59,23 @@ impl Engine {
     }
 
     /// Sends every event from now on to `listener`.
+    ///
+    /// ```
+    /// use patas::{Builder, Event, Options, Source};
+    ///
+    /// // Otherwise the program might end before the helper thread has compiled it.
+    /// let options = Options { main_thread: true, ..Options::default() };
+    /// let mut engine = Builder::standard().options(options).build(&patas::js::JavaScript)?;
+    /// let (sender, tiers) = std::sync::mpsc::channel();
+    /// engine.listen(move |event| {
+    ///     if let Event::Compiled { tier, .. } = event {
+    ///         _ = sender.send(*tier);
+    ///     }
+    /// });
+    /// engine.run(Source::new("loop.js", "for (var i = 0; i < 100000; i++);"))?;
+    /// assert_eq!(tiers.try_iter().take(2).collect::<Vec<_>>(), ["baseline", "warp"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn listen(&mut self, listener: impl FnMut(&Event) + 'static) {
         self.vm.listen(Box::new(listener));
     }

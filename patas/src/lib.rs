@@ -2,6 +2,47 @@
 //!
 //! This is the crate to add. It re-exports the others, and a [`Builder`] assembles languages, tiers, passes
 //! and backends into an [`Engine`]. [`Builder::standard`] does so with the same calls that you can.
+//!
+//! ```
+//! use patas::js::JavaScript;
+//! use patas::{Builder, Source};
+//!
+//! let mut engine = Builder::standard().build(&JavaScript)?;
+//! engine.run(Source::new("fib.js", "function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }"))?;
+//! assert_eq!(engine.evaluate(Source::new("main.js", "fib(20)"))?, "6765");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Where to go
+//!
+//! | To | Start at | And use |
+//! |---|---|---|
+//! | Run programs | [`Builder::build`], [`Engine`] | [`Source`], [`Options`], [`Report`] |
+//! | Watch the JIT at work | [`Engine::listen`], [`Engine::dump`] | [`Event`], [`Stage`] |
+//! | Change a threshold, or the order of passes | [`Builder::set`], [`Builder::edit_passes`] | [`Pipeline`] |
+//! | Write a pass or a rewrite rule | [`Builder::add_pass`], [`Pass`] | [`passes`], [`mir`], [`lir`] |
+//! | Write a tier | [`Builder::add_tier`], [`Tier`] | [`jit`], [`bytecode`], [`vm`], [`settings`] |
+//! | Decide when functions change tier | [`Builder::policy`], [`Policy`] | [`vm`] |
+//! | Write a register allocator | [`Builder::allocator`], [`Allocator`] | [`backend`] |
+//! | Port to another machine | [`Builder::standard_with`], [`Backend`] | [`backend`], [`lir`] |
+//! | Hand optimised MIR to another compiler | [`Builder::generator`], [`CodeGenerator`] | [`backend`], [`mir`] |
+//! | Implement a language | [`Builder::language`], [`Language`] | [`bytecode`], [`vm`], [`cache`], [`heap`], [`layout`] |
+//! | Compile MIR with no language or heap | [`standalone`] | [`mir`] |
+//!
+//! The built-in tiers are [`interpreter`], [`baseline`] and [`warp`]. Three crates go with this one: `patas-cli`
+//! gives your builder the whole command line, `patas-testing` snapshots and checks passes, and
+//! `patas-conformance` tests backends.
+//!
+//! # Cargo features
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `js`, `lox` | on | That language, in the module of its name |
+//! | `x64`, `aarch64`, `armv7` | on | That backend, in the module of its name. Without the host's, programs are interpreted |
+//! | `disassembler` | off | Instructions in place of numbers in listings of machine code. It builds Capstone, which is C |
+//! | `cranelift` | off | The code generator `cranelift`, on x86-64 hosts. It turns on `x64` |
+
+#![warn(missing_docs)]
 
 mod builder;
 mod dump;

@@ -9,6 +9,8 @@ use patas_settings::{Setting, Tunable, settings};
 use patas_vm::{AfterDiscard, Footing, Policy, Promotion, Situation, TierId};
 
 settings! {
+    /// Moves a function up one tier at a time, at each tier's threshold, and waits longer after discards.
+    /// Its fields are the settings `policy.NAME`.
     pub struct StandardPolicy {
         /// The most calls and loop iterations between two looks at a function.
         longest_budget: u16 = 10_000,

@@ -38,7 +38,9 @@ impl Toolkit<'_> {
 /// A tier that has not been made yet, with its settings.
 #[derive(Clone)]
 pub struct TierMaker {
+    /// What `--tiers` and [`Place`] call it. Give the same as [`Tier::name`], which events use.
     pub name: &'static str,
+    /// One line, for `patas list tiers`.
     pub description: &'static str,
     pub(crate) recipe: Box<dyn Recipe>,
 }
@@ -98,6 +100,38 @@ impl Builder {
     }
 
     /// Adds a tier next to another. `Before` is below it.
+    ///
+    /// This one shows the protocol and compiles nothing. For one that does, see [`FrameWriter`](patas_jit::FrameWriter).
+    ///
+    /// ```
+    /// use patas::vm::{Request, Vm};
+    /// use patas::{Builder, Event, Place, Source, Tier, TierMaker};
+    ///
+    /// struct Shy;
+    ///
+    /// impl Tier for Shy {
+    ///     fn name(&self) -> &'static str {
+    ///         "shy"
+    ///     }
+    ///
+    ///     fn compile(&self, vm: &mut Vm, request: Request) {
+    ///         vm.give_up(request, "it would rather not");
+    ///     }
+    /// }
+    ///
+    /// let shy = TierMaker::new("shy", "Declines every function", (), |(), _toolkit| Ok(Shy));
+    /// let builder = Builder::standard().add_tier(shy, Place::after("interpreter"))?;
+    /// let mut engine = builder.build(&patas::js::JavaScript)?;
+    /// let (sender, failures) = std::sync::mpsc::channel();
+    /// engine.listen(move |event| {
+    ///     if let Event::CompileFailed { tier, .. } = event {
+    ///         _ = sender.send(*tier);
+    ///     }
+    /// });
+    /// engine.run(Source::new("loop.js", "for (var i = 0; i < 1000; i++);"))?;
+    /// assert_eq!(failures.try_recv()?, "shy");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn add_tier(mut self, tier: TierMaker, place: Place) -> Result<Self, Error> {
         let index = match place {
             Place::Before(name) => self.tier_index(&name)?,
@@ -116,6 +150,36 @@ impl Builder {
     }
 
     /// Puts `policy` in the place of the [`StandardPolicy`].
+    ///
+    /// ```
+    /// use patas::bytecode::Pc;
+    /// use patas::vm::{AfterDiscard, Promotion, Situation, TierId};
+    /// use patas::{Builder, Policy, Source};
+    ///
+    /// /// Goes one tier up from the interpreter at the first chance, and no further.
+    /// #[derive(Clone)]
+    /// struct OneStep;
+    ///
+    /// impl Policy for OneStep {
+    ///     fn promote(&self, situation: &mut Situation, _loop_header: Option<Pc>) -> Option<Promotion> {
+    ///         situation.tiers_above(TierId::INTERPRETER).next().map(Promotion::AtEntry)
+    ///     }
+    ///
+    ///     fn budget(&self, _: &mut Situation) -> u16 {
+    ///         100
+    ///     }
+    ///
+    ///     fn after_discard(&self, _: &mut Situation, _: TierId) -> AfterDiscard {
+    ///         AfterDiscard::GiveUp
+    ///     }
+    /// }
+    ///
+    /// let mut engine = Builder::standard().policy(OneStep).build(&patas::js::JavaScript)?;
+    /// engine.run(Source::new("hot.js", "function f() {} for (var i = 0; i < 5000; i++) f();"))?;
+    /// let f = engine.functions().into_iter().find(|function| function.location.name() == "f").unwrap();
+    /// assert_eq!(f.tier, "baseline");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn policy(self, policy: impl Policy + Clone + Send + Sync + 'static) -> Self {
         Self { policy: Box::new(policy), ..self }
     }

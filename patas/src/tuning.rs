@@ -4,10 +4,14 @@ use patas_settings::Setting;
 
 use crate::{Builder, Error};
 
+/// One line of [`Builder::settings`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SettingRow {
+    /// `GROUP.NAME`, as [`Builder::set`] takes it.
     pub path: String,
+    /// In the form that `set` reads.
     pub value: String,
+    /// The doc comment of its field.
     pub description: &'static str,
 }
 
@@ -39,6 +43,7 @@ impl Builder {
     ///
     /// ```
     /// let builder = patas::Builder::standard().set("inline.budget", 200)?;
+    /// assert!(builder.settings().iter().any(|row| row.path == "inline.budget" && row.value == "200"));
     /// # Ok::<(), patas::Error>(())
     /// ```
     pub fn set(mut self, path: &str, value: impl ToString) -> Result<Self, Error> {

@@ -4,6 +4,8 @@
 //! Read the modules in the order in which the conformance kit comes to need them: `registers`, `encode`,
 //! `constants`, `memory`, `frames`, `jumps` with `distances`, `integers`, `branches` and `doubles`.
 
+#![warn(missing_docs)]
+
 mod branches;
 mod constants;
 mod distances;
@@ -29,6 +31,7 @@ use crate::encode::Encoder;
 use crate::registers::{RA, ZERO};
 
 // ANCHOR: target
+/// What to give [`patas::Builder::standard_with`].
 pub const TARGET: Target = Target {
     name: "riscv64",
     triple: "riscv64gc-unknown-linux-gnu",
@@ -36,11 +39,13 @@ pub const TARGET: Target = Target {
     make: |triple, _| Ok(Arc::new(Riscv64::new(triple)?)),
 };
 
+/// The backend. Its default is for Linux.
 pub struct Riscv64 {
     triple: Triple,
 }
 
 impl Riscv64 {
+    /// Refuses any architecture but `riscv64gc`.
     pub fn new(triple: Triple) -> Result<Self, Error> {
         if triple.architecture != Architecture::Riscv64(Riscv64gc) {
             let triple = Box::new(triple);

@@ -1,4 +1,8 @@
 //! Pebble, a small language with integers, floats, functions and loops.
+//!
+//! Start at [`Pebble`], which is all that the framework sees of it.
+
+#![warn(missing_docs)]
 #![forbid(unsafe_code)]
 
 mod compiler;
@@ -14,6 +18,7 @@ use patas::{Language, Source, Value};
 // ANCHOR: language
 const NIL: Value = Value::immediate(Immediate::new(1));
 
+/// The language, to give to [`patas::Builder::language`].
 pub struct Pebble;
 
 impl Language for Pebble {

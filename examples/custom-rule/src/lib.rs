@@ -1,5 +1,7 @@
 //! Teaches the `egg` pass one more rule: `x % 3600 % 60` is `x % 60`.
 
+#![warn(missing_docs)]
+
 // ANCHOR: rule
 use patas::Builder;
 use patas::passes::egg::WrongRule;
@@ -12,6 +14,7 @@ pub fn egg() -> Result<Egg, WrongRule> {
     })
 }
 
+/// The standard engine, with that pass in the place of the built-in one.
 pub fn builder() -> anyhow::Result<Builder> {
     Ok(Builder::standard().replace_pass("egg", egg()?)?)
 }

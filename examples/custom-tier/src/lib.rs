@@ -3,6 +3,8 @@
 //! Every bytecode register stays in the interpreter's frame. So at an instruction that the tier does not
 //! know, an operand that is no int32 or a result that does not fit, the interpreter can simply take over.
 
+#![warn(missing_docs)]
+
 mod compiler;
 
 use std::rc::Rc;
@@ -13,6 +15,7 @@ use patas::vm::{Request, Vm};
 use patas::{Builder, Error, Place, Tier, TierMaker};
 
 settings! {
+    /// What `--set integer.NAME` can change.
     pub struct Settings {
         /// How many calls and loop iterations a function runs in the tier below first.
         threshold: u32 = 5,
@@ -40,6 +43,7 @@ impl Tier for IntegerTier {
     }
 }
 
+/// The tier, to give to [`Builder::add_tier`].
 pub fn tier() -> TierMaker {
     let description = "Compiles int32 arithmetic, and hands all else back to the interpreter";
     TierMaker::new("integer", description, Settings::default(), |settings, toolkit| {

@@ -1,5 +1,16 @@
 //! Compiles a formula in `x`, such as `sqrt(1 - x * x)`, into two functions: one for its value, and a loop for
 //! its integral. There is no heap, `Vm` or language here, only MIR.
+//!
+//! ```
+//! use mir_jit::Formula;
+//! use patas::standalone::MirJit;
+//!
+//! let formula = Formula::compile(&MirJit::standard()?, "x * x + 1")?;
+//! assert_eq!(formula.value.call(3.0), Ok(10.0));
+//! # Ok::<(), mir_jit::Error>(())
+//! ```
+
+#![warn(missing_docs)]
 
 mod parse;
 
@@ -10,14 +21,21 @@ use patas::standalone::{self, Exited, Function, Import, MirJit};
 use crate::parse::Step;
 pub use crate::parse::SyntaxError;
 
+/// Why a formula has no code, or a call of it no value.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    /// The text is no formula.
     #[error(transparent)]
     Syntax(#[from] SyntaxError),
+    /// The JIT refused its MIR.
     #[error(transparent)]
     Compile(#[from] standalone::Error),
+    /// A call left the domain of a square root.
     #[error("the square root at column {column} was given a negative number or NaN")]
-    Domain { column: u32 },
+    Domain {
+        /// Of the `sqrt`, counted in bytes from 1.
+        column: u32,
+    },
 }
 
 impl From<Exited> for Error {
@@ -31,6 +49,7 @@ static SIN: Import = Import::pure("sin", f64::sin);
 static EXP: Import = Import::pure("exp", f64::exp);
 static POWER: Import = Import::pure("power", f64::powf);
 
+/// A formula as machine code.
 pub struct Formula {
     /// Takes `x`.
     pub value: Function<fn(f64) -> f64>,
@@ -39,6 +58,7 @@ pub struct Formula {
 }
 
 impl Formula {
+    /// Parses `text`, and compiles both functions.
     pub fn compile(jit: &MirJit, text: &str) -> Result<Self, Error> {
         let steps = parse::parse(text)?;
         let jit = jit.clone().import(&SIN).import(&EXP).import(&POWER);

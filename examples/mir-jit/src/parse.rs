@@ -23,10 +23,18 @@ pub enum Step {
     Power,
 }
 
+/// Why a text is no formula.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum SyntaxError {
+    /// The grammar wants something else here.
     #[error("expected {what} at column {}", offset + 1)]
-    Expected { what: &'static str, offset: usize },
+    Expected {
+        /// Such as "an operator".
+        what: &'static str,
+        /// In bytes, from 0.
+        offset: usize,
+    },
+    /// It is too long, or nests too deep.
     #[error("a formula may have at most {MAX_LENGTH} bytes, and nest {MAX_DEPTH} deep")]
     TooLarge,
 }

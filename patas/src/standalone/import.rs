@@ -14,6 +14,7 @@ use super::signature::{Scalar, for_each_arity};
 /// ```
 /// # use patas::standalone::Import;
 /// static SINE: Import = Import::pure("sine", f64::sin);
+/// assert_eq!(SINE.parameters, [patas::mir::Type::Float64]);
 /// ```
 pub struct Import(Helper);
 

@@ -30,26 +30,49 @@ pub use self::import::{Import, Importable};
 pub use self::signature::{Scalar, Signature};
 use crate::Builder;
 
+/// Why a module cannot become a [`Function`].
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    /// The graph is a guest function or a stub.
     #[error("the graph is not standalone: make it with `Module::standalone`, or as a `standalone` in text")]
     Convention,
+    /// The graph is malformed, for this reason.
     #[error("{0}")]
     Invalid(String),
+    /// The graph or a helper has other types than Rust's side of it.
     #[error("{what} has the signature {found}, but {wanted} is wanted")]
-    Signature { what: String, found: String, wanted: String },
+    Signature {
+        /// Which of them.
+        what: String,
+        /// The signature that it has.
+        found: String,
+        /// The one that it must have.
+        wanted: String,
+    },
+    /// This op needs a heap or a `Vm`.
     #[error("`{0}` needs the runtime, which standalone code does not have")]
     NeedsRuntime(String),
+    /// Control could run off the end of a block.
     #[error("a block neither returns, jumps nor bails")]
     DeadEnd,
+    /// The graph calls a helper that was not [imported](MirJit::import).
     #[error("there is no import `{name}`; the known ones are: [{}]", known.join(", "))]
-    UnknownImport { name: &'static str, known: Vec<&'static str> },
+    UnknownImport {
+        /// The helper's.
+        name: &'static str,
+        /// Those of the imports.
+        known: Vec<&'static str>,
+    },
+    /// For `?` on [`Module::parse`].
     #[error(transparent)]
     Parse(#[from] ParseError),
+    /// A pass or the code generator failed.
     #[error(transparent)]
     Compile(#[from] CompileError),
+    /// Code memory could not be mapped, or is full.
     #[error(transparent)]
     Backend(#[from] patas_backend::Error),
+    /// The builder has no target for this machine, or its pipeline breaks a rule.
     #[error(transparent)]
     Builder(#[from] crate::Error),
 }
@@ -58,6 +81,7 @@ pub enum Error {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{reason}")]
 pub struct Exited {
+    /// What the guard or the op checks.
     pub reason: Reason,
     /// That of the node's origin, which is the builder's to choose.
     pub position: Position,

@@ -27,7 +27,9 @@ pub trait Scalar: Crosses + 'static {}
 
 /// A function pointer type of up to six [`Scalar`]s that gives one, such as `fn(f64, i32) -> bool`.
 pub trait Signature: sealed::Sealed {
+    /// The MIR types that the graph's entry must take.
     const PARAMETERS: &[Type];
+    /// The MIR type that it must return.
     const RESULT: Type;
 }
 
@@ -97,6 +99,7 @@ macro_rules! signature {
         }
 
         impl<$($type: Scalar,)* R: Scalar> Function<fn($($type),*) -> R> {
+            /// Runs the code. It fails if a guard or a checked op does.
             #[inline]
             pub fn call(&self, $($name: $type),*) -> Result<R, Exited> {
                 let entry = std::ptr::with_exposed_provenance::<()>(self.entry);

@@ -3,6 +3,25 @@
 //! Only loads and stores touch memory, and immediates are narrow, so this backend refuses many operands and
 //! leaves them to the assembler. What it must hold for a moment inside one instruction goes in a register
 //! that nobody else knows of.
+//!
+//! [`Aarch64`] is the backend, and an [`Assembler`](patas_backend::Assembler) drives it:
+//!
+//! ```
+//! use patas_backend::{Assembler, Backend};
+//! use patas_lir::{Emit, Width};
+//! use patas_aarch64::Aarch64;
+//!
+//! let backend = Aarch64::new("aarch64-unknown-linux-gnu".parse().unwrap())?;
+//! let mut asm = Assembler::new(&backend);
+//! asm.mov(Width::I32, backend.conventions().c.result, 42);
+//! asm.ret();
+//! // mov w0, #42; ret
+//! let words = [0x5280_0540, 0xD65F_03C0].map(u32::to_le_bytes);
+//! assert!(asm.finish()?.bytes.starts_with(words.as_flattened()));
+//! # Ok::<(), patas_backend::Error>(())
+//! ```
+
+#![warn(missing_docs)]
 
 mod branches;
 mod conditions;
@@ -21,6 +40,7 @@ use target_lexicon::{Aarch64Architecture, Architecture, CallingConvention, Point
 
 use crate::encode::Encoder;
 
+/// The [`Backend`]. It makes code on any host.
 #[derive(Clone, Debug)]
 pub struct Aarch64 {
     triple: Triple,
@@ -29,6 +49,7 @@ pub struct Aarch64 {
 impl Aarch64 {
     const NAME: &str = "aarch64";
 
+    /// Refuses a triple that is big-endian, has 32-bit pointers or has another calling convention, as Apple's has.
     pub fn new(triple: Triple) -> Result<Self, Error> {
         let is_little_endian = triple.architecture == Architecture::Aarch64(Aarch64Architecture::Aarch64);
         let abi = (triple.pointer_width(), triple.default_calling_convention());

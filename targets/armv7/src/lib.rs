@@ -5,6 +5,25 @@
 //!
 //! The shared code has split each 64-bit integer into a pair of registers by the time it gets here. It also
 //! supplies what this machine lacks: division, rounding, and truncation modulo 2³².
+//!
+//! [`Armv7`] is the backend, and an [`Assembler`](patas_backend::Assembler) drives it:
+//!
+//! ```
+//! use patas_backend::{Assembler, Backend};
+//! use patas_lir::{Emit, Width};
+//! use patas_armv7::Armv7;
+//!
+//! let backend = Armv7::new("armv7-unknown-linux-gnueabihf".parse().unwrap())?;
+//! let mut asm = Assembler::new(&backend);
+//! asm.mov(Width::I32, backend.conventions().c.result, 42);
+//! asm.ret();
+//! // mov r0, #42; bx lr
+//! let words = [0xE3A0_002A, 0xE12F_FF1E].map(u32::to_le_bytes);
+//! assert!(asm.finish()?.bytes.starts_with(words.as_flattened()));
+//! # Ok::<(), patas_backend::Error>(())
+//! ```
+
+#![warn(missing_docs)]
 
 mod control;
 #[cfg(feature = "disassembler")]
@@ -22,6 +41,7 @@ use target_lexicon::{Architecture, ArmArchitecture, Environment, Triple};
 
 use crate::encode::{Encoder, Flags};
 
+/// The [`Backend`]. It makes code on any host.
 #[derive(Clone, Debug)]
 pub struct Armv7 {
     triple: Triple,
@@ -30,6 +50,7 @@ pub struct Armv7 {
 impl Armv7 {
     const NAME: &str = "armv7";
 
+    /// Refuses any triple but little-endian ARMv7-A with `gnueabihf` or `musleabihf`.
     pub fn new(triple: Triple) -> Result<Self, Error> {
         use ArmArchitecture::{Armv7, Armv7a, Thumbv7neon};
         let supported = matches!(triple.architecture, Architecture::Arm(Armv7 | Armv7a | Thumbv7neon))

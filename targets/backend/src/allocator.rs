@@ -7,7 +7,12 @@ use regalloc2::{Algorithm, MachineEnv, Output, RegAllocError, RegallocOptions};
 
 use crate::Problem;
 
+/// Gives each virtual register of a function a physical register or a spill slot.
+///
+/// Read the [`Problem`] through [`regalloc2::Function`]. `patas::Builder::allocator` adds one to an engine, and has
+/// an example.
 pub trait Allocator: Send + Sync {
+    /// What `--regalloc` calls it, and the name of its stage in timings.
     fn name(&self) -> &'static str;
 
     /// One line on how it works.

@@ -17,12 +17,26 @@ pub enum Refusal {
     /// This address must first be computed into a register.
     Address(Address),
     /// Likewise, but for `kept` bytes of its offset, which the instruction can add for itself.
-    Base { address: Address, kept: i32 },
+    Base {
+        /// The whole of it.
+        address: Address,
+        /// The part to leave out of the register.
+        kept: i32,
+    },
 }
 // ANCHOR_END: refusal
 
 impl Refusal {
     /// For an operand that the machine can take only from a register.
+    ///
+    /// ```
+    /// use patas_backend::Refusal;
+    /// use patas_lir::{Class, Operand, Register, Width};
+    ///
+    /// let (register, seven) = (Register::physical(Class::Int, 3), Operand::Immediate(7));
+    /// assert_eq!(Refusal::unless_register(Width::I32, register.into()), Ok(register));
+    /// assert_eq!(Refusal::unless_register(Width::I32, seven), Err(Refusal::Operand(Width::I32, seven)));
+    /// ```
     pub fn unless_register(width: Width, operand: Operand) -> Result<Register, Self> {
         match operand {
             Operand::Register(register) => Ok(register),
@@ -31,15 +45,19 @@ impl Refusal {
     }
 }
 
+/// The direction of a [`Pair`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Transfer {
+    /// From memory to the registers.
     Load,
+    /// From the registers to memory.
     Store,
 }
 
 /// Two loads, or two stores, of neighbours in memory. Loaded registers differ from each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pair {
+    /// The same for both.
     pub transfer: Transfer,
     /// Of each of the two: `I32`, `I64` or `F64`.
     pub width: Width,
@@ -52,7 +70,9 @@ pub struct Pair {
 /// One machine instruction, as text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Disassembled {
+    /// In bytes, from the start of the code.
     pub offset: u32,
+    /// The mnemonic and the operands.
     pub text: String,
 }
 
@@ -69,14 +89,22 @@ impl Disassembled {
     }
 }
 
-/// A machine and its ABI.
+/// A machine and its ABI. One of these brings every tier to a target.
+///
+/// Its work is in [`emit`](Self::emit), which need only take the required instructions, and those in their
+/// simplest forms: it [refuses](Refusal) the rest. `patas-conformance` tests one step by step, and
+/// `examples/custom-backend` is a whole one for RISC-V.
 pub trait Backend: Send + Sync {
+    /// A short one for messages, such as `x64`.
     fn name(&self) -> &'static str;
 
+    /// The machine that the code is for, which need not be the host.
     fn triple(&self) -> &Triple;
 
+    /// Which register does what. The answer must never change.
     fn conventions(&self) -> &Conventions;
 
+    /// What listings call a physical register.
     fn register_name(&self, register: Register) -> String;
 
     /// Encodes an instruction on physical registers, or refuses it and leaves `code` as it was. Besides the

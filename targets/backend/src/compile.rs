@@ -12,6 +12,7 @@ use crate::lower::lower;
 use crate::split::split;
 use crate::{Allocator, Backend, Conventions, Error, Ion};
 
+/// What one compile does besides making code. The default is nothing.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     /// Runs the LIR verifier and the allocator's checker.
@@ -23,17 +24,23 @@ pub struct Options {
     pub collect_arguments: Option<&'static Helper>,
 }
 
+/// A function as text, at three stages. Another [generator](crate::CodeGenerator) shows its own IR instead.
 #[derive(Clone, Debug, Default)]
 pub struct Listings {
+    /// As the register allocator gets it.
     pub lir: String,
+    /// As the allocator leaves it.
     pub allocated: String,
+    /// See [`Assembly::listing`](crate::Assembly::listing).
     pub assembly: String,
 }
 
 /// A call that can reach Rust or guest code.
 #[derive(Clone, Copy, Debug)]
 pub struct CallRecord {
+    /// Of the instruction after the call.
     pub return_offset: u32,
+    /// The source position and inlined frame, for stack traces.
     pub origin: Origin,
     /// The spill slots that the collector may wipe during the call.
     pub idle_slots: SlotSet,
@@ -41,6 +48,7 @@ pub struct CallRecord {
     pub exit: Option<ExitId>,
 }
 
+/// An index into [`Compiled::exits`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ExitId(u32);
 entity_impl!(ExitId, "exit");
@@ -48,9 +56,13 @@ entity_impl!(ExitId, "exit");
 /// A call to `Routine::Bailout`, or in standalone code a return without a result.
 #[derive(Clone, Debug)]
 pub struct ExitRecord {
+    /// Of the instruction after that call, by which a bailout finds this record.
     pub return_offset: u32,
+    /// Where the interpreter resumes, and who speculated.
     pub exit: Exit,
+    /// That of the node which exits.
     pub origin: Origin,
+    /// What the failed check was for.
     pub reason: Reason,
     /// One for each of the node's `Graph::exit_inputs`. The type is that of what is stored there, which may
     /// be an unboxed form of the value.
@@ -111,17 +123,22 @@ impl ExitRecord {
 /// Position-independent code. Offsets count from its first byte.
 #[derive(Clone, Debug, Default)]
 pub struct Compiled {
+    /// Instructions and constants, for [`CodeMemory::install`](crate::CodeMemory::install).
     pub bytes: Vec<u8>,
     /// The entry for the graph's convention.
     pub entry: u32,
+    /// The entry that takes arguments in registers, if the function [has one](Conventions::has_register_entry).
     pub register_entry: Option<u32>,
     /// In ascending order of return offset, as are the exits.
     pub calls: Vec<CallRecord>,
+    /// What each guard leaves behind when it fails.
     pub exits: PrimaryMap<ExitId, ExitRecord>,
+    /// Only if [`Options::listings`] asks for them.
     pub listings: Option<Listings>,
 }
 
 impl Compiled {
+    /// The call that returns to exactly this offset.
     pub fn call_at(&self, return_offset: u32) -> Option<&CallRecord> {
         self.calls
             .binary_search_by_key(&return_offset, |call| call.return_offset)
@@ -129,6 +146,7 @@ impl Compiled {
             .map(|index| &self.calls[index])
     }
 
+    /// The exit whose call returns to exactly this offset.
     pub fn exit_at(&self, return_offset: u32) -> Option<&ExitRecord> {
         self.exits
             .binary_search_values_by_key(&return_offset, |exit| exit.return_offset)
@@ -145,6 +163,7 @@ pub fn compile(module: &Module, backend: &dyn Backend, options: Options) -> Resu
 
 /// The steps of [`compile`], for a caller that runs passes over the LIR, chooses the allocator or keeps time.
 pub struct Compilation<'a> {
+    /// On virtual registers. Passes may change it before it is [allocated](Self::allocate).
     pub lir: Function,
     module: &'a Module,
     backend: &'a dyn Backend,
@@ -158,6 +177,7 @@ pub struct Allocated<'a> {
 }
 
 impl<'a> Compilation<'a> {
+    /// Selects LIR instructions for a module that [`compile`] would take.
     pub fn lower(module: &'a Module, backend: &'a dyn Backend, options: Options) -> Result<Self, Error> {
         let lir = lower(module, backend, &options)?;
         if options.verify {
@@ -185,6 +205,7 @@ impl<'a> Compilation<'a> {
 }
 
 impl Allocated<'_> {
+    /// Lays out the blocks, and has the backend encode them.
     pub fn emit(self) -> Result<Compiled, Error> {
         let both = self.listing_before.zip(self.compilation.listing());
         let Compilation { lir, module, backend, options } = self.compilation;

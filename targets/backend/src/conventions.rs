@@ -8,9 +8,13 @@ use smallvec::SmallVec;
 /// The target's C ABI, for functions of integers, pointers and doubles.
 #[derive(Clone, Debug)]
 pub struct CConventions {
+    /// For integers and pointers, in order.
     pub arguments: &'static [Register],
+    /// For doubles, in order. Doubles never go on the stack.
     pub float_arguments: &'static [Register],
+    /// For an integer or a pointer.
     pub result: Register,
+    /// For a double.
     pub float_result: Register,
     /// What a C function keeps, the frame and stack pointers aside. It includes the context.
     pub preserved: RegisterSet,
@@ -25,19 +29,25 @@ pub enum CPlace {
     Stack(usize),
 }
 
+/// Where the arguments of one C call go, from [`Conventions::c_arguments`].
 #[derive(Clone, Debug)]
 pub struct CArguments {
+    /// One for each argument, in order.
     pub places: SmallVec<[CPlace; 8]>,
+    /// How much those on the stack take, before the stack is aligned.
     pub stack_bytes: usize,
 }
 
+/// Which register does what, in all the code of one backend. Every tier reads this, so none names a register.
 #[derive(Clone, Debug)]
 pub struct Conventions {
     /// What [`Width::Pointer`] stands for.
     pub pointer_bytes: usize,
     /// A power of two up to [`CodeMemory::ALIGNMENT`](crate::CodeMemory::ALIGNMENT).
     pub loop_alignment: u32,
+    /// The stack grows down from it.
     pub stack_pointer: Register,
+    /// In a standard frame it points at the caller's frame pointer, which has the return address above it.
     pub frame_pointer: Register,
     /// Always holds the address of the [`Context`](patas_layout::context::Context).
     pub context: Register,
@@ -53,11 +63,14 @@ pub struct Conventions {
     pub pairs: &'static [[Register; 2]],
     /// Where guest calls and stubs leave their boxed result.
     pub result: Register,
+    /// Where a stub takes the address of its link, through which it finds its data and the next stub.
     pub stub_link: Register,
+    /// Where a stub takes its site's boxed inputs.
     pub stub_inputs: [Register; MAX_SITE_INPUTS],
     /// For a register entry: the callee's raw address, and then the boxed receiver, extra value and
     /// parameters.
     pub arguments: &'static [Register],
+    /// For calls to and from Rust.
     pub c: CConventions,
 }
 
@@ -113,7 +126,7 @@ impl Conventions {
     }
 
     /// Where the stack pointer was before the call that made the current standard frame.
-    pub fn callers_stack(&self) -> Address {
+    pub(crate) fn callers_stack(&self) -> Address {
         self.return_address().plus(self.pointer_bytes)
     }
 

@@ -20,6 +20,7 @@ pub struct Job<'a> {
     pub backend: &'a dyn Backend,
     /// The one that the user chose. A generator that has its own ignores it.
     pub allocator: &'a dyn Allocator,
+    /// The checks and listings that are wanted.
     pub options: Options,
 }
 
@@ -36,7 +37,12 @@ pub trait Stages {
 
 impl Stages for () {}
 
+/// Makes machine code from a whole optimised module. [`Native`] is the standard one.
+///
+/// A [`Backend`] encodes single instructions for every tier. A generator serves optimised code alone, and so can
+/// hand the module to another compiler. `patas::Builder::generator` adds one to an engine.
 pub trait CodeGenerator: Send + Sync {
+    /// What `--backend` calls it.
     fn name(&self) -> &'static str;
 
     /// One line on how it works.
@@ -81,6 +87,7 @@ impl CodeGenerator for Native {
 
 /// Gives each module to two generators, so that their stages are timed on the same input.
 pub struct Shadowed {
+    /// Its code is the result, and its name is that of the two.
     pub used: Arc<dyn CodeGenerator>,
     /// Its code is dropped.
     pub shadow: Arc<dyn CodeGenerator>,

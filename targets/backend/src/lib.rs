@@ -2,7 +2,7 @@
 //!
 //! A [`Backend`] gives its [`Conventions`] and encodes a small set of LIR instructions into a
 //! [`CodeBuffer`]. The [`Assembler`] builds the rest of LIR out of those, on fixed registers, and
-//! [`CodeMemory`] makes the bytes executable. [`compile`] takes MIR all the way:
+//! [`CodeMemory`] makes the bytes executable. [`compile()`] takes MIR all the way:
 //!
 //! ```text
 //! MIR ─ lower ─▶ LIR ─ allocate ─▶ LIR on fixed registers ─ layout, emit ─▶ Assembler ─▶ Backend
@@ -10,6 +10,15 @@
 //! ```
 //!
 //! For a 32-bit target, 64-bit values are split in two just before allocation, and in the assembler.
+//!
+//! | To write | Start at |
+//! |---|---|
+//! | A backend for another machine | [`Backend`], [`Conventions`], [`Refusal`], [`CodeBuffer`] |
+//! | A register allocator | [`Allocator`], [`Problem`] |
+//! | A code generator | [`CodeGenerator`], [`Compilation`], [`Compiled`] |
+//! | Code on fixed registers, as a baseline tier does | [`Assembler`] |
+
+#![warn(missing_docs)]
 
 mod allocate;
 mod allocator;

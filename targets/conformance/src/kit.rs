@@ -14,6 +14,7 @@ use crate::{Machine, Step, lir, mir, programs};
 
 type CodeGenerator = Box<dyn Fn(&Module, Options) -> Result<Compiled, Error>>;
 
+/// A backend under test, and the means to run its code. See the [front page](crate) for an example.
 pub struct Kit {
     pub(crate) backend: Arc<dyn Backend>,
     pub(crate) machine: Machine,
@@ -21,6 +22,7 @@ pub struct Kit {
     pub(crate) engine: Vec<String>,
 }
 
+/// Why [`Kit::run`] stopped.
 #[derive(thiserror::Error)]
 pub enum Failure {
     /// The fault is not the backend's.
@@ -28,7 +30,12 @@ pub enum Failure {
     Setup(String),
     /// The report has the case, its inputs and its disassembly.
     #[error("step `{step}` failed: {report}")]
-    Step { step: Step, report: String },
+    Step {
+        /// The first that failed.
+        step: Step,
+        /// Several lines, for a person to read.
+        report: String,
+    },
 }
 
 /// As `Display`, so that `unwrap` in a test shows the report's lines.
@@ -50,6 +57,7 @@ impl Kit {
         Self { backend, machine, code_generator: None, engine: Vec::new() }
     }
 
+    /// Runs the code there, and not on the machine that the triple suggests.
     pub fn machine(self, machine: Machine) -> Self {
         Self { machine, ..self }
     }

@@ -5,6 +5,8 @@
 //! reference evaluator. A small C program then runs them on the [`Machine`], which may be an emulator. So no
 //! Rust is built for the target before the last two steps, and code that crashes or hangs fails only its step.
 //!
+//! Start at [`Kit`].
+//!
 //! ```
 //! # #[cfg(target_arch = "x86_64")] {
 //! use patas_conformance::{Kit, Step};
@@ -12,6 +14,8 @@
 //! Kit::new(patas_x64::X64::host().unwrap()).run([Step::Constant, Step::Memory]).unwrap();
 //! # }
 //! ```
+
+#![warn(missing_docs)]
 
 mod bare;
 mod code;
@@ -27,6 +31,7 @@ mod step;
 
 pub use kit::{Failure, Kit};
 pub use machine::Machine;
+#[doc(hidden)]
 pub use mir::Program;
 pub use step::{Part, Step};
 

@@ -87,10 +87,12 @@ pub(crate) enum Checks {
 }
 
 impl Step {
+    /// In the order in which to make them pass.
     pub fn all() -> impl Iterator<Item = Self> {
         Self::value_variants().iter().copied()
     }
 
+    /// Which layer it tries.
     pub fn part(self) -> Part {
         match self.checks() {
             Checks::Lir(_) => Part::Lir,
@@ -99,6 +101,7 @@ impl Step {
         }
     }
 
+    /// One line on what it checks.
     pub fn description(self) -> String {
         let help = self.to_possible_value().and_then(|value| value.get_help().map(ToString::to_string));
         help.unwrap_or_default()

@@ -7,9 +7,13 @@
 //! What each op, tag, barrier and allocation means is written once, in the shared lowering and the assembler's
 //! expansions, and this crate takes it from there. Cranelift then optimises, selects instructions, allocates
 //! registers and encodes. Its `winch` convention keeps no registers and can pin the context's, so most calls
-//! between its code and ours are direct. [`thunks`] bridge the rest.
+//! between its code and ours are direct. Thunks bridge the rest.
 //!
 //! The crate is empty unless the host is x86-64.
+//!
+//! With the `patas` crate's feature `cranelift`, `Builder::use_backend("cranelift")` chooses it.
+
+#![warn(missing_docs)]
 #![cfg(target_arch = "x86_64")]
 
 mod expand;

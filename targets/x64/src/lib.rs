@@ -2,6 +2,24 @@
 //!
 //! It needs SSE4.1. With AVX and BMI2 it uses their three-operand forms. Most instructions can read memory,
 //! so a constant that does not fit an immediate is read from the pool, and few operands are ever refused.
+//!
+//! [`X64`] is the backend, and an [`Assembler`](patas_backend::Assembler) drives it:
+//!
+//! ```
+//! use patas_backend::{Assembler, Backend};
+//! use patas_lir::{Emit, Width};
+//! use patas_x64::{Features, X64};
+//!
+//! let backend = X64::new("x86_64-unknown-linux-gnu".parse().unwrap(), Features::default())?;
+//! let mut asm = Assembler::new(&backend);
+//! asm.mov(Width::I32, backend.conventions().c.result, 42);
+//! asm.ret();
+//! // mov eax, 42; ret
+//! assert!(asm.finish()?.bytes.starts_with(&[0xB8, 42, 0, 0, 0, 0xC3]));
+//! # Ok::<(), patas_backend::Error>(())
+//! ```
+
+#![warn(missing_docs)]
 
 mod control;
 mod encode;
@@ -18,11 +36,14 @@ use crate::encode::Encoder;
 /// The extensions that code may use. The default is none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Features {
+    /// Three-operand forms of arithmetic on doubles.
     pub avx: bool,
+    /// Three-operand forms of shifts and rotations.
     pub bmi2: bool,
 }
 
 impl Features {
+    /// Every extension that the backend can use.
     pub const ALL: Self = Self { avx: true, bmi2: true };
 
     /// Those of the processor that this runs on. One of another architecture has none.
@@ -36,6 +57,7 @@ impl Features {
     }
 }
 
+/// The [`Backend`]. It makes code on any host.
 #[derive(Clone, Debug)]
 pub struct X64 {
     triple: Triple,
@@ -45,6 +67,8 @@ pub struct X64 {
 impl X64 {
     const NAME: &str = "x64";
 
+    /// Refuses a triple that is not x86-64 with 64-bit pointers and the System V ABI. Nothing checks that the
+    /// processor has the `features`.
     pub fn new(triple: Triple, features: Features) -> Result<Self, Error> {
         let supported = triple.architecture == Architecture::X86_64
             && triple.pointer_width() == Ok(PointerWidth::U64)

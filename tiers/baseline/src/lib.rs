@@ -6,6 +6,10 @@
 //!
 //! Baseline code never speculates and is never discarded. It does read the feedback so far, but only to
 //! choose which case goes first, and to leave out marks that have already been made.
+//!
+//! [`Baseline`] is the tier, and [`Settings`] has its limits. `patas::Builder::standard` puts it in an engine.
+
+#![warn(missing_docs)]
 
 mod calls;
 mod cells;
@@ -28,6 +32,7 @@ use crate::compiler::Compiler;
 use crate::thunks::Thunks;
 
 settings! {
+    /// What `--set baseline.NAME` can change.
     pub struct Settings {
         /// How many calls and loop iterations a function runs in the tier below first.
         threshold: u32 = 40,
@@ -36,6 +41,7 @@ settings! {
     }
 }
 
+/// The [`Tier`]. It compiles on the main thread, as soon as it is asked.
 pub struct Baseline {
     settings: Settings,
     jit: Rc<Jit>,
@@ -43,6 +49,7 @@ pub struct Baseline {
 }
 
 impl Baseline {
+    /// Its code goes in the memory of `jit`, which must be the one that the engine's other tiers have.
     pub fn new(jit: Rc<Jit>, settings: Settings) -> Self {
         Self { settings, thunks: Thunks::new(jit.clone()), jit }
     }

@@ -3,6 +3,10 @@
 //! It runs number operations inline, runs the commonest stubs by their [`Pattern`](patas_vm::Pattern) and
 //! evaluates the rest, and records the feedback that the other tiers live on. A call to another interpreted
 //! function pushes a frame and stays in the same loop. Bailouts end here too.
+//!
+//! [`Interpreter`] is the tier. `patas::Builder::standard` puts it in an engine.
+
+#![warn(missing_docs)]
 
 mod cursor;
 mod execute;
@@ -13,6 +17,7 @@ use patas_vm::{Action, Activation, Function, InterpreterEntry, Result, Resumptio
 
 use crate::cursor::{Cursor, Saved};
 
+/// The [`Tier`] that an engine has first. It has no state or settings of its own.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Interpreter;
 

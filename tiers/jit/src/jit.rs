@@ -12,6 +12,8 @@ use patas_vm::{Bridge, Routines};
 
 use crate::routines;
 
+/// The host's backend and the memory that its code runs from. An engine's tiers share one, which they get from
+/// `patas::Toolkit::jit`.
 pub struct Jit {
     backend: Arc<dyn Backend>,
     memory: CodeMemory,
@@ -32,6 +34,7 @@ impl Jit {
         Ok(Rc::new(Self { backend, memory, routines, lasting: RefCell::new(vec![code]) }))
     }
 
+    /// The one for the machine that this runs on.
     pub fn backend(&self) -> &Arc<dyn Backend> {
         &self.backend
     }

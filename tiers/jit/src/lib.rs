@@ -3,6 +3,15 @@
 //! A [`Jit`] pairs a backend with executable memory, and is the runtime's [`Bridge`](patas_vm::Bridge): it
 //! supplies the routines between Rust and compiled code, and compiles inline-cache stubs. All of that is
 //! written as LIR, so a new backend gets it for nothing.
+//!
+//! | A tier that | Writes code with | Installs it with |
+//! |---|---|---|
+//! | Translates bytecode, and keeps the interpreter's frames | [`FrameWriter`] | [`Jit::install_frame_code`] |
+//! | Builds MIR from a [copy of the feedback](feedback), and may bail out | [`Optimiser`] | [`Jit::install`] |
+//!
+//! `patas::Builder::add_tier` puts either kind in an engine, and has an example.
+
+#![warn(missing_docs)]
 
 mod bailout;
 pub mod feedback;
@@ -15,4 +24,3 @@ mod routines;
 pub use frames::{FrameCode, FrameWriter, Registers};
 pub use jit::Jit;
 pub use optimised::{CompileError, Optimised, Optimiser, StageRun};
-pub use routines::write_frame_from_registers;

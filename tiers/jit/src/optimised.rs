@@ -35,14 +35,23 @@ pub struct Optimiser {
     optional_runs: Arc<AtomicUsize>,
 }
 
+/// Why an [`Optimiser`] made no code.
 #[derive(Debug, thiserror::Error)]
 pub enum CompileError {
+    /// A pass over MIR panicked, or left a graph that fails a check.
     #[error(transparent)]
     Passes(#[from] Failure),
+    /// The code generator, the allocator or a pass over LIR failed, or the function is past a limit.
     #[error(transparent)]
     Backend(#[from] patas_backend::Error),
+    /// A stage that is no pass panicked.
     #[error("the stage `{stage}` panicked: {message}")]
-    Panicked { stage: &'static str, message: String },
+    Panicked {
+        /// Such as `build` or `lower`.
+        stage: &'static str,
+        /// That of the panic.
+        message: String,
+    },
 }
 
 impl CompileError {
@@ -56,18 +65,24 @@ impl CompileError {
     }
 }
 
+/// One run of a pass, or of another stage of a compile.
 #[derive(Clone, Copy, Debug)]
 pub struct StageRun {
+    /// The pass's, or one such as `build`, `lower` or `emit`.
     pub name: &'static str,
     /// For an optional pass, how many such runs the optimiser has made, this one included.
     pub number: Option<usize>,
+    /// By the wall clock.
     pub time: Duration,
 }
 
 /// Machine code that is not installed yet, with what is left of its graph.
 pub struct Optimised {
+    /// The bytes, with their tables of calls and exits.
     pub code: Compiled,
+    /// The decisions that passes explained, if [`Options::remarks`] asks for them.
     pub remarks: Vec<Remark>,
+    /// In the order in which they ran.
     pub stages: Vec<StageRun>,
     /// An op that needs an address which is made up, so that the code is only good for its listings.
     pub(crate) made_up_use: Option<Op>,
@@ -96,6 +111,7 @@ impl Optimiser {
         })
     }
 
+    /// The pipeline, with the required passes put in.
     pub fn passes(&self) -> &Pipeline {
         &self.passes
     }

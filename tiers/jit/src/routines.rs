@@ -74,7 +74,7 @@ pub(crate) fn assemble(backend: &dyn Backend, memory: &CodeMemory) -> Result<(Co
 
 /// Turns a call of a register entry into one by the guest convention. The callee's raw address stays in
 /// the first argument register.
-pub fn write_frame_from_registers(asm: &mut Assembler, parameter_count: u16) {
+pub(crate) fn write_frame_from_registers(asm: &mut Assembler, parameter_count: u16) {
     let conventions = asm.conventions();
     let arguments = &conventions.arguments[..frame::FIRST_ARGUMENT + usize::from(parameter_count)];
     let slot = |top: Register, index| top.at(frame::register_offset(index));

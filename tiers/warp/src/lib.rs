@@ -1,8 +1,13 @@
 //! The optimising tier.
 //!
-//! On the main thread it copies a hot function's feedback. A helper thread [builds](build) MIR from that
+//! On the main thread it copies a hot function's feedback. A helper thread [builds](build()) MIR from that
 //! copy alone, runs the passes and has the backend make code. Back on the main thread, the code is installed
 //! if every watchpoint that it relies on still holds.
+//!
+//! [`Warp`] is the tier, and [`Settings`] has its limits. `patas::Builder::standard` puts it in an engine. An
+//! optimising tier of your own can use [`build()`] too.
+
+#![warn(missing_docs)]
 
 mod build;
 mod worker;
@@ -21,6 +26,7 @@ use patas_vm::{Request, Tier, Vm};
 use crate::worker::{Job, Outcome, Worker};
 
 settings! {
+    /// What `--set warp.NAME` can change.
     pub struct Settings {
         /// How many calls and loop iterations a function runs in the tier below first.
         threshold: u32 = 1000,
@@ -49,6 +55,7 @@ impl Settings {
     }
 }
 
+/// The [`Tier`]. It has a helper thread of its own, unless the options say `eager` or `main_thread`.
 pub struct Warp {
     jit: Rc<Jit>,
     optimiser: Optimiser,
@@ -60,6 +67,7 @@ pub struct Warp {
 }
 
 impl Warp {
+    /// `optimiser` must have the backend of `jit`. No thread starts before the first compile.
     pub fn new(jit: Rc<Jit>, optimiser: Optimiser, settings: Settings) -> Self {
         Self { jit, optimiser, settings, worker: OnceCell::new(), pending: RefCell::default() }
     }

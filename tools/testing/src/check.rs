@@ -19,8 +19,15 @@ pub fn check_programs<Sort>(passes: impl Passes<Sort>) -> Result<Coverage, Error
 }
 
 /// The checks, with a choice of seeds. A seed gives one input for a module, or one program.
+///
+/// ```
+/// let coverage = patas_testing::Checker { seeds: 0..10 }.programs("fold,gvn")?;
+/// assert!(coverage.changed > 0 && coverage.returns > 0);
+/// # Ok::<(), patas_testing::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Checker {
+    /// The default is `0..200`.
     pub seeds: Range<u64>,
 }
 

@@ -21,6 +21,8 @@
 //!
 //! The kit turns on none of the `patas` crate's languages or targets. It has those that your crate has.
 
+#![warn(missing_docs)]
+
 mod case;
 mod cells;
 mod check;
@@ -42,9 +44,18 @@ pub use {insta, patas};
 /// Runs [`Passes`] on MIR text, [checks](check_mir) them, and compares the listing and the remarks with a
 /// snapshot. That is kept in `snapshots/` beside the test, or inline after an `@`.
 ///
-/// ```ignore
-/// assert_mir_snapshot!("fold,dce", "function f(x) { ... }");
-/// assert_mir_snapshot!(MyPass, include_str!("loop.mir"), @"");
+/// The passes may be names, as here, or a pass of your own.
+///
+/// ```
+/// let mir = "function same(x) {
+///     unused = box<int32> 7
+///     return x
+/// }";
+/// patas_testing::assert_mir_snapshot!("dce", mir, @"
+/// function same(x) {
+///     return x
+/// }
+/// ");
 /// ```
 #[macro_export]
 macro_rules! assert_mir_snapshot {
@@ -55,8 +66,9 @@ macro_rules! assert_mir_snapshot {
 
 /// Runs guest source, and compares one [stage](dump) of compiling a function with a snapshot.
 ///
-/// ```ignore
-/// assert_source_snapshot!(builder, "area.js", "function area(w, h) { ... } area(2, 3);", "area", "mir:gvn");
+/// ```no_run
+/// let source = "function area(w, h) { return w * h; } area(2, 3);";
+/// patas_testing::assert_source_snapshot!(patas::Builder::standard(), "area.js", source, "area", "mir:gvn");
 /// ```
 #[macro_export]
 macro_rules! assert_source_snapshot {
@@ -81,7 +93,7 @@ macro_rules! assert_text {
 /// The [`Cases`] in a folder of the calling crate, with a function that makes the [`Builder`](patas::Builder)
 /// whose passes and languages they use.
 ///
-/// ```ignore
+/// ```no_run
 /// fn main() -> std::process::ExitCode {
 ///     patas_testing::cases!("tests/cases", patas::Builder::standard).run()
 /// }

@@ -42,6 +42,10 @@ use crate::{Backend, CodeBuffer, Conventions, Error};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Mark(pub u32);
 
+/// Turns LIR on physical registers into code, through a [`Backend`].
+///
+/// Its instructions are the methods of [`Emit`]. They do not fail: [`finish`](Self::finish) gives the error.
+/// The front page of `patas-x64` has an example.
 pub struct Assembler<'a> {
     backend: &'a dyn Backend,
     conventions: &'a Conventions,
@@ -68,6 +72,7 @@ pub struct Assembler<'a> {
 
 /// Finished code. It is position-independent.
 pub struct Assembly {
+    /// The instructions, and then the constants and tables that they read.
     pub bytes: Vec<u8>,
     /// The return address of each call that was made under a mark, in ascending order.
     pub calls: Vec<(u32, Mark)>,
@@ -79,6 +84,7 @@ pub struct Assembly {
 }
 
 impl<'a> Assembler<'a> {
+    /// Starts with no code, and takes it that what follows [has a frame](Self::set_has_frame).
     pub fn new(backend: &'a dyn Backend) -> Self {
         Self {
             backend,
@@ -99,6 +105,7 @@ impl<'a> Assembler<'a> {
         }
     }
 
+    /// The backend's. They do not borrow the assembler, so they can be held while emitting.
     pub fn conventions(&self) -> &'a Conventions {
         self.conventions
     }
@@ -108,10 +115,15 @@ impl<'a> Assembler<'a> {
         self.conventions.context.at(offset)
     }
 
+    /// A label that can be jumped to at once, and [bound](Self::bind) later.
     pub fn new_label(&mut self) -> Label {
         self.code.new_label()
     }
 
+    /// Puts `label` at the next instruction.
+    ///
+    /// # Panics
+    /// If it is bound already.
     pub fn bind(&mut self, label: Label) {
         self.unpaired = None;
         self.code.bind(label);
@@ -149,6 +161,7 @@ impl<'a> Assembler<'a> {
         self.bind(label);
     }
 
+    /// Goes back to the code that the last [`begin_out_of_line`](Self::begin_out_of_line) left.
     pub fn end_out_of_line(&mut self) {
         self.unpaired = None;
         self.code.end_out_of_line();
@@ -200,6 +213,8 @@ impl<'a> Assembler<'a> {
         }
     }
 
+    /// Links the code, or says why an instruction could not be emitted.
+    ///
     /// # Panics
     /// If a label is used but was never bound.
     pub fn finish(self) -> Result<Assembly, Error> {

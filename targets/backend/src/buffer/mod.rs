@@ -26,6 +26,7 @@ const SHORTENING_ROUNDS: usize = 2;
 // ANCHOR: displacement
 /// A way to encode the distance from the start of an [`Encoding`] to a label.
 pub struct Displacement {
+    /// The distances that fit, in bytes. Backward ones are negative.
     pub reach: RangeInclusive<i64>,
     /// Writes the distance into the encoding's bytes.
     pub patch: fn(&mut [u8], i64),
@@ -41,8 +42,13 @@ pub struct Encoding {
 }
 
 impl Encoding {
+    /// The longest that a template may be.
     pub const MAX_BYTES: usize = 15;
 
+    /// `template` is the bytes before the distance is patched in.
+    ///
+    /// # Panics
+    /// If it is longer than [`MAX_BYTES`](Self::MAX_BYTES).
     pub fn new(template: &[u8], displacement: &'static Displacement) -> Self {
         let mut bytes = [0; Self::MAX_BYTES];
         bytes[..template.len()].copy_from_slice(template);
@@ -93,6 +99,8 @@ struct Place {
     pieces: u32,
 }
 
+/// What a backend [emits](crate::Backend::emit) into: plain bytes, and [references](Self::refer) to labels, whose
+/// forms and distances are settled when all the code is there.
 pub struct CodeBuffer {
     /// The data, the main line, and then one section for each depth of out-of-line code.
     sections: Vec<Section>,
@@ -131,6 +139,7 @@ impl CodeBuffer {
         }
     }
 
+    /// Appends bytes that depend on no distance.
     #[inline]
     pub fn put(&mut self, bytes: &[u8]) {
         self.sections[self.current].bytes.extend_from_slice(bytes);
@@ -153,10 +162,15 @@ impl CodeBuffer {
         self.sections[self.current].bytes.len()
     }
 
+    /// A label that can be referred to at once, and [bound](Self::bind) later.
     pub fn new_label(&mut self) -> Label {
         self.labels.push(None)
     }
 
+    /// Puts `label` at the next byte.
+    ///
+    /// # Panics
+    /// If it is bound already.
     pub fn bind(&mut self, label: Label) {
         let Section { bytes, pieces, .. } = &self.sections[self.current];
         let place =

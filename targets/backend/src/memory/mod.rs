@@ -67,6 +67,17 @@ impl Region {
 }
 
 /// A handle to one region. Its clones share the region, on any thread.
+///
+/// ```
+/// use patas_backend::CodeMemory;
+///
+/// let memory = CodeMemory::new(1 << 20)?;
+/// let code = memory.install(&[0; 64])?;
+/// assert!(memory.contains(code.address(0)));
+/// drop(code);
+/// assert_eq!(memory.used(), 0);
+/// # Ok::<(), patas_backend::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct CodeMemory(Arc<Region>);
 
@@ -79,6 +90,7 @@ pub struct Code {
 impl CodeMemory {
     /// All code starts at a multiple of this.
     pub const ALIGNMENT: usize = 32;
+    /// The bytes that an engine reserves: 256 MiB, or 64 MiB on a 32-bit host.
     pub const DEFAULT_CAPACITY: usize = if usize::BITS == 64 { 256 << 20 } else { 64 << 20 };
 
     /// Reserves address space. A page takes memory only once code has been put in it.
@@ -127,6 +139,7 @@ impl Code {
         (offset <= self.size() as u64).then_some(offset as u32)
     }
 
+    /// The bytes that it takes in the region.
     pub fn size(&self) -> usize {
         self.range.len()
     }

@@ -8,6 +8,7 @@ use patas_mir::{
 };
 
 /// A module being written. Its exits all resume at the start of its one function.
+#[doc(hidden)] // It supports the built-in backends' own tests.
 pub struct Program {
     pub module: Module,
     pub block: Block,

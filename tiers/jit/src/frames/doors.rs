@@ -11,8 +11,9 @@ use patas_lir::{Address, Condition, Emit, IntOp, Label, Operand, Register, Test,
 use patas_vm::{FunctionData, entry};
 
 use super::FrameWriter;
+use crate::address_of_fn;
 use crate::routines::leave;
-use crate::{address_of_fn, write_frame_from_registers};
+use crate::routines::write_frame_from_registers;
 
 impl FrameWriter<'_> {
     /// All that comes before the first instruction. None of its calls is marked, since the function is not yet

@@ -32,8 +32,16 @@ use patas_vm::{Body, CallTable, CodeEntries, Function, LoopEntry, Request, Vm};
 pub use self::registers::Registers;
 use crate::Jit;
 
+/// Emits what all tiers that keep the interpreter's frames have in common: entering and leaving a call, stack
+/// checks, counting for the policy, and moving a running frame to or from another tier.
+///
+/// Call [`enter`](Self::enter), then [`begin`](Self::begin) before the code of each instruction, and give the
+/// result of [`finish`](Self::finish) to [`Jit::install_frame_code`]. Between instructions, the frame must hold
+/// every register's value, and [`Registers::top`] the top. `examples/custom-tier` is a small tier written so.
 pub struct FrameWriter<'a> {
+    /// The machine registers that the tier's own code has to work with.
     pub registers: Registers,
+    /// The bytecode, constants and feedback of the function that is being compiled.
     pub body: &'a Body,
     function: Function,
     padding: Value,
@@ -65,6 +73,8 @@ pub struct FrameCode {
 }
 
 impl<'a> FrameWriter<'a> {
+    /// Emits nothing yet.
+    ///
     /// # Panics
     /// If the function has no body.
     pub fn new(asm: &mut Assembler, vm: &Vm, function: &'a Function) -> Self {
@@ -123,6 +133,7 @@ impl<'a> FrameWriter<'a> {
         Address::new(self.registers.top, -(self.body.bytecode.frame_size() as i32))
     }
 
+    /// Where a bytecode register is in the running frame. It holds a boxed value.
     pub fn slot(&self, register: Register) -> Address {
         self.frame().plus(frame::register_offset(register.index()))
     }
@@ -147,6 +158,7 @@ impl<'a> FrameWriter<'a> {
         asm.mov(Pointer, self.registers.top, asm.context(Context::TOP_OFFSET));
     }
 
+    /// Follows the last instruction. It adds the way out for an exception that has no handler, and links the code.
     pub fn finish(self, mut asm: Assembler) -> Result<FrameCode, Error> {
         asm.bind(self.unwind);
         self.epilogue(&mut asm);

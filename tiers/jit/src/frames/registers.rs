@@ -4,6 +4,7 @@ use patas_backend::Conventions;
 use patas_layout::function::MAX_SITE_INPUTS;
 use patas_lir::{Class, Register, RegisterSet};
 
+/// What code that uses the interpreter's frames keeps in which of the machine's registers.
 #[derive(Clone, Copy)]
 pub struct Registers {
     /// A copy of `Context::top`. The running frame lies just below it and an outgoing one just above, and
@@ -16,10 +17,15 @@ pub struct Registers {
     /// For use within one instruction. They are also a stub's inputs. The last may hold a boxed value only as
     /// the last step before a call: a 32-bit target may keep its high half in `top`.
     pub temporaries: [Register; MAX_SITE_INPUTS],
+    /// For doubles, within one instruction.
     pub floats: [Register; 2],
 }
 
 impl Registers {
+    /// The same conventions always give the same choice.
+    ///
+    /// # Panics
+    /// If they leave too few registers, or a stub's result shares one with its inputs.
     pub fn new(conventions: &Conventions) -> Self {
         let (accumulator, link, temporaries) =
             (conventions.result, conventions.stub_link, conventions.stub_inputs);
