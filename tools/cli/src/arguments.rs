@@ -15,6 +15,7 @@ use crate::options::{EngineOptions, RunOptions};
 pub enum Command {
     /// Run programs, one after another, with one set of globals
     Run {
+        /// The programs, all in one language, which their extension chooses
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         #[command(flatten)]
@@ -22,13 +23,18 @@ pub enum Command {
     },
     /// Run a piece of code, and print its value
     Eval {
+        /// The source text
         #[arg(allow_hyphen_values = true)]
         code: String,
+        /// The language, by the extension of its files, such as lox [default: the engine's first]
+        #[arg(long, value_name = "EXTENSION")]
+        language: Option<String>,
         #[command(flatten)]
         options: RunOptions,
     },
     /// List what this engine is made of
     List {
+        /// What to list
         parts: Parts,
         #[command(flatten)]
         options: EngineOptions,
@@ -37,6 +43,7 @@ pub enum Command {
     Compare(Compare),
     /// Run programs with their output muted, then print one stage of compiling a function
     Dump {
+        /// The programs, as for `run`
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         /// The function, with the line that it starts on if others share its name
@@ -77,4 +84,30 @@ pub enum Parts {
     Mir,
     /// The instructions of LIR
     Lir,
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::Command;
+
+    #[test]
+    fn every_argument_of_every_command_has_help() {
+        for command in Command::command().get_subcommands() {
+            for argument in command.get_arguments() {
+                assert!(argument.get_help().is_some(), "`{}` of `{command}`", argument.get_id());
+            }
+        }
+    }
+
+    #[test]
+    fn only_options_for_passes_stand_under_their_heading() {
+        for command in Command::command().get_subcommands() {
+            for argument in command.get_arguments().filter(|it| it.get_help_heading() == Some("Passes")) {
+                let name = argument.get_id().as_str();
+                assert!(name.contains("pass") || name == "verify_text", "`{name}` of `{command}`");
+            }
+        }
+    }
 }

@@ -7,7 +7,7 @@ use patas::{Builder, Engine, Language, Source};
 
 use crate::arguments::Command;
 use crate::failure::Failure;
-use crate::input::{Programs, default_language};
+use crate::input::{Programs, default_language, language_for};
 use crate::list::list;
 use crate::options::RunOptions;
 use crate::stats::Stats;
@@ -19,8 +19,11 @@ pub fn execute(mut builder: Builder, command: Command) -> Result<(), Failure> {
             let Programs { language, sources } = Programs::read(&builder, &files)?;
             with_engine(builder, language, &options, io::stdout(), |engine| run_all(engine, sources))
         }
-        Command::Eval { code, options } => {
-            let language = default_language(&builder)?;
+        Command::Eval { code, language, options } => {
+            let language = match language {
+                Some(extension) => language_for(&builder, extension.trim_start_matches('.'))?,
+                None => default_language(&builder)?,
+            };
             with_engine(builder, language, &options, io::stdout(), |engine| {
                 print(&(engine.evaluate(Source::new("<command line>", code))? + "\n"))
             })

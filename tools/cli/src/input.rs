@@ -21,7 +21,7 @@ impl Programs {
         let sources = paths.iter().map(|path| read(path)).collect::<Result<_, _>>()?;
         let mut chosen: Option<&'static dyn Language> = None;
         for extension in paths.iter().filter_map(|path| path.extension()) {
-            let language = language_for(builder, &extension.to_string_lossy().to_ascii_lowercase())?;
+            let language = language_for(builder, &extension.to_string_lossy())?;
             if let Some(other) = chosen.replace(language).filter(|other| other.name() != language.name()) {
                 return Err(Failure::Call(format!("cannot mix {} with {}", other.name(), language.name())));
             }
@@ -35,8 +35,9 @@ pub fn default_language(builder: &Builder) -> Result<&'static dyn Language, Fail
     builder.languages.first().copied().ok_or_else(|| Failure::Call("this engine has no language".to_owned()))
 }
 
-fn language_for(builder: &Builder, extension: &str) -> Result<&'static dyn Language, Failure> {
-    builder.language_for(extension).map_err(|error| match error {
+/// The extension may be in either case.
+pub fn language_for(builder: &Builder, extension: &str) -> Result<&'static dyn Language, Failure> {
+    builder.language_for(&extension.to_ascii_lowercase()).map_err(|error| match error {
         Error::Unknown { known, .. } => Failure::Call(format!(
             "no language handles `.{extension}` files; the extensions that work are: .{}",
             known.join(", .")

@@ -10,6 +10,8 @@
 //! Results go to standard output, a line at a time, so they stay in order with the errors, traces and
 //! statistics on standard error.
 
+#![warn(missing_docs)]
+
 mod arguments;
 mod commands;
 mod compare;
@@ -27,6 +29,10 @@ use clap::Parser;
 use patas::Builder;
 
 /// Does what the process's arguments ask, with engines that `builder` makes.
+///
+/// The status is 0, 1 for an error in the program, or 2 for a wrong call, unless the language has customary
+/// ones. At `--help`, or at arguments that do not parse, it ends the process and does not return. On Unix it
+/// gives `SIGPIPE` its default action back.
 pub fn main(builder: Builder) -> ExitCode {
     end_quietly_at_a_closed_pipe();
     match commands::execute(builder, arguments::Command::parse()) {

@@ -67,16 +67,16 @@ pub struct PipelineOptions {
     #[arg(long, value_name = "SEED")]
     shuffle_passes: Option<u64>,
     /// The register allocator; see `patas list allocators`
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = "Machine code")]
     regalloc: Option<String>,
     /// What turns optimised MIR into machine code; see `patas list backends`
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = "Machine code")]
     backend: Option<String>,
     /// Give the same MIR to this backend too and drop its code, so that --stats times both
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = "Machine code")]
     time_backend: Option<String>,
     /// Change an option of a pass, or a threshold; see `patas list settings`
-    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_pair)]
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_pair, help_heading = "Settings")]
     set: Vec<(String, String)>,
     /// Stop optimising after N runs of optional passes, and say which was the last
     #[arg(long, value_name = "N")]

@@ -26,6 +26,7 @@ const FUNCTIONS_SHOWN: usize = 3;
 
 #[derive(Args)]
 pub struct Compare {
+    /// The programs, as for `run`
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The options that B has on top of the others, such as '--without-pass licm'

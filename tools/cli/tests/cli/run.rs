@@ -23,6 +23,19 @@ fn eval_prints_the_value_even_of_code_that_looks_like_a_flag() {
 }
 
 #[test]
+fn eval_takes_its_language_by_extension() {
+    for extension in ["lox", ".lox", "LOX"] {
+        let output = Folder::new().patas(&format!("eval --language {extension} print!nil;")).result();
+        assert_eq!(output.lines().next(), Some("true"));
+    }
+    assert_eq!(Folder::new().patas("eval --language js typeof(nil)").result(), "undefined\n");
+    let error = Folder::new().patas("eval --language py 1").stderr_at(2);
+    for part in ["`.py`", ".js", ".lox"] {
+        assert_contains(&error, part);
+    }
+}
+
+#[test]
 fn test_hooks_exist_only_when_asked_for() {
     assert_eq!(Folder::new().patas("eval typeof(tierOf)").result(), "undefined\n");
     assert_eq!(Folder::new().patas("eval --test-hooks typeof(tierOf)").result(), "function\n");
