@@ -51,11 +51,12 @@ pub use {insta, patas};
 ///     unused = box<int32> 7
 ///     return x
 /// }";
-/// patas_testing::assert_mir_snapshot!("dce", mir, @"
-/// function same(x) {
-///     return x
+/// patas_testing::assert_mir_snapshot!("dce", mir, @r#"
+/// function fn0 "same" {
+/// block0(v0: object, v1: boxed, v2: boxed, v3: boxed):
+///     return v3
 /// }
-/// ");
+/// "#);
 /// ```
 #[macro_export]
 macro_rules! assert_mir_snapshot {
