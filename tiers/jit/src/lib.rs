@@ -18,6 +18,7 @@ pub mod feedback;
 mod frames;
 mod install;
 mod jit;
+mod listing;
 mod optimised;
 mod routines;
 

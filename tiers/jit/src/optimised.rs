@@ -16,6 +16,8 @@ use patas_mir::{Convention, Effects, InlineFrame, InlineId, Module, Op, ResumeId
 use patas_passes::{Failure, Ir, Options, Pipeline, PipelineError, Remark, catch_panic};
 use patas_vm::Elements;
 
+use crate::listing::name_in_columns;
+
 patas_vm::helper! {
     static ACTUAL_ARGUMENTS: Effects::ALLOCATES => fn actual_arguments(vm) -> Elements {
         vm.copy_arguments().expect("there is no memory for a call's arguments")
@@ -137,7 +139,7 @@ impl Optimiser {
             let mut symbols = Symbols::of(&module);
             symbols.add_helper(collector);
             for listing in [&mut listings.lir, &mut listings.allocated, &mut listings.assembly] {
-                *listing = symbols.name_in(listing);
+                *listing = name_in_columns(&symbols, listing);
             }
         }
 
