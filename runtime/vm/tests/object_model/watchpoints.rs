@@ -1,6 +1,11 @@
 use std::cell::Cell;
+use std::sync::mpsc;
 
-use patas_vm::{HeapOptions, Object, ShapeFlags, Value, Vm, Watchpoint};
+use patas_bytecode::{Builder, Constant, Declaration, Instruction, Position};
+use patas_vm::{
+    CallTable, Closure, Code, CodeEntries, Event, HeapOptions, Object, Request, RootedVec, ShapeFlags,
+    Source, TierId, Value, Vm, Watchpoint,
+};
 
 use crate::support::*;
 
@@ -136,4 +141,46 @@ fn dependents_are_held_once_and_weakly() {
     vm.fire(&fired, "a later reason");
     assert!(!fired.add(vm, kept));
     assert_eq!(fired.fired_because().as_deref(), Some("the first reason"));
+}
+
+/// Code that cannot be entered, of a new function that is named after `number`.
+fn numbered_code(vm: &mut Vm, number: usize) -> Code {
+    let mut builder = Builder::new(0, false).unwrap();
+    let value = builder.constant_operand(Constant::Scalar(NIL)).unwrap();
+    builder.emit(Instruction::Return { value });
+    let main = Declaration::new(&number.to_string(), Position(0)..Position(0), 0, 0);
+    let closure = vm.load_bytecode(Source::new("test", ""), vec![builder.finish()], main);
+    let function = Closure::from_value(closure).unwrap().function();
+    vm.ensure_body(function).unwrap();
+    let request = Request { tier: TierId::INTERPRETER, function, loop_header: None };
+    vm.give_up(request, "the idle policy must not be asked about a discard");
+    // SAFETY: the code has no instructions, entries, calls or references.
+    unsafe {
+        vm.new_code(request, 0..0, CodeEntries::default(), CallTable::default(), Vec::new(), Box::new(()))
+    }
+}
+
+#[test]
+fn dependents_are_invalidated_in_the_order_in_which_they_joined() {
+    const COUNT: usize = 32;
+    let vm = &mut new_vm(HeapOptions::default());
+    let (watchpoint, codes) = (Watchpoint::new(), RootedVec::new(&vm.heap));
+    (0..COUNT).for_each(|number| codes.push(numbered_code(vm, number)));
+
+    // Not the order of their addresses. Neither joining again nor the death of others may disturb it.
+    let order: Vec<_> = (0..COUNT).map(|turn| turn * 13 % COUNT).collect();
+    for &number in order.iter().chain(order.iter().rev()) {
+        let dropped = vm.allocate_fixed(Cell::new(NIL));
+        assert!(watchpoint.add(vm, dropped) && watchpoint.add(vm, codes.get(number)));
+    }
+    collect_all(vm);
+
+    let (sender, discarded) = mpsc::channel();
+    vm.listen(Box::new(move |event| {
+        if let Event::Discarded { function, .. } = event {
+            sender.send(function.name().parse::<usize>().unwrap()).unwrap();
+        }
+    }));
+    vm.fire(&watchpoint, "the fact changed");
+    assert_eq!(discarded.try_iter().collect::<Vec<_>>(), order);
 }
