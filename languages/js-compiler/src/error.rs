@@ -5,6 +5,7 @@ use std::ops::Range;
 use oxc_span::Span;
 use patas_bytecode::Position;
 
+/// Decides which exception a program gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
     /// The text is not JavaScript. Programs see a SyntaxError.
@@ -15,10 +16,13 @@ pub enum ErrorKind {
     Limit,
 }
 
+/// The first reason why a text does not compile.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
+    /// Whether the text is wrong, or only beyond this compiler.
     pub kind: ErrorKind,
+    /// What is wrong, without the place or the name of an exception.
     pub message: String,
     /// The bytes at fault.
     pub span: Range<Position>,

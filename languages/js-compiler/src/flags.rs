@@ -4,7 +4,9 @@ bitflags::bitflags! {
     /// The meaning of [`Declaration::flags`](patas_bytecode::Declaration::flags).
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct FunctionFlags: u32 {
+        /// Its code is strict, by its own directive or by that of the code around it.
         const STRICT = 1 << 0;
+        /// It takes `this` and `arguments` from the code around it.
         const ARROW = 1 << 1;
         /// It works with `new` and has a `prototype`. Arrows, methods and accessors do not.
         const CONSTRUCTOR = 1 << 2;
@@ -23,6 +25,7 @@ impl FunctionFlags {
         (self.bits() >> Self::THIS_PROPERTIES_SHIFT) as u8
     }
 
+    /// Replaces that guess. A count above 255 becomes 255.
     pub fn with_this_property_count(self, count: usize) -> Self {
         let count = u32::from(u8::try_from(count).unwrap_or(u8::MAX));
         (self - Self::THIS_PROPERTIES) | Self::from_bits_retain(count << Self::THIS_PROPERTIES_SHIFT)

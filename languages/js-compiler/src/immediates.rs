@@ -2,11 +2,14 @@
 
 use patas_layout::{Immediate, Kinds, Truthiness};
 
+/// `undefined`, which also pads missing arguments.
 pub const UNDEFINED: Immediate = Immediate::new(1);
+/// `null`, which also ends a prototype chain.
 pub const NULL: Immediate = Immediate::new(2);
 
 /// The kinds of the values that are `== null`.
 pub const NULLISH: Kinds = Kinds::immediate(UNDEFINED).union(Kinds::immediate(NULL));
 
+/// ToBoolean, as the framework takes it.
 pub const TRUTHINESS: Truthiness =
     Truthiness { false_immediates: NULLISH, zero_and_nan_are_false: true, empty_string_is_false: true };

@@ -12,6 +12,24 @@
 //! The language is ES5 with Annex B's functions in blocks, plus `let`, `const`, arrow functions, untagged
 //! templates, `**`, `??`, logical assignment, shorthand and computed properties, methods and `catch` without
 //! a binding. Other syntax is refused by name.
+//!
+//! Start at [`Unit`]. [`Site`] lists what the bytecode expects of a runtime, which `patas-js` supplies.
+//!
+//! ```
+//! use patas_js_compiler::{ErrorKind, Unit};
+//!
+//! let unit = Unit::script("function square(x) { return x * x }".into())?;
+//! let script = unit.compile(unit.top_level().record)?;
+//! let square = script.children.values().next().unwrap();
+//! assert_eq!((&*square.name, square.parameter_count), ("square", 1));
+//! assert_eq!(unit.compile(square.record)?.verify(), Ok(()));
+//!
+//! let error = Unit::script("let x; let x".into()).err().unwrap();
+//! assert_eq!(error.kind, ErrorKind::Syntax);
+//! # Ok::<(), patas_js_compiler::Error>(())
+//! ```
+
+#![warn(missing_docs)]
 
 mod analysis;
 mod emit;

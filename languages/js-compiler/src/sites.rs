@@ -1,11 +1,4 @@
 //! Every site that the compiler emits: the contract between it and the runtime.
-//!
-//! Each entry opens with the site's inputs, in order. `key` and `data` are the fields of its
-//! [`SiteDeclaration`](patas_bytecode::SiteDeclaration), and are absent and zero unless the entry mentions
-//! them. A `key` is always a string, and as a property name it is never an array index. A site whose entry
-//! names no result may give any value. No input is the hole unless the entry says so.
-//!
-//! An *environment* and a *list* (a framework elements cell) are boxed cells that are not objects.
 
 use patas_bytecode::{Names, SiteKind, SiteUse};
 use patas_layout::Immediate;
@@ -15,6 +8,13 @@ use crate::immediates;
 macro_rules! sites {
     ($($(#[$doc:meta])* $name:ident,)*) => {
         /// One of JavaScript's sites.
+        ///
+        /// Each entry opens with the site's inputs, in order. `key` and `data` are the fields of its
+        /// [`SiteDeclaration`](patas_bytecode::SiteDeclaration), and are absent and zero unless the entry mentions
+        /// them. A `key` is always a string, and as a property name it is never an array index. A site whose entry
+        /// names no result may give any value. No input is the hole unless the entry says so.
+        ///
+        /// An *environment* and a *list* (a framework elements cell) are boxed cells that are not objects.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[repr(u16)]
         pub enum Site {
@@ -25,6 +25,7 @@ macro_rules! sites {
             /// Every site, in the order of its [`SiteKind`].
             pub const ALL: &[Self] = &[$(Self::$name),*];
 
+            /// The variant's identifier, which listings show.
             pub const fn name(self) -> &'static str {
                 match self {
                     $(Self::$name => stringify!($name),)*
@@ -37,17 +38,27 @@ macro_rules! sites {
 sites! {
     // Behind `Arithmetic`, for when an operand is not a number.
 
-    /// `(left, right)`: `left + right`. The ten that follow are alike.
+    /// `(left, right)`: `left + right`.
     Add,
+    /// `(left, right)`: `left - right`.
     Subtract,
+    /// `(left, right)`: `left * right`.
     Multiply,
+    /// `(left, right)`: `left / right`.
     Divide,
+    /// `(left, right)`: `left % right`.
     Remainder,
+    /// `(left, right)`: `left & right`.
     BitAnd,
+    /// `(left, right)`: `left | right`.
     BitOr,
+    /// `(left, right)`: `left ^ right`.
     BitXor,
+    /// `(left, right)`: `left << right`.
     ShiftLeft,
+    /// `(left, right)`: `left >> right`.
     ShiftRight,
+    /// `(left, right)`: `left >>> right`.
     ShiftRightUnsigned,
     /// `(value, -1)` behind `Mul`: `-value`.
     Negate,
@@ -64,12 +75,17 @@ sites! {
 
     // Behind `Compare` and `JumpIfCompare`, for when an operand is not a number. Each gives a boolean.
 
-    /// `(left, right)`: `left == right`. The five that follow are alike.
+    /// `(left, right)`: `left == right`.
     LooseEqual,
+    /// `(left, right)`: `left === right`.
     StrictEqual,
+    /// `(left, right)`: `left < right`.
     Less,
+    /// `(left, right)`: `left <= right`.
     LessOrEqual,
+    /// `(left, right)`: `left > right`.
     Greater,
+    /// `(left, right)`: `left >= right`.
     GreaterOrEqual,
 
     // Other operators and conversions.
@@ -235,10 +251,13 @@ sites! {
 }
 
 impl Site {
+    /// What bytecode calls it.
     pub const fn kind(self) -> SiteKind {
         SiteKind(self as u16)
     }
 
+    /// The inverse of [`kind`](Self::kind).
+    ///
     /// # Panics
     /// If `kind` is another language's.
     pub const fn from_kind(kind: SiteKind) -> Self {
@@ -267,19 +286,24 @@ impl From<Site> for SiteKind {
 /// Whether code is strict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Mode {
+    /// An assignment or a deletion that is refused does nothing.
     Sloppy,
+    /// Such a refusal throws.
     Strict,
 }
 
 impl Mode {
+    /// As a site's `data` holds it.
     pub const fn data(self) -> u32 {
         self as u32
     }
 
+    /// The inverse of [`data`](Self::data).
     pub const fn from_data(data: u32) -> Self {
         if data == Self::Strict.data() { Self::Strict } else { Self::Sloppy }
     }
 
+    /// Whether refusals throw.
     pub const fn is_strict(self) -> bool {
         matches!(self, Self::Strict)
     }

@@ -31,10 +31,12 @@ pub struct Unit {
 type Callees = FxHashMap<Position, Range<Position>>;
 
 impl Unit {
+    /// Analyses global code. It finds the early errors of every function in the text.
     pub fn script(source: Arc<str>) -> Result<Self, Error> {
         Self::new(Source::new(source), Goal::Script, Scopes::default(), Mode::Sloppy)
     }
 
+    /// Analyses UTF-16 eval code that sees only the global scope.
     pub fn indirect_eval(source: &[u16]) -> Result<Self, Error> {
         Self::new(Source::from_utf16(source), Goal::Eval, Scopes::default(), Mode::Sloppy)
     }
@@ -82,6 +84,7 @@ impl Unit {
         size_of::<Self>() + self.analysis.bytes()
     }
 
+    /// The code outside all functions. The others are among the children of its bytecode, and of theirs.
     pub fn top_level(&self) -> Declaration {
         self.analysis.records[analysis::top_level()].declaration(analysis::top_level())
     }

@@ -1,10 +1,10 @@
-//! The sorts of object, their internal slots, and the flags of their shapes.
+//! The sorts of object, to compare with [`Object::class`](patas_vm::Object::class).
 
 use patas_vm::{Class, ShapeSpec, Value};
 
 macro_rules! classes {
-    ($($number:literal $constant:ident $name:literal, reserved: $reserved:literal, inline: $inline:literal;)*) => {
-        $(pub const $constant: Class = Class($number);)*
+    ($($(#[$doc:meta])* $number:literal $constant:ident $name:literal, reserved: $reserved:literal, inline: $inline:literal;)*) => {
+        $($(#[$doc])* pub const $constant: Class = Class($number);)*
 
         /// The name that `Object.prototype.toString` gives to a class.
         pub fn name(class: Class) -> &'static str {
@@ -19,21 +19,32 @@ macro_rules! classes {
 }
 
 classes! {
+    /// An ordinary object, with no internal slots.
     0 OBJECT "Object", reserved: 0, inline: 4;
+    /// Its `length` is that of its elements.
     1 ARRAY "Array", reserved: 0, inline: 0;
+    /// Every closure, whether guest, native or bound.
     2 FUNCTION "Function", reserved: 0, inline: 0;
+    /// It remembers the calls that were active when it was made.
     3 ERROR "Error", reserved: 1, inline: 2;
+    /// The wrapper of a boolean, as `new Boolean` makes.
     4 BOOLEAN "Boolean", reserved: 1, inline: 0;
+    /// The wrapper of a number, as `new Number` makes.
     5 NUMBER "Number", reserved: 1, inline: 0;
+    /// The wrapper of a string, whose characters are its read-only elements.
     6 STRING "String", reserved: 1, inline: 0;
+    /// An `arguments` object that aliases no parameter.
     7 ARGUMENTS "Arguments", reserved: 0, inline: 2;
+    /// It holds a time value.
     8 DATE "Date", reserved: 1, inline: 0;
+    /// It holds a compiled pattern.
     9 REGEXP "RegExp", reserved: 1, inline: 1;
+    /// A sloppy `arguments` object whose elements alias its function's parameters.
     10 MAPPED_ARGUMENTS "Arguments", reserved: 3, inline: 2;
 }
 
 /// Indices for [`Object::reserved`](patas_vm::Object::reserved).
-pub mod slot {
+pub(crate) mod slot {
     /// What a Boolean, Number or String object wraps.
     pub const PRIMITIVE: u8 = 0;
     /// The time value of a date.
@@ -52,7 +63,7 @@ pub mod slot {
     pub const ARGUMENTS_LIST: u8 = 2;
 }
 
-pub mod flag {
+pub(crate) mod flag {
     use patas_vm::ShapeFlags;
 
     /// A function or an error whose standard properties have not been made yet.

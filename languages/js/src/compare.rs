@@ -19,6 +19,7 @@ pub fn strictly_equal(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
     }
 }
 
+/// SameValue, as in `Object.is`: NaN equals itself, and the two zeros differ.
 pub fn same_value(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
     match (left.as_number(), right.as_number()) {
         (Some(left), Some(right)) => Ok(Value::number(left) == Value::number(right)),

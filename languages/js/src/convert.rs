@@ -9,16 +9,20 @@ use crate::value::{Unpacked, describe, is_callable, unpack};
 use crate::{function, globals, number, object};
 
 /// 2⁵³ - 1, the greatest length of anything like an array.
-pub const MAX_LENGTH: u64 = (1 << 53) - 1;
+pub(crate) const MAX_LENGTH: u64 = (1 << 53) - 1;
 
 /// Which sort of primitive is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hint {
+    /// As for `+` and `==`: a string from a date, and else a number.
     Default,
+    /// `valueOf` is tried first.
     Number,
+    /// `toString` is tried first.
     String,
 }
 
+/// ToPrimitive. A primitive comes back as it is.
 #[inline]
 pub fn to_primitive(vm: &mut Vm, value: Value, hint: Hint) -> Result<Value> {
     Object::from_value(value).map_or(Ok(value), |object| object_to_primitive(vm, object, hint))
@@ -46,6 +50,7 @@ fn object_to_primitive(vm: &mut Vm, object: Object, hint: Hint) -> Result<Value>
     Err(type_error(vm, format_args!("cannot convert {} to a primitive value", describe(object.into()))))
 }
 
+/// ToNumber: NaN for undefined and for a string that spells no number.
 #[inline]
 pub fn to_number(vm: &mut Vm, value: Value) -> Result<f64> {
     value.as_number().map_or_else(|| other_to_number(vm, value), Ok)
@@ -76,16 +81,19 @@ pub fn to_integer(vm: &mut Vm, value: Value) -> Result<f64> {
     Ok(if number.is_nan() { 0.0 } else { number.trunc() + 0.0 })
 }
 
+/// ToInt32, which wraps modulo 2³². NaN and the infinities give 0.
 #[inline]
 pub fn to_int32(vm: &mut Vm, value: Value) -> Result<i32> {
     value.as_int32().map_or_else(|| to_number(vm, value).map(truncate_to_int32), Ok)
 }
 
+/// ToUint32: the same bits as [`to_int32`] gives.
 #[inline]
 pub fn to_uint32(vm: &mut Vm, value: Value) -> Result<u32> {
     Ok(to_int32(vm, value)? as u32)
 }
 
+/// ToLength: a whole number, clamped to between 0 and 2⁵³ - 1.
 #[inline]
 pub fn to_length(vm: &mut Vm, value: Value) -> Result<u64> {
     match value.as_int32() {
@@ -94,6 +102,7 @@ pub fn to_length(vm: &mut Vm, value: Value) -> Result<u64> {
     }
 }
 
+/// ToString. The result may be a rope.
 #[inline]
 pub fn to_string(vm: &mut Vm, value: Value) -> Result<Str> {
     Str::from_value(value).map_or_else(|| other_to_string(vm, value), Ok)
@@ -114,6 +123,7 @@ fn other_to_string(vm: &mut Vm, value: Value) -> Result<Str> {
     }
 }
 
+/// Number::toString in decimal: the shortest text that reads back as `number`.
 pub fn number_to_string(vm: &mut Vm, number: f64) -> Str {
     number::with_text(number, |text| Str::from_units(vm, Units::Latin1(text.as_bytes())))
         .expect("a short string always fits")
@@ -128,6 +138,7 @@ pub fn key_to_string(vm: &mut Vm, key: Key) -> Result<Str> {
     }
 }
 
+/// ToObject: it wraps a primitive, and throws a TypeError for undefined and null.
 #[inline]
 pub fn to_object(vm: &mut Vm, value: Value) -> Result<Object> {
     Object::from_value(value).map_or_else(|| other_to_object(vm, value), Ok)
@@ -151,7 +162,7 @@ fn other_to_object(vm: &mut Vm, value: Value) -> Result<Object> {
 
 /// The array index that a number is, if it is one.
 #[inline]
-pub fn as_array_index(value: Value) -> Option<u32> {
+pub(crate) fn as_array_index(value: Value) -> Option<u32> {
     match value.as_int32() {
         Some(int) => int.try_into().ok(),
         None => {
@@ -170,6 +181,7 @@ pub fn to_property_key(vm: &mut Vm, value: Value) -> Result<Key> {
     }
 }
 
+/// Interns a string, unless it spells an array index and so becomes [`Key::index`].
 #[inline]
 pub fn string_to_key(vm: &mut Vm, string: Str) -> Result<Key> {
     string.as_index().map_or_else(|| string.intern(vm), |index| Ok(Key::index(index)))
@@ -177,7 +189,7 @@ pub fn string_to_key(vm: &mut Vm, string: Str) -> Result<Key> {
 
 /// The key of an index of something like an array, which may be too large to be an array index.
 #[inline]
-pub fn index_to_key(vm: &mut Vm, index: u64) -> Result<Key> {
+pub(crate) fn index_to_key(vm: &mut Vm, index: u64) -> Result<Key> {
     match u32::try_from(index) {
         Ok(index) if index != u32::MAX => Ok(Key::index(index)),
         _ => number_to_string(vm, index as f64).intern(vm),

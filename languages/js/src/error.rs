@@ -16,19 +16,28 @@ use crate::object::{self, attribute};
 use crate::value::describe;
 use crate::{convert, globals};
 
+/// The standard's error constructors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
+    /// Plain `Error`, from whose prototype the others inherit.
     Error,
+    /// `EvalError`, which the standard itself never throws.
     Eval,
+    /// `RangeError`: a number is out of bounds, or the runtime has reached a limit.
     Range,
+    /// `ReferenceError`: a variable is missing or uninitialised.
     Reference,
+    /// `SyntaxError`: source, JSON or a pattern does not parse.
     Syntax,
+    /// `TypeError`: a value does not allow the operation.
     Type,
+    /// `URIError`: text cannot be encoded or decoded as a URI.
     Uri,
 }
 
 impl ErrorKind {
-    pub const ALL: [Self; 7] =
+    /// In the order of their discriminants.
+    pub(crate) const ALL: [Self; 7] =
         [Self::Error, Self::Eval, Self::Range, Self::Reference, Self::Syntax, Self::Type, Self::Uri];
 
     /// The name of its constructor.
@@ -97,21 +106,25 @@ pub(crate) fn throw_at(vm: &mut Vm, kind: ErrorKind, message: &str, excerpt: Opt
     }
 }
 
+/// [`throw`] with [`ErrorKind::Type`].
 #[cold]
 pub fn type_error(vm: &mut Vm, message: impl Display) -> Thrown {
     throw(vm, ErrorKind::Type, message)
 }
 
+/// [`throw`] with [`ErrorKind::Range`].
 #[cold]
 pub fn range_error(vm: &mut Vm, message: impl Display) -> Thrown {
     throw(vm, ErrorKind::Range, message)
 }
 
+/// [`throw`] with [`ErrorKind::Reference`].
 #[cold]
 pub fn reference_error(vm: &mut Vm, message: impl Display) -> Thrown {
     throw(vm, ErrorKind::Reference, message)
 }
 
+/// [`throw`] with [`ErrorKind::Syntax`].
 #[cold]
 pub fn syntax_error(vm: &mut Vm, message: impl Display) -> Thrown {
     throw(vm, ErrorKind::Syntax, message)

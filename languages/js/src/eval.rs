@@ -26,7 +26,7 @@ pub fn run_script(vm: &mut Vm, source: Arc<Source>) -> Result<Value> {
 }
 
 /// The global `eval`.
-pub fn indirect_eval(vm: &mut Vm, source: Value) -> Result<Value> {
+pub(crate) fn indirect_eval(vm: &mut Vm, source: Value) -> Result<Value> {
     let Some(source) = Str::from_value(source) else { return Ok(source) };
     let unit = Unit::indirect_eval(&code_units(vm, source)?);
     let closure = load_dynamic(vm, unit, vm.root_environment())?;
@@ -34,7 +34,7 @@ pub fn indirect_eval(vm: &mut Vm, source: Value) -> Result<Value> {
 }
 
 /// CreateDynamicFunction. The parameters have been joined with commas.
-pub fn dynamic_function(vm: &mut Vm, parameters: Str, body: Str) -> Result<Value> {
+pub(crate) fn dynamic_function(vm: &mut Vm, parameters: Str, body: Str) -> Result<Value> {
     let unit = Unit::dynamic_function(&code_units(vm, parameters)?, &code_units(vm, body)?);
     let closure = load_dynamic(vm, unit, vm.root_environment())?;
     function::call(vm, closure, UNDEFINED, &[])
@@ -54,7 +54,7 @@ pub(crate) fn load_direct_eval(
 }
 
 /// The text of a guest function, as the program gave it.
-pub fn source_text(vm: &mut Vm, function: Function) -> Result<Option<Str>> {
+pub(crate) fn source_text(vm: &mut Vm, function: Function) -> Result<Option<Str>> {
     let text = function.script().map(|script| unit(script).text(function.declaration.source.clone()));
     text.map(|text| Str::from_units(vm, Units::Utf16(&text))).transpose()
 }

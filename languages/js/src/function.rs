@@ -33,6 +33,7 @@ pub struct NativeFunction<'a> {
 }
 
 impl<'a> NativeFunction<'a> {
+    /// `name` and `length` become its properties of those names. It takes any number of arguments.
     pub const fn new(name: &'a str, length: u16, call: NativeFn) -> Self {
         Self { name, length, flags: NativeFlags::empty(), native: Native { call, intrinsic: None } }
     }
@@ -45,10 +46,11 @@ impl<'a> NativeFunction<'a> {
 
     /// Says that its closures are bound functions, whose target is the first variable of their environment.
     #[must_use]
-    pub const fn bound(self) -> Self {
+    pub(crate) const fn bound(self) -> Self {
         Self { flags: self.flags.union(NativeFlags::BOUND), ..self }
     }
 
+    /// Lets the optimiser put stubs in place of calls to it.
     #[must_use]
     pub const fn with_intrinsic(self, intrinsic: Intrinsic) -> Self {
         Self { native: Native { intrinsic: Some(intrinsic), ..self.native }, ..self }
@@ -99,13 +101,14 @@ pub(crate) fn flags(function: Function) -> FunctionFlags {
     if function.native().is_some() { flags & FunctionFlags::CONSTRUCTOR } else { flags }
 }
 
+/// The closure that `value` is, if `new` may call it.
 pub fn as_constructor(value: Value) -> Option<Closure> {
     Closure::from_value(value)
         .filter(|closure| flags(closure.function()).contains(FunctionFlags::CONSTRUCTOR))
 }
 
 /// The target of a bound function.
-pub fn bound_target(closure: Closure) -> Option<Value> {
+pub(crate) fn bound_target(closure: Closure) -> Option<Value> {
     let function = closure.function();
     let is_bound = function.native().is_some() && function.declaration.flags & NativeFlags::BOUND.bits() != 0;
     is_bound.then(|| closure.environment().get(0))
@@ -128,13 +131,13 @@ pub(crate) fn in_realm_of_caller<T>(vm: &mut Vm, action: impl FnOnce(&mut Vm) ->
     vm.in_realm(realm, action)
 }
 
-/// Call.
+/// Call: runs `callee` with `receiver` as `this`, or throws a TypeError if it is no function.
 #[inline(always)]
 pub fn call(vm: &mut Vm, callee: Value, receiver: Value, arguments: &[Value]) -> Result<Value> {
     call_with(vm, callee, receiver, arguments.iter().copied())
 }
 
-/// Call. The iterator must not collect.
+/// As [`call`]. The iterator must not collect.
 #[inline(always)]
 pub fn call_with(
     vm: &mut Vm,

@@ -16,16 +16,18 @@ use crate::object::{attribute, lazy};
 use crate::value::{NULL, UNDEFINED};
 use crate::{Names, builtins, host, object};
 
+/// One realm's built-in objects. Get them from [`globals()`].
 pub struct Globals {
     /// The global object.
     pub object: Object,
     /// The global `let`s and `const`s as properties. One that is uninitialised holds the hole.
     pub(crate) lexicals: Object,
-    pub names: Names,
+    pub(crate) names: Names,
+    /// The originals, whatever a program does to the global constructors.
     pub prototypes: Prototypes,
-    pub shapes: Shapes,
+    pub(crate) shapes: Shapes,
     /// %ThrowTypeError%.
-    pub thrower: Object,
+    pub(crate) thrower: Object,
     pub(crate) originals: Originals,
     /// Under this key, which no program can name, a prototype keeps the shape of its instances.
     pub(crate) instances_key: Key,
@@ -34,20 +36,29 @@ pub struct Globals {
     pub(crate) builtins: builtins::State,
 }
 
+/// What built-in objects inherit from. They are pinned, and live as long as their realm.
 pub struct Prototypes {
+    /// `Object.prototype`.
     pub object: Object,
+    /// `Function.prototype`.
     pub function: Object,
+    /// `Array.prototype`.
     pub array: Object,
+    /// `Boolean.prototype`.
     pub boolean: Object,
+    /// `Number.prototype`.
     pub number: Object,
+    /// `String.prototype`.
     pub string: Object,
+    /// `Date.prototype`.
     pub date: Object,
+    /// `RegExp.prototype`.
     pub regexp: Object,
     errors: [Object; ErrorKind::ALL.len()],
 }
 
 /// The shapes that new objects start with.
-pub struct Shapes {
+pub(crate) struct Shapes {
     pub object: Shape,
     pub function: Shape,
     pub array: Shape,
@@ -134,6 +145,7 @@ impl Prototypes {
         })
     }
 
+    /// `TypeError.prototype` and its kin.
     pub fn error(&self, kind: ErrorKind) -> Object {
         self.errors[kind as usize]
     }

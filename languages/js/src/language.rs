@@ -14,6 +14,7 @@ use patas_vm::{
 use crate::value::{UNDEFINED, describe};
 use crate::{convert, error, eval, function, globals, sites};
 
+/// What to build an engine with. It runs `.js` files as scripts that share one global object.
 #[derive(Clone, Copy, Debug)]
 pub struct JavaScript;
 

@@ -1,10 +1,40 @@
 //! JavaScript, as a [`Language`](patas_vm::Language) of the Patas runtime.
 //!
-//! The modules follow the standard's own layers. [`convert`], [`compare`], [`object`] and [`function`] are its
-//! abstract operations, and say what everything means. `sites` gives bytecode those operations, and `stubs`
-//! skips most of their steps. `builtins` is the library. An embedder's native functions use the same
-//! public operations as the built-in ones.
+//! Build an engine with [`JavaScript`]. To give scripts a function that is written in Rust, install a
+//! [`NativeFunction`](function::NativeFunction) on the global object, which [`globals()`] has. It works with the
+//! same operations as the built-in ones do, under the standard's names: those of [`value`], [`convert`],
+//! [`compare`], [`object`], [`function`] and [`error`]. Any of them that takes `&mut Vm` may collect, and any
+//! that converts an object or reads a property may run guest code.
+//!
+//! ```
+//! use patas::{Builder, Source, Value};
+//! use patas_js::function::NativeFunction;
+//! use patas_js::{JavaScript, convert, error, globals};
+//!
+//! let root = NativeFunction::new("root", 1, |vm, arguments| {
+//!     let number = convert::to_number(vm, arguments.get(0))?;
+//!     if number < 0.0 {
+//!         return Err(error::range_error(vm, "no real root"));
+//!     }
+//!     Ok(Value::number(number.sqrt()))
+//! });
+//!
+//! let mut engine = Builder::standard().build(&JavaScript)?;
+//! // SAFETY: values are held only in local variables, and none outlives the engine.
+//! let vm = unsafe { engine.vm() };
+//! let global = globals(vm).object;
+//! root.install(vm, global).unwrap();
+//!
+//! assert_eq!(engine.evaluate(Source::new("a.js", "root('49')"))?, "7");
+//! let report = engine.run(Source::new("b.js", "root(-1)")).unwrap_err();
+//! assert_eq!(report.message, "RangeError: no real root");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+#![warn(missing_docs)]
+
+// The public modules are the standard's abstract operations, and say what everything means. `sites` gives
+// bytecode those operations, `stubs` skips most of their steps, and `builtins` is the library.
 mod builtins;
 pub mod class;
 pub mod compare;
@@ -16,12 +46,12 @@ mod globals;
 mod host;
 mod language;
 mod names;
-pub mod number;
+mod number;
 pub mod object;
 mod sites;
 mod stubs;
 pub mod value;
 
-pub use globals::{Globals, Prototypes, Shapes, globals};
+pub use globals::{Globals, Prototypes, globals};
 pub use language::JavaScript;
-pub use names::Names;
+pub(crate) use names::Names;

@@ -5,7 +5,7 @@ use patas_vm::{Key, Vm};
 
 macro_rules! names {
     ($($field:ident $text:literal,)*) => {
-        pub struct Names {
+        pub(crate) struct Names {
             $(pub $field: Key,)*
         }
 

@@ -5,20 +5,29 @@ use patas_vm::{Closure, Key, Object, Str, Value};
 
 use crate::{Names, class, number};
 
+/// What a native function with no result returns, and what a missing argument reads as.
 pub const UNDEFINED: Value = Value::immediate(immediates::UNDEFINED);
+/// `null`, which also ends a prototype chain.
 pub const NULL: Value = Value::immediate(immediates::NULL);
 
 /// A value, taken apart.
 #[derive(Clone, Copy, Debug)]
 pub enum Unpacked {
+    /// [`UNDEFINED`].
     Undefined,
+    /// [`NULL`].
     Null,
+    /// A primitive, and not its wrapper object.
     Boolean(bool),
+    /// An int32 or a double, which programs cannot tell apart.
     Number(f64),
+    /// It may be a rope.
     String(Str),
+    /// Functions and arrays too.
     Object(Object),
 }
 
+/// For matching on a value's type. `value` must be one that a program can have, and so not the hole.
 #[inline]
 pub fn unpack(value: Value) -> Unpacked {
     if let Some(object) = Object::from_value(value) {
@@ -37,18 +46,20 @@ pub fn unpack(value: Value) -> Unpacked {
     }
 }
 
+/// Whether `value == null` holds.
 #[inline]
 pub fn is_nullish(value: Value) -> bool {
     value == UNDEFINED || value == NULL
 }
 
+/// IsCallable. Only closures are.
 #[inline]
 pub fn is_callable(value: Value) -> bool {
     Closure::from_value(value).is_some()
 }
 
 /// The result of `typeof`.
-pub fn type_of(names: &Names, value: Value) -> Key {
+pub(crate) fn type_of(names: &Names, value: Value) -> Key {
     match unpack(value) {
         Unpacked::Undefined => names.undefined,
         Unpacked::Boolean(_) => names.boolean,
@@ -83,6 +94,6 @@ pub fn describe(value: Value) -> String {
 }
 
 /// A key in quotes, for an error's message.
-pub fn describe_key(key: Key) -> String {
+pub(crate) fn describe_key(key: Key) -> String {
     key.as_index().map_or_else(|| describe(key.value()), |index| format!("\"{index}\""))
 }

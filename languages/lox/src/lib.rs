@@ -2,8 +2,22 @@
 //!
 //! `syntax` turns text into a tree, `compile` turns that into bytecode, and `runtime` says what the bytecode's
 //! sites do. The interpreter, the JITs, the collector and the inline caches are the framework's.
+//!
+//! [`Lox`] is all that there is to use. The book's guide "A whole language: Lox" walks through the source.
+//!
+//! ```
+//! use patas::{Builder, CapturedOutput, Source};
+//! use patas_lox::Lox;
+//!
+//! let (mut engine, output) = (Builder::standard().build(&Lox)?, CapturedOutput::default());
+//! engine.set_output(output.clone());
+//! engine.run(Source::new("main.lox", "fun square(x) { return x * x; } print square(7);"))?;
+//! assert_eq!(output.take(), "49\n");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![forbid(unsafe_code)]
+#![warn(missing_docs)]
 
 mod compile;
 mod runtime;
@@ -19,6 +33,7 @@ use patas_vm::{
 
 use runtime::{Sites, errors, natives, value};
 
+/// What to build an engine with. It compiles a whole `.lox` file before it runs any of it.
 // ANCHOR: language
 #[derive(Clone, Copy, Debug)]
 pub struct Lox;

@@ -6,11 +6,12 @@ use std::str::FromStr;
 use crate::PatternError;
 
 bitflags::bitflags! {
+    /// The letters after a pattern. They parse from text such as `"gi"`, and print in alphabetical order.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Flags: u8 {
         /// `g`. It is up to the caller to search again: the matcher does not read this flag.
         const GLOBAL = 1 << 0;
-        /// `i`
+        /// `i`: letters match in either case.
         const IGNORE_CASE = 1 << 1;
         /// `m`: `^` and `$` also match at line breaks.
         const MULTILINE = 1 << 2;

@@ -8,6 +8,8 @@
 //! on a stack of its own, of at most [`MAX_BACKTRACK_BYTES`], and regularly asks its caller whether to go
 //! on, so no pattern can overflow the native stack or hang its host.
 //!
+//! Compile a [`Regex`] once, and search with [`Matcher::find`], which gives [`Captures`]:
+//!
 //! ```
 //! use std::ops::ControlFlow;
 //! use patas_regex::{Flags, Matcher, Regex};
@@ -19,6 +21,8 @@
 //! assert_eq!(captures.unwrap().group(1), Some(7..9));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+
+#![warn(missing_docs)]
 
 mod case;
 mod compile;

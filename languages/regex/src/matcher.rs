@@ -45,6 +45,7 @@ impl<'a> Captures<'a> {
         (start != UNSET && end != UNSET).then_some(start as usize..end as usize)
     }
 
+    /// Each [`group`](Self::group) in turn, from the whole match on.
     pub fn groups(self) -> impl ExactSizeIterator<Item = Option<Range<usize>>> + 'a {
         (0..self.0.len() / 2).map(move |group| self.group(group))
     }

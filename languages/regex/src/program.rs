@@ -27,6 +27,7 @@ pub struct Regex {
 }
 
 impl Regex {
+    /// Compiles the UTF-16 text between a literal's slashes.
     pub fn new(pattern: &[u16], flags: Flags) -> Result<Regex, PatternError> {
         let (text, depth) = text::prepare(pattern)?;
         let stack = STACK_BASE + depth * STACK_PER_GROUP;
@@ -36,6 +37,7 @@ impl Regex {
         })
     }
 
+    /// Those that it was compiled with.
     pub fn flags(&self) -> Flags {
         self.flags
     }

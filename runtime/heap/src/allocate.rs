@@ -17,10 +17,12 @@ use crate::{Cell, CollectionKind, FIXED_KIND, Fixed, Heap, MAX_SMALL_WORDS, Trac
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CollectFirst(pub CollectionKind);
 
+/// Why [`Heap::allocate`] gave no cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AllocError {
     /// Collect and try again, in a loop: a minor collection may be followed by a major one.
     CollectFirst(CollectionKind),
+    /// A large cell does not fit, and collecting will not help.
     OutOfMemory,
 }
 

@@ -54,6 +54,7 @@ pub struct ShortName(pub u32);
 pub struct Slot(AtomicU64);
 
 impl Slot {
+    /// What it holds now: a store through the cell shows here at once.
     #[inline]
     pub fn get(&self) -> Value {
         Value::from_bits(self.0.load(Relaxed))
@@ -76,6 +77,8 @@ plain!(u8, u16, u32, u64, i8, i16, i32, i64, f32, f64);
 
 /// Naming a cell.
 impl Cell {
+    /// The inverse of [`address`](Self::address).
+    ///
     /// # Safety
     /// `address` must be that of an allocated cell.
     #[inline]
@@ -98,11 +101,13 @@ impl Cell {
         value.as_address().map(|address| Self::at(address as usize))
     }
 
+    /// Boxes the pointer. `tag` must be the one that readers expect for this kind of cell.
     #[inline]
     pub fn to_value(self, tag: Tag) -> Value {
         Value::tagged(tag, self.address())
     }
 
+    /// Where its header is. Unless the cell is pinned, a collection may change that.
     #[inline]
     pub fn address(self) -> Address {
         self.start() as Address
@@ -140,6 +145,7 @@ impl Cell {
         unsafe { self.0.add(offset).cast().as_ref() }
     }
 
+    /// The 32 bits of the header whose meaning is up to the kind, such as a length or a shape's short name.
     #[inline]
     pub fn tag(self) -> u32 {
         self.field::<AtomicU32>(TAG_OFFSET).load(Relaxed)
@@ -151,6 +157,7 @@ impl Cell {
         self.field::<AtomicU32>(TAG_OFFSET).store(tag, Relaxed);
     }
 
+    /// What picks its [`Layout`](crate::Layout).
     #[inline]
     pub fn kind(self) -> CellKind {
         CellKind(self.field::<AtomicU8>(KIND_OFFSET).load(Relaxed))
@@ -195,6 +202,7 @@ impl Cell {
         self.field::<AtomicU8>(FLAGS_OFFSET).store(flags.bits(), Relaxed);
     }
 
+    /// Whether a minor collection may move or free it.
     #[inline]
     pub fn is_young(self) -> bool {
         !self.flags().contains(Flags::OLD)
@@ -225,6 +233,7 @@ impl Cell {
         offset >= WORD && offset.checked_add(bytes).is_some_and(|end| end <= self.bytes())
     }
 
+    /// The raw bits at a byte offset past the header.
     #[inline]
     pub fn word(self, offset: usize) -> u64 {
         debug_assert!(self.holds(offset, WORD), "{self:?} has no word at {offset}");
@@ -257,6 +266,7 @@ impl Cell {
         self.store(offset, bits);
     }
 
+    /// The word at a byte offset, which must hold a boxed value.
     #[inline]
     pub fn value(self, offset: usize) -> Value {
         Value::from_bits(self.word(offset))
@@ -270,6 +280,7 @@ impl Cell {
         self.set_word(offset, value.bits());
     }
 
+    /// Writes a boxed value, with the barrier if it is a cell.
     #[inline]
     pub fn set_value(self, heap: &Heap, offset: usize, value: Value) {
         self.set_word(offset, value.bits());
@@ -278,6 +289,7 @@ impl Cell {
         }
     }
 
+    /// The word at a byte offset, which must be a raw pointer or null.
     #[inline]
     pub fn pointer(self, offset: usize) -> Option<Self> {
         NonNull::new(ptr::with_exposed_provenance_mut(self.word(offset) as usize)).map(Self)
@@ -290,6 +302,7 @@ impl Cell {
         self.set_word(offset, target.map_or(0, Self::address));
     }
 
+    /// Writes a raw pointer or null, with the barrier.
     #[inline]
     pub fn set_pointer(self, heap: &Heap, offset: usize, target: Option<Self>) {
         self.set_word(offset, target.map_or(0, Self::address));
@@ -318,6 +331,7 @@ impl Cell {
         self.0.as_ptr().wrapping_add(offset).cast()
     }
 
+    /// `count` boxed values from a byte offset on.
     #[inline]
     pub fn values<'h>(self, _: NoGc<'h>, offset: usize, count: usize) -> &'h [Slot] {
         // SAFETY: the span is inside the cell, which stays put for `'h`, and slots allow shared writes.
@@ -341,6 +355,7 @@ impl Cell {
         unsafe { slice::from_raw_parts_mut(self.span(offset, count), count) }
     }
 
+    /// Writes `value` to `count` words from a byte offset on, with one barrier.
     #[inline]
     pub fn fill_values(self, heap: &Heap, offset: usize, count: usize, value: Value) {
         for slot in self.values(heap.no_gc(), offset, count) {

@@ -9,6 +9,7 @@ use crate::memory::BLOCK;
 use crate::scavenge::Scavenged;
 use crate::{Heap, HeapFault, Roots, os};
 
+/// Which generations a collection looks at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CollectionKind {
     /// Of the young cells.
@@ -20,17 +21,23 @@ pub enum CollectionKind {
 /// What one collection did.
 #[derive(Clone, Copy, Debug)]
 pub struct Collection {
+    /// As it was asked for.
     pub kind: CollectionKind,
+    /// How long the program was stopped.
     pub pause: Duration,
     /// As [`Heap::bytes_in_use`] counts them.
     pub bytes_before: usize,
+    /// Counted in the same way. After a minor collection, dead old cells are still among them.
     pub bytes_after: usize,
+    /// The size of the cells that became old.
     pub bytes_promoted: usize,
     /// How many cells of the collected generations the native stack and the registers pointed to.
     pub pinned: usize,
 }
 
 impl Heap {
+    /// Frees what cannot be reached from `roots`, the rooted containers or this thread's stack and registers.
+    /// Any cell that is not pinned may move.
     #[inline(never)]
     pub fn collect(
         &mut self,

@@ -61,6 +61,8 @@ impl<T: Trace> Fixed<T> {
         Self::downcast(Cell::from_value(value)?)
     }
 
+    /// As [`downcast`](Self::downcast), without the check.
+    ///
     /// # Safety
     /// `cell` must hold a `T`.
     #[inline]
@@ -71,6 +73,7 @@ impl<T: Trace> Fixed<T> {
 }
 
 impl<T> Fixed<T> {
+    /// The same pointer without its type, as the write barrier takes it.
     #[inline]
     pub fn cell(self) -> Cell {
         self.0
@@ -82,11 +85,13 @@ impl<T> Fixed<T> {
         self.0.to_value(Tag::Cell)
     }
 
+    /// Where its header is, a word before the `T`. Generated code may hold it while the cell lives.
     #[inline]
     pub fn address(self) -> Address {
         self.0.address()
     }
 
+    /// A name for the cell that fits in another cell's tag.
     #[inline]
     pub fn short_name(self) -> ShortName {
         self.0.short_name()

@@ -21,6 +21,7 @@ use crate::rooted::RootedSet;
 use crate::stress::Stress;
 use crate::{Cell, CollectionKind, Fixed, Layout, Trace};
 
+/// How large a heap may grow, and how hard it checks itself. The default checks nothing.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct HeapOptions {
     /// The most bytes that may stay alive, external ones included.
@@ -31,6 +32,7 @@ pub struct HeapOptions {
     pub verify: bool,
 }
 
+/// The system refused the address space that a heap maps at its start.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot reserve address space for the heap: {0}")]
 pub struct ReserveError(#[from] io::Error);
@@ -40,6 +42,31 @@ pub struct ReserveError(#[from] io::Error);
 pub struct NoGc<'h>(PhantomData<&'h Heap>);
 
 /// The cells of one runtime, on one thread. Dropping it drops every payload.
+///
+/// ```
+/// use patas_heap::{AllocError, CollectionKind, Heap, HeapOptions, Layout, Root};
+/// use patas_layout::{Value, WORD};
+///
+/// let mut allocator = Default::default();
+/// let mut heap = Heap::new(HeapOptions::default(), &mut allocator)?;
+/// let pair = heap.declare_kind(Layout::LEAF.values_from(WORD));
+///
+/// // A header and two values.
+/// let cell = loop {
+///     match heap.allocate(&mut allocator, pair, 0, 3) {
+///         Ok(cell) => break cell,
+///         Err(AllocError::CollectFirst(kind)) => _ = heap.collect(&mut allocator, kind, &mut ()),
+///         Err(AllocError::OutOfMemory) => unreachable!("the cell is small"),
+///     }
+/// };
+/// cell.set_value(&heap, WORD, Value::int32(7));
+///
+/// let root = Root::new(&heap, cell);
+/// heap.collect(&mut allocator, CollectionKind::Major, &mut ());
+/// assert!(!root.get().is_young());
+/// assert_eq!(root.get().value(WORD), Value::int32(7));
+/// # Ok::<(), patas_heap::ReserveError>(())
+/// ```
 pub struct Heap {
     pub(crate) options: HeapOptions,
     pub(crate) layouts: Layouts,
@@ -107,6 +134,7 @@ impl Heap {
         self.layouts.define(kind, layout);
     }
 
+    /// The token that slices into cells borrow from.
     #[inline]
     pub fn no_gc(&self) -> NoGc<'_> {
         NoGc(PhantomData)

@@ -12,15 +12,20 @@
 //!
 //! A plain `Vec` or `Box` is none of these. Slices into cells exist only under a [`NoGc`] borrow.
 //!
-//! | Modules | Job |
-//! |---|---|
-//! | `cell`, `fixed`, `kind`, `trace`, `rooted` | what users hold and declare |
-//! | `heap`, `allocate`, `collect`, `verify` | what they call |
-//! | `scavenge`, `mark`, `scan`, `worklist` | the minor and the major collection |
-//! | `policy`, `stress` | when to collect |
-//! | `nursery`, `old`, `large`, `fixed_space`, `bump` | the spaces |
-//! | `pool`, `memory`, `os` | blocks, side tables and the system |
+//! Start at [`Heap`], whose example makes a cell and collects. A [`Layout`] says where the references are in a
+//! kind of cell, and [`Trace`] does so for Rust data. A language seldom needs more than the rooted containers,
+//! since the runtime allocates and collects for it.
 
+#![warn(missing_docs)]
+
+// | Modules | Job |
+// |---|---|
+// | `cell`, `fixed`, `kind`, `trace`, `rooted` | what users hold and declare |
+// | `heap`, `allocate`, `collect`, `verify` | what they call |
+// | `scavenge`, `mark`, `scan`, `worklist` | the minor and the major collection |
+// | `policy`, `stress` | when to collect |
+// | `nursery`, `old`, `large`, `fixed_space`, `bump` | the spaces |
+// | `pool`, `memory`, `os` | blocks, side tables and the system |
 mod allocate;
 mod bump;
 mod cell;
@@ -54,8 +59,9 @@ pub use cell::{Cell, Plain, ShortName, Slot};
 pub use collect::{Collection, CollectionKind};
 pub use fixed::Fixed;
 pub use heap::{Heap, HeapOptions, NoGc, ReserveError};
-pub use kind::{FIXED_KIND, Layout};
-pub use memory::{MAX_SMALL_WORDS, SHORT_NAME_BASE_MASK};
+pub(crate) use kind::FIXED_KIND;
+pub use kind::Layout;
+pub use memory::MAX_SMALL_WORDS;
 pub use os::stack_bounds;
 pub use rooted::{Root, Rooted, RootedVec};
 pub use trace::{Reference, Roots, Survivors, Trace, Tracer};

@@ -15,6 +15,7 @@ use crate::{Heap, Reference, Trace, Tracer};
 pub struct Rooted<T>(Rc<T>);
 
 impl<T: Trace> Rooted<T> {
+    /// Every collection traces `data` until the last clone is dropped.
     pub fn new(heap: &Heap, data: T) -> Self {
         let data = Rc::new(data);
         heap.rooted.add(Rc::<T>::downgrade(&data));
@@ -41,15 +42,18 @@ impl<T> Deref for Rooted<T> {
 pub struct Root<R = Value>(Rooted<cell::Cell<R>>);
 
 impl<R: Reference> Root<R> {
+    /// Keeps the target alive until the last clone is dropped.
     pub fn new(heap: &Heap, reference: R) -> Self {
         Self(Rooted::new(heap, cell::Cell::new(reference)))
     }
 
+    /// The reference as it is now, wherever collections have moved its target.
     #[inline]
     pub fn get(&self) -> R {
         self.0.get()
     }
 
+    /// Needs no barrier, and shows in every clone.
     #[inline]
     pub fn set(&self, reference: R) {
         self.0.set(reference);
@@ -57,6 +61,29 @@ impl<R: Reference> Root<R> {
 }
 
 /// A growable list of rooted references. Clones share it.
+///
+/// ```
+/// use patas_heap::{CollectionKind, Heap, HeapOptions, RootedVec, Trace, Tracer};
+///
+/// struct Label(String);
+///
+/// impl Trace for Label {
+///     fn trace(&self, _: &mut Tracer) {}
+/// }
+///
+/// let mut allocator = Default::default();
+/// let mut heap = Heap::new(HeapOptions::default(), &mut allocator)?;
+///
+/// // In a plain `Vec`, the collection would free these.
+/// let labels = RootedVec::new(&heap);
+/// for number in 0..100 {
+///     labels.push(heap.allocate_fixed(Label(number.to_string())));
+/// }
+/// heap.collect(&mut allocator, CollectionKind::Major, &mut ());
+/// assert_eq!(heap.fixed_cells::<Label>().count(), 100);
+/// assert_eq!(labels.get(42).0, "42");
+/// # Ok::<(), patas_heap::ReserveError>(())
+/// ```
 #[derive(Clone)]
 pub struct RootedVec<R = Value>(Rooted<Items<R>>);
 
@@ -69,10 +96,12 @@ impl<R: Reference> Trace for Items<R> {
 }
 
 impl<R: Reference> RootedVec<R> {
+    /// An empty list. Neither making nor growing it can collect.
     pub fn new(heap: &Heap) -> Self {
         Self::from_vec(heap, Vec::new())
     }
 
+    /// Roots `items`, which must have been gathered since the last possible collection.
     pub fn from_vec(heap: &Heap, items: Vec<R>) -> Self {
         Self(Rooted::new(heap, Items(RefCell::new(items))))
     }
@@ -83,10 +112,12 @@ impl<R: Reference> RootedVec<R> {
         action(&mut self.0.deref().0.borrow_mut())
     }
 
+    /// Panics inside [`with`](Self::with), as every other method does.
     pub fn len(&self) -> usize {
         self.with(|items| items.len())
     }
 
+    /// Whether it has no items.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -96,14 +127,17 @@ impl<R: Reference> RootedVec<R> {
         self.with(|items| items[index])
     }
 
+    /// Panics if `index` is out of bounds.
     pub fn set(&self, index: usize, reference: R) {
         self.with(|items| items[index] = reference);
     }
 
+    /// Adds an item at the end. It never collects.
     pub fn push(&self, reference: R) {
         self.with(|items| items.push(reference));
     }
 
+    /// Takes off the last item, which this list then no longer keeps alive.
     pub fn pop(&self) -> Option<R> {
         self.with(Vec::pop)
     }

@@ -10,6 +10,7 @@ use crate::Cell;
 /// Something small that may point to one cell. A typed wrapper around a [`Cell`] implements this to be
 /// traced and rooted as it is.
 pub trait Reference: Copy + 'static {
+    /// `None` if it points to no cell at present, as a number does not.
     fn target(self) -> Option<Cell>;
     /// The same reference, after its target has moved to `cell`.
     fn moved_to(self, cell: Cell) -> Self;
@@ -72,6 +73,7 @@ impl<'a> Tracer<'a> {
         }
     }
 
+    /// [`visit`](Self::visit) for each.
     pub fn visit_all<R: Reference>(&mut self, references: &mut [R]) {
         references.iter_mut().for_each(|reference| self.visit(reference));
     }
@@ -116,6 +118,7 @@ impl Survivors<'_> {
 ///
 /// A major collection empties the nursery first, so it calls both methods twice.
 pub trait Roots {
+    /// Shows `tracer` every strong reference.
     fn trace(&mut self, tracer: &mut Tracer);
 
     /// Forgets or updates weak references.

@@ -15,15 +15,22 @@ use crate::{Cell, Heap, Roots};
 /// A broken rule of the heap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum HeapFault {
+    /// The cell's kind, size or flags cannot be right.
     #[error("{0:?} has a broken header or a kind that was never declared")]
     BadHeader(Cell),
+    /// A root points here, where no cell starts.
     #[error("a root refers to {0:?}, which is not an allocated cell")]
     DanglingRoot(Cell),
+    /// `holder` points to `target`, where no cell starts.
     #[error("{holder:?} refers to {target:?}, which is not an allocated cell")]
+    #[expect(missing_docs, reason = "the variant names both fields")]
     Dangling { holder: Cell, target: Cell },
+    /// The old cell's flags disagree with the remembered set, so a store into it could go unnoticed.
     #[error("{0:?} is old, but neither remembered nor watched by the write barrier")]
     Unwatched(Cell),
+    /// The young `target` was stored into the old `holder` without a barrier.
     #[error("a write barrier is missing: old {holder:?} refers to young {target:?}")]
+    #[expect(missing_docs, reason = "the variant names both fields")]
     MissingBarrier { holder: Cell, target: Cell },
 }
 

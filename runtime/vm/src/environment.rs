@@ -32,11 +32,13 @@ impl Environment {
         Ok(copy)
     }
 
+    /// How many variables it has, not counting its parent's.
     #[inline]
     pub fn size(self) -> u32 {
         self.0.tag()
     }
 
+    /// `None` for an outermost one.
     #[inline]
     pub fn parent(self) -> Option<Self> {
         self.0.pointer(PARENT_OFFSET).map(Self)
@@ -48,11 +50,13 @@ impl Environment {
         (0..depth).try_fold(self, |environment, _| environment.parent())
     }
 
+    /// Panics unless `index` is below the size.
     #[inline]
     pub fn get(self, index: u32) -> Value {
         self.0.value(self.offset_of(index))
     }
 
+    /// Writes with the barrier. Panics unless `index` is below the size.
     #[inline]
     pub fn set(self, vm: &Vm, index: u32, value: Value) {
         self.0.set_value(&vm.heap, self.offset_of(index), value);

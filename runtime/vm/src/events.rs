@@ -8,67 +8,97 @@ use patas_mir::Cause;
 
 use crate::{Location, SiteState, Vm};
 
+/// Something that the runtime or a tier has decided, for [`Vm::listen`]. It prints as a line of a trace.
+///
 /// A function's own location is where its source starts.
 #[derive(Clone, Debug)]
 pub enum Event {
     /// Code was installed. With a `loop_header`, it replaces running frames there.
     Compiled {
+        /// The outermost one, if others were inlined.
         function: Location,
+        /// The [name](crate::Tier::name) of the tier that made the code.
         tier: &'static str,
+        /// `None` if calls can enter the code.
         loop_header: Option<Location>,
+        /// What the compile took, as the tier reports it.
         time: Duration,
+        /// The size of the machine code.
         bytes: usize,
     },
     /// The function stays in the tier below.
     CompileFailed {
+        /// The one that was to be compiled.
         function: Location,
+        /// The tier that will not be asked again.
         tier: &'static str,
+        /// In plain words.
         why: String,
     },
     /// Stubs of one program have no machine code, so compiled code takes the generic path in their place.
     StubFailed {
+        /// The error that the [`Bridge`](crate::Bridge) gave.
         why: String,
     },
     /// One stage of an optimising compile has run: a pass, say, or register allocation.
     Stage {
+        /// The one that is being compiled.
         function: Location,
+        /// The name of the pass or step.
         name: &'static str,
         /// For an optional pass, how many such runs there have been, this one included.
         number: Option<usize>,
+        /// What this stage alone took.
         time: Duration,
     },
     /// A part of the engine, such as a pass, has a bug. The first line sums it up.
     Fault(String),
     /// A pass explains a decision.
     Remark {
+        /// The name that the pipeline knows it by.
         pass: &'static str,
+        /// The source that the decision is about.
         at: Location,
+        /// Such as "not inlined: too large".
         text: String,
     },
     /// Optimised code for `function` handed back to the interpreter. `at` may be in a function inlined there.
     Bailout {
+        /// The one that the code was compiled for.
         function: Location,
+        /// Where the interpreter goes on.
         at: Location,
+        /// Which check failed, and who put it there.
         cause: Cause,
     },
     /// Code met something that its tier does not handle, and left the rest of the call to the interpreter.
     HandedBack {
+        /// The tier that made the code.
         tier: &'static str,
+        /// The first instruction that the interpreter runs.
         at: Location,
     },
     /// Code will not be entered again.
     Discarded {
+        /// The one that the code was compiled for.
         function: Location,
+        /// The tier that made the code.
         tier: &'static str,
+        /// The guess that failed, or the fact that changed.
         why: String,
     },
     /// A site gained or lost stubs.
     Site {
+        /// The source of its instruction.
         at: Location,
+        /// As [`Vm::site_name`] gives it.
         site: String,
+        /// After the change.
         state: SiteState,
+        /// The fact that changed, if a watchpoint took a stub away.
         why: Option<String>,
     },
+    /// A minor or a major collection has ended.
     Collected(Collection),
 }
 
@@ -76,10 +106,12 @@ pub enum Event {
 pub type Listener = Box<dyn FnMut(&Event)>;
 
 impl Vm {
+    /// Adds a listener for the rest of the runtime's life. Listeners are called in the order of their adding.
     pub fn listen(&mut self, listener: Listener) {
         self.listeners.push(listener);
     }
 
+    /// Whether it is worth gathering what only events need, such as timings.
     pub fn has_listeners(&self) -> bool {
         !self.listeners.is_empty()
     }

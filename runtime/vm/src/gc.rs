@@ -66,7 +66,7 @@ impl Vm {
 
     /// As [`Vm::allocate`], with `values` written from `offset` on. They need not be rooted.
     #[inline]
-    pub fn allocate_with(
+    pub(crate) fn allocate_with(
         &mut self,
         kind: CellKind,
         tag: u32,
@@ -116,6 +116,8 @@ impl Vm {
         }
     }
 
+    /// Collects now. If more stays alive than the limit allows, the program is
+    /// [interrupted](Self::interrupt).
     #[cold]
     #[inline(never)]
     pub fn collect(&mut self, kind: CollectionKind) -> Collection {

@@ -18,6 +18,7 @@ impl Vm {
         })
     }
 
+    /// The value of a variable of the current realm. `None` if it has not been defined.
     pub fn global(&mut self, name: Key) -> Option<Value> {
         let variables = self.global_variables();
         variables.lookup(name).map(|variable| variables.get(variable.slot))

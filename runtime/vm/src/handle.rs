@@ -4,6 +4,7 @@
 macro_rules! cell_handle {
     ($name:ident, $tag:ident, |$cell:pat_param| $is_one:expr) => {
         impl $name {
+            /// The same pointer without its type, for raw fields and the write barrier.
             #[inline]
             pub fn cell(self) -> patas_heap::Cell {
                 self.0
@@ -16,11 +17,13 @@ macro_rules! cell_handle {
                 Self(cell)
             }
 
+            /// The pointer boxed, as registers and slots hold it.
             #[inline]
             pub fn value(self) -> patas_layout::Value {
                 self.0.to_value(patas_layout::Tag::$tag)
             }
 
+            /// `None` if `value` is anything else. It converts nothing.
             #[inline]
             pub fn from_value(value: patas_layout::Value) -> Option<Self> {
                 if !value.has_tag(patas_layout::Tag::$tag) {

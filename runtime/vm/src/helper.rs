@@ -65,13 +65,19 @@ macro_rules! helper {
 
 /// A Rust type that a helper can take.
 pub trait Parameter: Sized {
+    /// What MIR must pass.
     const TYPE: Type;
+    /// The C type in which machine code passes it.
     type Abi;
 
+    /// For a call from machine code.
+    ///
     /// # Safety
     /// The argument must really be one of these.
     unsafe fn from_abi(abi: Self::Abi) -> Self;
 
+    /// For a call from the evaluator, which holds every type in 64 bits.
+    ///
     /// # Safety
     /// As for `from_abi`.
     unsafe fn from_bits(bits: u64) -> Self;
@@ -79,10 +85,14 @@ pub trait Parameter: Sized {
 
 /// A Rust type that a helper can give.
 pub trait Output {
+    /// What the call yields in MIR, if anything.
     const TYPE: Option<Type>;
+    /// The C type in which machine code gets it back.
     type Abi;
 
+    /// For a call from machine code.
     fn into_abi(self) -> Self::Abi;
+    /// For a call from the evaluator, which holds every type in 64 bits.
     fn into_bits(self) -> u64;
 }
 

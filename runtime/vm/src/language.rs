@@ -16,19 +16,77 @@ use crate::{
 pub struct Conventions {
     /// What stands in for an argument that the caller left out.
     pub padding: Value,
+    /// Which values a conditional jump takes for false.
     pub truthiness: Truthiness,
+    /// Whether an int32 is only a form of double, or a type of its own.
     pub integers: Integers,
 }
 
+/// All that the framework knows of a language: how its source becomes bytecode, and what its sites do.
+///
 /// Only the first five methods have no default. The defaults suit a language that compiles a whole program at
-/// once, and whose errors are those of [`Vm::error`].
+/// once, and whose errors are those of [`Vm::error`]. The book's guide "Bringing a language" builds a real one;
+/// the programs of this one are a single number.
+///
+/// ```
+/// use std::sync::Arc;
+///
+/// use patas_bytecode::{Builder, Constant, Declaration, Instruction, Position};
+/// use patas_layout::{Kinds, Truthiness};
+/// use patas_vm::{Conventions, Integers, Language, Result, SiteDefinition, SiteKind, Source, Value, Vm};
+///
+/// struct Numeral;
+///
+/// impl Language for Numeral {
+///     fn name(&self) -> &'static str {
+///         "Numeral"
+///     }
+///
+///     fn extensions(&self) -> &'static [&'static str] {
+///         &["num"]
+///     }
+///
+///     fn conventions(&self) -> Conventions {
+///         let truthiness = Truthiness {
+///             false_immediates: Kinds::empty(),
+///             zero_and_nan_are_false: true,
+///             empty_string_is_false: false,
+///         };
+///         Conventions { padding: Value::int32(0), truthiness, integers: Integers::FormOfDouble }
+///     }
+///
+///     fn site_definition(&self, _: SiteKind) -> SiteDefinition {
+///         unreachable!("its bytecode has no sites")
+///     }
+///
+///     fn load(&self, vm: &mut Vm, source: Arc<Source>) -> Result<Value> {
+///         let number = source.text.parse().map_err(|why| vm.source_error(why, &source, 0..0))?;
+///         let mut code = Builder::new(0, false).unwrap();
+///         let value = code.constant_operand(Constant::Scalar(Value::number(number))).unwrap();
+///         code.emit(Instruction::Return { value });
+///         let main = Declaration::new("main", Position(0)..Position(0), 0, 0);
+///         Ok(vm.load_bytecode(source, vec![code.finish()], main))
+///     }
+///
+///     fn display(&self, _: &mut Vm, value: Value) -> Result<String> {
+///         Ok(value.as_number().unwrap().to_string())
+///     }
+/// }
+///
+/// let mut engine = patas::Builder::standard().build(&Numeral)?;
+/// assert_eq!(engine.evaluate(Source::new("main.num", "1e3"))?, "1000");
+/// assert!(engine.run(Source::new("main.num", "ten")).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[allow(unused_variables)]
 pub trait Language {
+    /// What messages call it, such as `JavaScript`.
     fn name(&self) -> &'static str;
 
     /// The file extensions of its programs, without the dot.
     fn extensions(&self) -> &'static [&'static str];
 
+    /// It is asked once, when a runtime is made.
     fn conventions(&self) -> Conventions;
 
     /// [`sites!`](crate::sites) writes this from a table.

@@ -4,6 +4,19 @@
 //! [`Object`], [`Str`], [`Key`], [`Shape`], [`Elements`] and [`Environment`] are plain pointers. The collector
 //! finds them in local variables, but not in a `Vec` or a `Box`: use a [`RootedVec`] there. Whatever may
 //! collect takes `&mut Vm`.
+//!
+//! | To | Start at |
+//! |---|---|
+//! | bring a language | [`Language`], [`sites!`], [`generators`], and [`Draft`] for stubs of your own |
+//! | work with values | [`Vm`], [`Object`], [`Shape`], [`Elements`], [`Str`], [`Closure`] |
+//! | write a function in Rust | [`Vm::define_native`], [`Arguments`], [`helper!`] |
+//! | add a tier | [`Tier`], [`Body`], [`Site`], [`Frame`], [`Vm::new_code`], [`entry`] |
+//! | decide what is compiled | [`Policy`], [`Situation`], [`Thresholds`] |
+//! | see what happens | [`Event`], [`Report`], [`Vm::describe_feedback`] |
+//!
+//! The `patas` crate puts a runtime together with its tiers, and has this crate as `patas::vm`.
+
+#![warn(missing_docs)]
 
 mod elements;
 mod environment;

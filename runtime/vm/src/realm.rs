@@ -13,9 +13,12 @@ use crate::{Object, Result, Vm};
 pub struct Compartment(u32);
 entity_impl!(Compartment, "compartment");
 
+/// One set of globals and built-ins. Every function belongs to one, and a runtime starts with one.
 pub type Realm = Fixed<RealmData>;
 
+/// What a [`Realm`] points to.
 pub struct RealmData {
+    /// The first realm's is the default one.
     pub compartment: Compartment,
     globals: OnceCell<Cell>,
     pub(crate) variables: std::cell::Cell<Option<Object>>,

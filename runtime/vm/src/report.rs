@@ -19,6 +19,7 @@ pub struct Report {
     pub excerpt: Option<(Arc<Source>, Range<usize>)>,
     /// The calls that were active, innermost first.
     pub stack: Vec<Location>,
+    /// What a command line should do in place of its usual message and status.
     pub customary: Option<Customary>,
 }
 
@@ -27,6 +28,7 @@ pub struct Report {
 pub struct Customary {
     /// All that goes to standard error.
     pub text: String,
+    /// What the process exits with, such as Lox's 65 and 70.
     pub exit_status: u8,
 }
 

@@ -7,14 +7,25 @@ use std::sync::{Arc, OnceLock};
 use patas_bytecode::{Position, Quotable};
 
 /// A program's text, and what to call it in messages.
+///
+/// ```
+/// use patas_bytecode::Position;
+/// use patas_vm::Source;
+///
+/// let source = Source::new("main.js", "let a;\nlet b;");
+/// assert_eq!(source.line_and_column(Position(11)), (2, 5));
+/// ```
 #[derive(Debug)]
 pub struct Source {
+    /// Usually a path. Nothing is ever read from it.
     pub name: Arc<str>,
+    /// A [`Position`] is a byte offset into this.
     pub text: Arc<str>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
 impl Source {
+    /// Shared from the start, since every function and error location keeps its source.
     pub fn new(name: impl Into<Arc<str>>, text: impl Into<Arc<str>>) -> Arc<Self> {
         Arc::new(Self { name: name.into(), text: text.into(), line_starts: OnceLock::new() })
     }
@@ -62,6 +73,7 @@ impl Eq for Source {}
 
 /// A loaded source, which the functions declared in it share.
 pub struct Script {
+    /// The text that its functions' positions refer to.
     pub source: Arc<Source>,
     /// Whatever the language needs in order to compile those functions. It holds no cells.
     pub records: Box<dyn Any>,
@@ -74,7 +86,9 @@ pub struct Script {
 pub struct Location {
     /// Empty for a function without a name.
     pub function: Arc<str>,
+    /// The whole text that the function is in.
     pub source: Arc<Source>,
+    /// A byte offset; [`Source::line_and_column`] makes it readable.
     pub position: Position,
 }
 

@@ -26,14 +26,19 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Thrown;
 
+/// The outcome of whatever may throw. After an `Err`, pass it on or call [`Vm::take_exception`].
 pub type Result<T, E = Thrown> = std::result::Result<T, E>;
 
 /// A limit that the runtime has reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
+    /// The heap is past its limit, or one cell would be too large.
     OutOfMemory,
+    /// A string would pass [`Str::MAX_LENGTH`].
     StringTooLong,
+    /// The native stack or the register stack is full.
     StackOverflow,
+    /// A call would pass [`frame::MAX_ARGUMENTS`].
     TooManyArguments,
 }
 
@@ -48,6 +53,7 @@ impl Display for Fault {
     }
 }
 
+/// How a runtime behaves, apart from its language and tiers. The default is for ordinary use.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     /// Tier up almost at once, and compile on the main thread.
@@ -60,37 +66,73 @@ pub struct Options {
     pub verify: bool,
     /// Let the language show programs the runtime's insides, for tests.
     pub test_hooks: bool,
+    /// The limit on memory, and the collector's own checks.
     pub heap: HeapOptions,
+    /// How much feedback is kept, and how far it is trusted.
     pub thresholds: Thresholds,
 }
 
 /// All that a runtime is made from.
 pub struct Parts {
+    /// The one language that it runs.
     pub language: &'static dyn Language,
     /// Slowest first.
     pub tiers: Vec<Rc<dyn Tier>>,
+    /// Decides when a function moves between those tiers.
     pub policy: Box<dyn Policy>,
     /// Needed by any tier that makes machine code.
     pub bridge: Option<Rc<dyn Bridge>>,
+    /// They become [`Vm::options`].
     pub options: Options,
 }
 
+/// Why [`Vm::new`] failed.
 #[derive(Debug, thiserror::Error)]
 pub enum StartError {
+    /// The system has too little address space to give.
     #[error(transparent)]
     Heap(#[from] ReserveError),
+    /// [`Parts::tiers`] does not have exactly one interpreter, in first place.
     #[error("the first tier must be an interpreter, and no other may be")]
     Tiers,
+    /// [`Language::initialise`] threw.
     #[error("the language could not make its globals")]
     Globals,
 }
 
-/// Always boxed, because generated code holds its address.
+/// One runtime: a heap, a language and its tiers. It is always boxed, because generated code holds its address.
+///
+/// Native functions, sites and tiers are handed one. An embedder gets it from an engine:
+///
+/// ```
+/// use patas_vm::{Source, Value};
+///
+/// let mut engine = patas::Builder::standard().build(&patas::lox::Lox)?;
+/// engine.run(Source::new("main.lox", "fun half(x) { return x / 2; }"))?;
+/// // SAFETY: values are held only in local variables, and none outlives the engine.
+/// let vm = unsafe { engine.vm() };
+///
+/// let (name, nil) = (vm.key("half"), vm.conventions.padding);
+/// let half = vm.global(name).unwrap();
+/// // Lox checks arity by a call's extra value, which is the number of arguments.
+/// let extra = Value::int32(1);
+/// assert_eq!(vm.call(half, nil, extra, &[Value::int32(5)]), Ok(Value::double(2.5)));
+///
+/// // An error only says that an exception waits in the runtime.
+/// assert!(vm.call(half, nil, extra, &[nil]).is_err());
+/// let exception = vm.take_exception();
+/// assert_eq!(vm.language().report(vm, exception).stack[0].name(), "half");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[repr(C)]
 pub struct Vm {
+    /// What generated code reads and writes. It is first, so the two have one address.
     pub context: Context,
+    /// For rooting and barriers. To allocate, use the methods here, which collect when they must.
     pub heap: Heap,
+    /// Those that it was made with.
     pub options: Options,
+    /// A copy of the language's, which spares a dynamic call.
     pub conventions: Conventions,
     /// Where programs print. It starts as standard output.
     pub output: Box<dyn Write>,
@@ -162,6 +204,7 @@ impl Vm {
         Ok(vm)
     }
 
+    /// It outlives the borrow, so its methods can be given this runtime.
     #[inline]
     pub fn language(&self) -> &'static dyn Language {
         self.language

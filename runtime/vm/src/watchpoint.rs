@@ -18,7 +18,7 @@ use crate::Vm;
 pub struct Dependent(Cell);
 
 impl Dependent {
-    pub fn cell(self) -> Cell {
+    pub(crate) fn cell(self) -> Cell {
         self.0
     }
 }
@@ -41,10 +41,12 @@ struct State {
 }
 
 impl Watchpoint {
+    /// A fact that holds, and on which nothing relies yet.
     pub fn new() -> Self {
         Self::default()
     }
 
+    /// True until it is [fired](Vm::fire).
     #[inline]
     pub fn is_valid(&self) -> bool {
         self.0.borrow().fired_because.is_none()
@@ -69,6 +71,7 @@ impl Watchpoint {
         true
     }
 
+    /// Dead ones count until the next major collection. It is zero once the watchpoint has fired.
     pub fn dependent_count(&self) -> usize {
         self.0.borrow().dependents.len()
     }

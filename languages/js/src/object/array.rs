@@ -20,6 +20,7 @@ pub fn from_values(vm: &mut Vm, values: &[Value]) -> Result<Object> {
     Ok(new(vm, elements))
 }
 
+/// IsArray: false for what is only like an array, such as `arguments`.
 #[inline]
 pub fn is_array(value: Value) -> bool {
     Object::from_value(value).is_some_and(|object| object.class() == class::ARRAY)
@@ -36,7 +37,7 @@ pub fn length_of(vm: &mut Vm, object: Object) -> Result<u64> {
 }
 
 /// The length that `value` gives to an array, or a RangeError.
-pub fn to_array_length(vm: &mut Vm, value: Value) -> Result<u32> {
+pub(crate) fn to_array_length(vm: &mut Vm, value: Value) -> Result<u32> {
     let length = convert::to_uint32(vm, value)?;
     if f64::from(length) == convert::to_number(vm, value)? {
         Ok(length)

@@ -31,7 +31,7 @@ pub fn create(vm: &mut Vm, prototype: Value) -> Object {
 }
 
 /// StringCreate. `shape` is a root shape of [`class::STRING`].
-pub fn wrap_string(vm: &mut Vm, shape: Shape, string: Str) -> Result<Object> {
+pub(crate) fn wrap_string(vm: &mut Vm, shape: Shape, string: Str) -> Result<Object> {
     let wrapper = Object::new(vm, shape);
     wrapper.set_reserved(vm, slot::PRIMITIVE, string.into());
     wrapper.make_sparse(vm)?;

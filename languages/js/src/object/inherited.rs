@@ -30,7 +30,7 @@ pub fn has_property(vm: &mut Vm, object: Object, key: Key) -> Result<bool> {
     }
 }
 
-/// Get.
+/// Get: `object[key]`, which may run a getter. It is undefined if no object in the chain has the key.
 #[inline]
 pub fn get(vm: &mut Vm, object: Object, key: Key) -> Result<Value> {
     cached::get(vm, object, key).map_or_else(|| get_with_receiver(vm, object, key, object.into()), Ok)
@@ -76,7 +76,7 @@ pub fn set_with_receiver(
 }
 
 /// Where a primitive finds its methods in the current realm. `None` for undefined, null and objects.
-pub fn prototype_of_primitive(vm: &Vm, value: Value) -> Option<Object> {
+pub(crate) fn prototype_of_primitive(vm: &Vm, value: Value) -> Option<Object> {
     let prototypes = &globals(vm).prototypes;
     match unpack(value) {
         Unpacked::String(_) => Some(prototypes.string),

@@ -10,8 +10,11 @@ use crate::value::{UNDEFINED, describe_key};
 pub mod attribute {
     use patas_vm::Attributes;
 
+    /// Assignments are refused.
     pub const READ_ONLY: Attributes = Attributes(1 << 0);
+    /// `for`-`in` and `Object.keys` pass over it, as they do the library's methods.
     pub const NON_ENUMERABLE: Attributes = Attributes(1 << 1);
+    /// It cannot be deleted, and its attributes can change only by its becoming read-only.
     pub const NON_CONFIGURABLE: Attributes = Attributes(1 << 2);
     /// The value is an [`Accessor`](super::Accessor). Never set together with `READ_ONLY`.
     pub const ACCESSOR: Attributes = Attributes(1 << 3);
@@ -31,20 +34,24 @@ impl Accessor {
     pub(crate) const GETTER: u32 = 0;
     pub(crate) const SETTER: u32 = 1;
 
+    /// Allocates the pair, and so may collect. It does not check that they can be called.
     pub fn new(vm: &mut Vm, getter: Value, setter: Value) -> Result<Self> {
         let pair = Environment::new(vm, None, 2, getter)?;
         pair.set(vm, Self::SETTER, setter);
         Ok(Self(pair))
     }
 
+    /// Undefined if reading gives undefined.
     pub fn getter(self) -> Value {
         self.0.get(Self::GETTER)
     }
 
+    /// Undefined if assignments are refused.
     pub fn setter(self) -> Value {
         self.0.get(Self::SETTER)
     }
 
+    /// What a property with [`attribute::ACCESSOR`] stores. A program must never see it.
     pub fn value(self) -> Value {
         self.0.value()
     }
@@ -53,11 +60,14 @@ impl Accessor {
 /// A property as it is stored: a complete descriptor.
 #[derive(Clone, Copy, Debug)]
 pub struct OwnProperty {
+    /// For an accessor, the boxed [`Accessor`]. [`read`](Self::read) gives what a program sees.
     pub value: Value,
+    /// Any of the bits in [`attribute`].
     pub attributes: Attributes,
 }
 
 impl OwnProperty {
+    /// `None` for a data property.
     #[inline]
     pub fn accessor(self) -> Option<Accessor> {
         let pair = self.attributes.intersects(ACCESSOR).then_some(self.value)?;
@@ -70,11 +80,13 @@ impl OwnProperty {
         !self.attributes.intersects(READ_ONLY.with(ACCESSOR))
     }
 
+    /// Whether `for`-`in` visits it.
     #[inline]
     pub fn is_enumerable(self) -> bool {
         !self.attributes.intersects(NON_ENUMERABLE)
     }
 
+    /// Whether it may be deleted or redefined.
     #[inline]
     pub fn is_configurable(self) -> bool {
         !self.attributes.intersects(NON_CONFIGURABLE)
@@ -94,11 +106,17 @@ impl OwnProperty {
 /// A Property Descriptor. It may not have fields of both a data property and an accessor.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Descriptor {
+    /// `[[Value]]`. Here and below, `None` keeps what a property has, and gives a new one undefined or false.
     pub value: Option<Value>,
+    /// `[[Writable]]`.
     pub writable: Option<bool>,
+    /// `[[Get]]`: a function or undefined.
     pub get: Option<Value>,
+    /// `[[Set]]`: a function or undefined.
     pub set: Option<Value>,
+    /// `[[Enumerable]]`.
     pub enumerable: Option<bool>,
+    /// `[[Configurable]]`.
     pub configurable: Option<bool>,
 }
 
@@ -122,10 +140,12 @@ impl Descriptor {
         OwnProperty { value, attributes }.into()
     }
 
+    /// Whether it has `value` or `writable`.
     pub fn is_data(&self) -> bool {
         self.value.is_some() || self.writable.is_some()
     }
 
+    /// Whether it has `get` or `set`.
     pub fn is_accessor(&self) -> bool {
         self.get.is_some() || self.set.is_some()
     }
@@ -176,11 +196,16 @@ impl Descriptor {
 /// Where the standard's internal methods give a boolean, ours say why not.
 pub type Verdict = Result<(), Refusal>;
 
+/// Why a property was not changed. Sloppy code ignores it, and strict code [throws](Self::throw).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
+    /// The property, own or inherited, is not writable.
     ReadOnly,
+    /// The property is an accessor that cannot be assigned to.
     NoSetter,
+    /// The property cannot be deleted, or redefined in this way.
     NotConfigurable,
+    /// The property would be new, and the object takes no more.
     NotExtensible,
     /// The index is past the end of an array whose length is read-only.
     PastFixedLength,

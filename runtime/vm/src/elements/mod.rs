@@ -24,6 +24,10 @@ use patas_layout::{Kinds, Value, WORD};
 use crate::handle::cell_handle;
 use crate::{Fault, Result, Vm};
 
+/// The cell that holds one object's indexed properties, or only their length if they are sparse.
+///
+/// Dense elements widen in place, from int32s to doubles to any values. Whatever may replace the cell, as
+/// growing does, is a method of [`Object`](crate::Object).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Elements(Cell);
@@ -145,6 +149,7 @@ impl Elements {
         self.0.tag()
     }
 
+    /// Whether the length is zero. Holes count towards it.
     #[inline]
     pub fn is_empty(self) -> bool {
         self.len() == 0
@@ -156,11 +161,13 @@ impl Elements {
         self.0.word(CAPACITY_OFFSET) as u32
     }
 
+    /// What they may hold, which can be more than they do.
     #[inline]
     pub fn form(self) -> ElementsForm {
         ElementsForm::of(self.0.kind())
     }
 
+    /// Whether the values are in the object's properties, under [index keys](crate::Key::index).
     #[inline]
     pub fn is_sparse(self) -> bool {
         self.form().contains(ElementsForm::SPARSE)
@@ -202,6 +209,7 @@ impl Elements {
 /// Changing dense elements below the length. Each of these widens the form as needed, and panics at an index
 /// that is out of range.
 impl Elements {
+    /// Overwrites one element or hole. Storing the hole removes the element.
     #[inline]
     pub fn set(self, vm: &Vm, index: u32, value: Value) {
         assert!(index < self.dense_len(), "no such dense element");
@@ -209,6 +217,7 @@ impl Elements {
         self.0.set_value(&vm.heap, offset_of(index), stored(self.form(), value));
     }
 
+    /// [`set`](Self::set) at each index of `range`.
     pub fn fill(self, vm: &Vm, range: Range<u32>, value: Value) {
         let count = self.checked_count(&range);
         if count > 0 {
@@ -228,6 +237,7 @@ impl Elements {
         }
     }
 
+    /// In place, holes included.
     pub fn reverse(self, vm: &Vm) {
         let length = self.checked_count(&(0..self.len()));
         for index in 0..length / 2 {

@@ -16,10 +16,13 @@ use crate::{CallSite, Function, Key, Result, Site, Units, Vm};
 /// A function's bytecode, with all that has been learned by running it. Its tables never move, so compiled
 /// code holds their addresses.
 pub struct Body {
+    /// It never changes, so other threads may read it.
     pub bytecode: Arc<Bytecode>,
     /// The bytecode's constants as values. Strings are interned, and so never move.
     pub constants: BoxedSlice<ConstantId, Value>,
+    /// The inline cache of each site that the bytecode declares.
     pub sites: BoxedSlice<SiteId, Site>,
+    /// The feedback of each call instruction.
     pub calls: BoxedSlice<CallId, CallSite>,
     /// Each is made when the first closure of it is.
     pub children: BoxedSlice<ChildId, OnceCell<Function>>,

@@ -23,6 +23,7 @@ impl Closure {
         Self::with_shape(vm, shape, function, environment)
     }
 
+    /// A closure with another shape, whose capacity must be zero. It may collect.
     #[inline]
     pub fn with_shape(vm: &mut Vm, shape: Shape, function: Function, environment: Environment) -> Self {
         Self(Object::closure(vm, shape, function.cell(), environment).cell())
@@ -31,22 +32,25 @@ impl Closure {
     /// # Safety
     /// `value` must be a closure.
     #[inline]
-    pub unsafe fn from_value_unchecked(value: Value) -> Self {
+    pub(crate) unsafe fn from_value_unchecked(value: Value) -> Self {
         // SAFETY: the caller's promise.
         Self::from_cell(unsafe { Cell::from_address(value.bits() & Value::PAYLOAD_MASK) })
     }
 
+    /// The same cell, for its properties.
     #[inline]
     pub fn object(self) -> Object {
         Object::from_cell(self.0)
     }
 
+    /// It may change to a twin with the same bytecode, if the runtime gives this closure feedback of its own.
     #[inline]
     pub fn function(self) -> Function {
         // SAFETY: `with_shape`, compiled code and `split` store only a function here.
         unsafe { Fixed::from_cell(self.0.pointer(closure::FUNCTION_OFFSET).unwrap_unchecked()) }
     }
 
+    /// What it captured, or else [`Vm::root_environment`].
     #[inline]
     pub fn environment(self) -> Environment {
         Environment::from_cell(

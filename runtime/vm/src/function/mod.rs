@@ -26,15 +26,21 @@ pub use native::{Arguments, Intrinsic, Native, NativeFn};
 
 use crate::{Location, Realm, Result, Script, Shape, Vm};
 
+/// One piece of source or one Rust function, in one realm. Programs see only its [`Closure`]s.
 pub type Function = Fixed<FunctionData>;
 
+/// Where a function's behaviour comes from.
 pub enum FunctionKind {
+    /// Bytecode, which the language makes from this script at the first call.
     Guest(Rc<Script>),
+    /// Rust. Such a function never has a [`Body`].
     Native(Native),
 }
 
+/// What a [`Function`] points to: its entries, its counters and, from its first call, a [`Body`].
 #[repr(C)]
 pub struct FunctionData {
+    /// The addresses that compiled callers jump to. The runtime keeps them pointing at the best code.
     pub head: FunctionHead,
     /// Each call and each loop iteration below the top tier takes one from this, and calls
     /// [`Vm::warm_up`] if that leaves it negative.
@@ -44,8 +50,11 @@ pub struct FunctionData {
     /// Whether it has a body and no compiled entry, so that the interpreter can just push its frame.
     pub(crate) is_interpreted: Cell<bool>,
     body: OnceCell<Box<Body>>,
+    /// Guest or native, for good.
     pub kind: FunctionKind,
+    /// What is known without compiling it: its name, its parameter count and its place in the source.
     pub declaration: Declaration,
+    /// The one that was current when it, or its script, was made.
     pub realm: Realm,
     /// The function that declares it, or that it is a twin of, or else the outermost of its script.
     parent: Option<Function>,
@@ -55,8 +64,9 @@ pub struct FunctionData {
 }
 
 impl FunctionData {
-    /// Where generated code finds these fields, from the function's cell.
+    /// Where generated code finds [`budget`](Self::budget), in bytes from the function's cell.
     pub const BUDGET_OFFSET: usize = WORD + offset_of!(Self, budget);
+    /// Of [`entries`](Self::entries), in bytes from the function's cell.
     pub const ENTRIES_OFFSET: usize = WORD + offset_of!(Self, entries);
 
     /// Its bytecode and feedback, once it has been called.
@@ -71,10 +81,12 @@ impl FunctionData {
         self.body().filter(|_| self.is_interpreted.get())
     }
 
+    /// `None` for a native function.
     pub fn script(&self) -> Option<&Rc<Script>> {
         if let FunctionKind::Guest(script) = &self.kind { Some(script) } else { None }
     }
 
+    /// `None` for a guest function.
     pub fn native(&self) -> Option<Native> {
         if let FunctionKind::Native(native) = self.kind { Some(native) } else { None }
     }
@@ -94,6 +106,7 @@ impl FunctionData {
         self.location_of(self.body().expect("the function has run").bytecode.positions[pc])
     }
 
+    /// A position in a guest function's source, under its name. Panics for a native function.
     pub fn location_of(&self, position: Position) -> Location {
         let source = self.script().expect("only a guest function has a source").source.clone();
         Location { function: self.declaration.label.clone(), source, position }

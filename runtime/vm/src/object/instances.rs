@@ -50,6 +50,7 @@ impl Instances {
         (self.samples_left.get() == 0).then_some(self.shape)
     }
 
+    /// An instance with no properties. The first few calls settle the size of all later ones. It may collect.
     pub fn create(&self, vm: &mut Vm) -> Object {
         if self.samples_left.replace(self.samples_left.get().saturating_sub(1)) == 1 {
             self.shape.drop_slack(self.expected);

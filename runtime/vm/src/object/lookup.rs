@@ -17,8 +17,11 @@ const ENTRIES: usize = 4096;
 /// Where a receiver's property is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lookup {
+    /// In the receiver itself.
     Own(Property),
+    /// In this object, the nearest up the receiver's chain that has the key.
     Inherited(Object, Property),
+    /// Nowhere in the chain.
     Absent,
 }
 

@@ -35,6 +35,28 @@ use crate::handle::cell_handle;
 use crate::{Elements, Environment, Result, Vm, Watchpoint};
 
 /// An object or a closure. `==` compares identity.
+///
+/// Its [`Shape`] says where its properties are. These methods know no language's rules: none reads attributes or
+/// refuses to extend an object. Each change does fire the watchpoints that it breaks.
+///
+/// ```
+/// use patas_vm::{Class, Object, Shape, ShapeSpec, Slot, Value};
+///
+/// # let mut engine = patas::Builder::standard().build(&patas::lox::Lox).unwrap();
+/// # // SAFETY: values are held only in local variables, and none outlives the engine.
+/// # let vm = unsafe { engine.vm() };
+/// let empty = Shape::root(vm, ShapeSpec::new(Class::default(), Value::HOLE, 2));
+/// let (first, second, x) = (Object::new(vm, empty), Object::new(vm, empty), vm.key("x"));
+/// first.set_field(vm, x, Value::int32(1))?;
+/// assert_ne!(first.shape(), second.shape());
+///
+/// // The same properties in the same order give the same shape, and so the same slots.
+/// second.set_field(vm, x, Value::int32(2))?;
+/// assert_eq!(first.shape(), second.shape());
+/// let slot = first.lookup(x).unwrap().slot;
+/// assert_eq!((slot, second.get(slot)), (Slot::Inline(0), Value::int32(2)));
+/// # Ok::<(), patas_vm::Thrown>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Object(Cell);
@@ -64,7 +86,7 @@ impl Object {
 
     /// A closure of the fixed cell `function`. Its shape must have a capacity of zero.
     #[inline]
-    pub fn closure(vm: &mut Vm, shape: Shape, function: Cell, environment: Environment) -> Self {
+    pub(crate) fn closure(vm: &mut Vm, shape: Shape, function: Cell, environment: Environment) -> Self {
         assert!(shape.spec().capacity == 0, "a closure has no inline slots");
         // SAFETY: the cell is small, and the two words after the head are written next.
         let object =
@@ -89,21 +111,25 @@ impl Object {
         object
     }
 
+    /// Its shape at present. Adding or removing a property, or watching the object, may replace that.
     #[inline]
     pub fn shape(self) -> Shape {
         Shape::of(self)
     }
 
+    /// The one in its shape, which it keeps for life.
     #[inline]
     pub fn class(self) -> Class {
         self.shape().class()
     }
 
+    /// Whether it is a [`Closure`](crate::Closure), and so can be called.
     #[inline]
     pub fn is_closure(self) -> bool {
         self.0.kind() == CellKind::CLOSURE
     }
 
+    /// `None` at the end of a chain.
     #[inline]
     pub fn prototype(self) -> Option<Self> {
         Self::from_value(self.shape().prototype())
@@ -126,6 +152,7 @@ impl Object {
         RootedVec::from_vec(&vm.heap, self.shape().properties().iter().map(|property| property.key).collect())
     }
 
+    /// Reads a slot, which must be one that [`lookup`](Self::lookup) gave for this object or its shape.
     #[inline]
     pub fn get(self, slot: Slot) -> Value {
         self.cell_of(slot).value(slot.offset())
@@ -137,6 +164,7 @@ impl Object {
         self.get(self.reserved_slot(index))
     }
 
+    /// Its indexed properties. Growing them may replace the cell, so ask again after any change.
     #[inline]
     pub fn elements(self) -> Elements {
         Elements::from_cell(self.0.pointer(ELEMENTS_OFFSET).expect("every object has elements"))
@@ -174,6 +202,7 @@ impl Object {
         self.cell_of(slot).set_value(&vm.heap, slot.offset(), value);
     }
 
+    /// Writes one of the class's internal values. Panics if the class has no such slot.
     #[inline]
     pub fn set_reserved(self, vm: &Vm, index: u8, value: Value) {
         self.set_slot(vm, self.reserved_slot(index), value);
@@ -267,6 +296,7 @@ impl Object {
         );
     }
 
+    /// Replaces all its flags. If they differ it gets another shape, which may collect.
     pub fn set_flags(self, vm: &mut Vm, flags: ShapeFlags) {
         self.change_spec(vm, ShapeSpec { flags, ..self.shape().spec() }, "an object's flags were changed");
     }
@@ -318,7 +348,7 @@ impl Object {
 
     /// Grows the slots cell, if need be, until it has `slot`.
     #[inline]
-    pub fn reserve_slot(self, vm: &mut Vm, slot: Slot) -> Result<()> {
+    pub(crate) fn reserve_slot(self, vm: &mut Vm, slot: Slot) -> Result<()> {
         match slot {
             Slot::Outline(index) if index >= self.outline_capacity() => self.grow_slots(vm, index + 1),
             _ => Ok(()),

@@ -29,15 +29,18 @@ impl Key {
         Self(value)
     }
 
+    /// The boxed cell, or an int32 with an index's bits: negative from 2³¹ on.
     pub const fn value(self) -> Value {
         self.0
     }
 
+    /// `None` for a name or a symbol.
     #[inline]
     pub fn as_index(self) -> Option<u32> {
         self.0.as_int32().map(|index| index as u32)
     }
 
+    /// The interned string. `None` for an index or a symbol.
     #[inline]
     pub fn as_str(self) -> Option<Str> {
         Str::from_value(self.0)
@@ -109,9 +112,13 @@ impl Slot {
     }
 }
 
+/// One entry of a shape. It holds for every object with that shape, and says nothing of the value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Property {
+    /// No other property of the shape has it.
     pub key: Key,
+    /// What to pass to [`Object::get`](crate::Object::get).
     pub slot: Slot,
+    /// The runtime stores and compares them, but never acts on them.
     pub attributes: Attributes,
 }

@@ -32,6 +32,7 @@ pub struct Class(pub u8);
 pub struct ShapeFlags(pub u16);
 
 impl ShapeFlags {
+    /// What [`ShapeSpec::new`] starts with.
     pub const NONE: Self = Self(0);
 }
 
@@ -42,8 +43,11 @@ flag_operations!(ShapeFlags);
 pub struct ShapeSpec {
     /// An object, or any value that is not a cell to end the chain.
     pub prototype: Value,
+    /// Objects of different classes never share a shape.
     pub class: Class,
+    /// Whatever else the language wants a shape guard to prove.
     pub flags: ShapeFlags,
+    /// Whether objects should gain properties. It is for the language to enforce.
     pub extensible: bool,
     /// How many inline slots objects have, the reserved ones included. Zero for closures.
     pub capacity: u8,
@@ -52,6 +56,7 @@ pub struct ShapeSpec {
 }
 
 impl ShapeSpec {
+    /// The most inline slots that an object can have. Further properties go out of line.
     pub const MAX_CAPACITY: u8 = (MAX_INLINE_WORDS - object::INLINE_OFFSET / WORD) as u8;
 
     /// Extensible, with no flags and no reserved slots.
@@ -132,7 +137,10 @@ impl Trace for ShapeData {
     }
 }
 
-/// A shape. `==` compares identity, as a guard does.
+/// Everything about an [`Object`] but its values. `==` compares identity, as a guard does.
+///
+/// Objects that start from one [root](Self::root) and gain the same properties in the same order share a shape.
+/// One that has many properties, loses one or is watched gets a *dictionary* shape of its own.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Shape(Fixed<ShapeData>);
@@ -241,26 +249,31 @@ impl Shape {
         Some(child)
     }
 
+    /// All that it says besides its properties.
     #[inline]
     pub fn spec(self) -> ShapeSpec {
         self.0.spec.get()
     }
 
+    /// Short for [`ShapeSpec::class`].
     #[inline]
     pub fn class(self) -> Class {
         self.spec().class
     }
 
+    /// Short for [`ShapeSpec::flags`].
     #[inline]
     pub fn flags(self) -> ShapeFlags {
         self.spec().flags
     }
 
+    /// An object, or the value with which the language ends a chain.
     #[inline]
     pub fn prototype(self) -> Value {
         self.spec().prototype
     }
 
+    /// Short for [`ShapeSpec::extensible`].
     #[inline]
     pub fn is_extensible(self) -> bool {
         self.spec().extensible
@@ -268,7 +281,7 @@ impl Shape {
 
     /// The size of an object, though not of a closure, that has this shape.
     #[inline]
-    pub fn object_words(self) -> usize {
+    pub(crate) fn object_words(self) -> usize {
         object::INLINE_OFFSET / WORD + usize::from(self.spec().capacity)
     }
 
@@ -290,6 +303,7 @@ impl Shape {
         self.0.role == Role::Prototype
     }
 
+    /// The own property `key` of objects with this shape. It never collects.
     #[inline]
     pub fn lookup(self, key: Key) -> Option<Property> {
         match &self.0.properties {
@@ -301,6 +315,7 @@ impl Shape {
         .map(|(_, property)| property)
     }
 
+    /// Reserved slots and dense elements are not among them.
     #[inline]
     pub fn property_count(self) -> u32 {
         match &self.0.properties {
@@ -348,6 +363,7 @@ impl Shape {
         }
     }
 
+    /// A fixed cell, so stubs and code may hold its address.
     #[inline]
     pub fn cell(self) -> Cell {
         self.0.cell()
@@ -359,15 +375,18 @@ impl Shape {
         self.0.short_name()
     }
 
+    /// The cell boxed, for stub data and tables. A program must never see it.
     pub fn value(self) -> Value {
         self.cell().to_value(Tag::Cell)
     }
 
+    /// `None` unless `value` is a boxed shape.
     #[inline]
     pub fn from_value(value: Value) -> Option<Self> {
         Self::from_cell(Cell::from_value(value)?)
     }
 
+    /// `None` unless `cell` is a shape.
     #[inline]
     pub fn from_cell(cell: Cell) -> Option<Self> {
         Fixed::downcast(cell).map(Self)

@@ -55,6 +55,7 @@ impl Watches {
 pub struct WatchedLookup {
     /// The object that has the property; `None` if no object in the chain does.
     pub found: Option<(Object, Property)>,
+    /// The outcome holds until one of these fires.
     pub watchpoints: SmallVec<[Watchpoint; 4]>,
 }
 
@@ -69,6 +70,7 @@ impl WatchedLookup {
 
 /// Asking for facts. Each of these makes the object watched, which changes its shape the first time.
 impl Object {
+    /// Makes it a dictionary whose changes fire watchpoints, as an object of global variables should be.
     pub fn make_watched(self, vm: &mut Vm) {
         self.promote(vm, Role::Watched);
     }

@@ -9,13 +9,16 @@ use patas_layout::{Address, KindsSeen, Value};
 
 use crate::{Closure, Function, Result, Stub, Vm};
 
+/// What one call instruction has called so far. It only ever widens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CallTarget {
+    /// The call has never run.
     Unreached,
     /// Always this closure.
     Closure(Closure),
     /// Several closures of this function.
     Function(Function),
+    /// Several functions, or something that is no closure, or a function that has since been collected.
     Many,
 }
 
@@ -53,14 +56,17 @@ impl Default for CallSite {
 }
 
 impl CallSite {
+    /// In place of the known function's address, once no callee can teach anything.
     pub const ANY_FUNCTION: Address = 1;
 
-    /// Where generated code finds these fields.
+    /// Where generated code finds the one closure that it has called, in bytes.
     pub const KNOWN_CALLEE_OFFSET: usize = offset_of!(Self, known_callee);
+    /// Of the address of the one function that it has called, or zero, or [`Self::ANY_FUNCTION`].
     pub const KNOWN_FUNCTION_OFFSET: usize = offset_of!(Self, known_function);
-    pub const RESULTS_OFFSET: usize = offset_of!(Self, results);
+    /// Of [`hits`](Self::hits), in bytes.
     pub const HITS_OFFSET: usize = offset_of!(Self, hits);
 
+    /// What an optimiser may guess the next callee to be.
     pub fn target(&self) -> CallTarget {
         self.target.get()
     }

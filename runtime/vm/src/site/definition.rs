@@ -12,10 +12,14 @@ pub type Generic = fn(&mut Vm, &Site, Inputs) -> Result<Value>;
 /// ready ones.
 pub type Generator = fn(&mut Vm, &Site, Inputs) -> Option<Draft>;
 
+/// What one kind of site does. [`sites!`](crate::sites) writes a table of these.
 #[derive(Clone, Copy)]
 pub struct SiteDefinition {
+    /// What listings and events call it.
     pub name: &'static str,
+    /// Runs whenever no stub takes the case.
     pub generic: Generic,
+    /// Without one, every run calls the generic function.
     pub generator: Option<Generator>,
     /// Whether the inputs and the heap settle what it does, so that a stub can be checked against the generic
     /// function. A site that reads a clock is not.
@@ -28,10 +32,12 @@ impl SiteDefinition {
         Self { name, generic, generator: None, is_deterministic: true }
     }
 
+    /// Gives it a generator.
     pub const fn stubs(self, generator: Generator) -> Self {
         Self { generator: Some(generator), ..self }
     }
 
+    /// Exempts its stubs from being checked against the generic function.
     pub const fn nondeterministic(self) -> Self {
         Self { is_deterministic: false, ..self }
     }
@@ -74,6 +80,8 @@ macro_rules! sites {
         }
 
         impl $sites {
+            /// What the site does, for `Language::site_definition` to give.
+            ///
             /// # Panics
             /// If `kind` is another language's.
             $visibility fn definition(kind: $crate::SiteKind) -> $crate::SiteDefinition {

@@ -42,28 +42,43 @@ use crate::{Event, Function, Key, Result, Vm};
 /// A site's inputs. Those that it does not take are the hole.
 pub type Inputs = [Value; MAX_SITE_INPUTS];
 
+/// How many cases a site has stubs for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SiteState {
+    /// It has never run. Behind a number operation, that means only that it was never needed.
     Unreached,
     /// It has run, but has no stubs.
     Uncached,
+    /// It has one stub.
     Monomorphic,
+    /// It has this many stubs, at least two.
     Polymorphic(usize),
+    /// It has had too many, and for good asks its generator for stubs that cover many cases.
     Megamorphic,
 }
 
+/// One inline cache: a chain of stubs for one instruction of one function, and the feedback that goes with
+/// it.
+///
+/// A site starts with no stubs and runs its [`Generic`] function. Each time that happens, its [`Generator`]
+/// may first write a stub for the case at hand. [`sites!`](crate::sites) declares both, and [`Draft`] has an
+/// example.
 #[repr(C)]
 pub struct Site {
+    /// The head of the chain, and also its end, where it leads to the miss routine.
     pub link: StubLink,
     /// The kinds of its results. Tiers record these.
     pub results: KindsSeen,
     /// The declaration's key, or the hole.
     pub key: Value,
+    /// The one whose body holds it.
     pub function: Function,
+    /// Its instruction in that function's bytecode.
     pub pc: Pc,
     /// The declaration's data.
     pub data: u32,
     unhandled: Cell<u32>,
+    /// Which of the language's [`SiteDefinition`]s it follows.
     pub kind: SiteKind,
     /// What the number operation in front of this site has seen, if there is one. Tiers record these.
     pub numbers: Cell<NumbersSeen>,
@@ -74,8 +89,7 @@ pub struct Site {
 }
 
 impl Site {
-    /// Where generated code finds these fields. The link is first.
-    pub const RESULTS_OFFSET: usize = offset_of!(Self, results);
+    /// Where generated code finds [`numbers`](Self::numbers), in bytes. The link is first.
     pub const NUMBERS_OFFSET: usize = offset_of!(Self, numbers);
 
     pub(crate) fn new(function: Function, bytecode: &Bytecode, id: SiteId, pc: Pc, key: Value) -> Self {
@@ -103,6 +117,7 @@ impl Site {
         self.link.next.set(self.address());
     }
 
+    /// It stays the same while the function lives, so generated code may hold it.
     #[inline]
     pub fn address(&self) -> Address {
         std::ptr::from_ref(self).expose_provenance() as Address
@@ -114,6 +129,7 @@ impl Site {
         Key::from_value(self.key)
     }
 
+    /// How many of the [`Inputs`] its instruction gives.
     pub fn input_count(&self) -> usize {
         self.input_count.into()
     }
@@ -128,6 +144,7 @@ impl Site {
         self.unhandled.get()
     }
 
+    /// Whether its generator should now write stubs that cover many cases.
     pub fn is_megamorphic(&self) -> bool {
         self.is_megamorphic.get()
     }
@@ -146,6 +163,7 @@ impl Site {
         (next != self.address()).then(|| unsafe { StubData::at_link(next) })
     }
 
+    /// A summary for events and listings. It walks the chain.
     pub fn state(&self) -> SiteState {
         match self.stubs().count() {
             _ if self.is_megamorphic() => SiteState::Megamorphic,

@@ -16,15 +16,19 @@ bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     #[repr(transparent)]
     pub struct NumbersSeen: u8 {
+        /// Two numbers, of which the left was a double.
         const LEFT_DOUBLE = 1 << 0;
+        /// Two numbers, of which the right was a double.
         const RIGHT_DOUBLE = 1 << 1;
         /// The exact result of two int32s was not an int32.
         const OVERFLOW = 1 << 2;
+        /// Two int32s gave -0, which only a double can hold.
         const NEGATIVE_ZERO = 1 << 3;
         /// Two int32s, where they are a type of their own.
         const INTEGERS = 1 << 4;
         /// An int32 and a double, where they are different types.
         const MIXED = 1 << 5;
+        /// To test for a double on either side.
         const DOUBLES = Self::LEFT_DOUBLE.bits() | Self::RIGHT_DOUBLE.bits();
     }
 }

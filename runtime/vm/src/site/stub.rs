@@ -15,10 +15,13 @@ use rustc_hash::FxHashMap;
 use super::check::can_rehearse;
 use crate::{Draft, Event, Function, Pattern, Site, Vm, Watchpoint};
 
+/// One case of a site or an intrinsic: guards, and then at most one effect. A [`Draft`] becomes one.
 pub type Stub = Fixed<StubData>;
 
+/// What a [`Stub`] points to.
 #[repr(C)]
 pub struct StubData {
+    /// Its machine code, its successor in the chain and its count of hits.
     pub link: StubLink,
     data: [Cell<u64>; MAX_STUB_DATA],
     /// How the interpreter runs it.
@@ -97,6 +100,7 @@ impl StubData {
         std::ptr::from_ref(self).expose_provenance() as Address
     }
 
+    /// Its ops, which all stubs that differ only in their data share.
     #[inline]
     pub fn program(&self) -> &Arc<Program> {
         &self.shared.program

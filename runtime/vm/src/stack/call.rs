@@ -22,7 +22,9 @@ pub enum Action {
 /// Linked frames on top of the register stack, for the interpreter to finish.
 #[derive(Clone, Copy, Debug)]
 pub struct Resumption {
+    /// The frame to go on in. Its links lead to the others.
     pub innermost: Frame,
+    /// What to do there first.
     pub action: Action,
 }
 
@@ -153,7 +155,10 @@ impl Vm {
 
     /// Keeps the frame at the top of the register stack traced while `action` runs.
     #[inline]
-    pub fn with_arguments<T>(&mut self, action: impl FnOnce(&mut Self, Arguments) -> Result<T>) -> Result<T> {
+    pub(crate) fn with_arguments<T>(
+        &mut self,
+        action: impl FnOnce(&mut Self, Arguments) -> Result<T>,
+    ) -> Result<T> {
         let frame = self.top();
         self.claim(frame, frame::register_offset(frame::FIRST_ARGUMENT + frame.argument_count()))?;
         let result = action(self, Arguments { frame, padding: self.conventions.padding });
@@ -199,6 +204,8 @@ impl Vm {
         Value::RESUME
     }
 
+    /// The frames that [`defer_resumption`](Self::defer_resumption) left.
+    ///
     /// # Panics
     /// Unless compiled code has just returned [`Value::RESUME`].
     pub fn take_resumption(&mut self) -> Resumption {

@@ -7,11 +7,15 @@ use patas_layout::{Address, Value, WORD, frame};
 
 use crate::{Closure, Function};
 
+/// A view of one frame on the register stack, laid out as [`patas_layout::frame`] says. It is good until the
+/// call returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Frame(NonNull<u64>);
 
 impl Frame {
+    /// The frame whose header starts at `address`.
+    ///
     /// # Safety
     /// `address` must be a slot of a register stack that outlives the view, no higher than its limit. Every
     /// register that an instruction can name is then in bounds, since the stack has that much slack.
@@ -21,6 +25,7 @@ impl Frame {
         Self(unsafe { NonNull::new_unchecked(ptr::with_exposed_provenance_mut(address as usize)) })
     }
 
+    /// Where its header starts.
     #[inline]
     pub fn address(self) -> Address {
         self.0.as_ptr().expose_provenance() as Address
@@ -48,11 +53,13 @@ impl Frame {
         self.write(frame::register_offset(index), value.bits());
     }
 
+    /// Reads a register. One that is not live holds some valid value, but no particular one.
     #[inline]
     pub fn get(self, register: Register) -> Value {
         self.slot(register.index())
     }
 
+    /// Needs no barrier, since every collection traces the register stack.
     #[inline]
     pub fn set(self, register: Register, value: Value) {
         self.set_slot(register.index(), value);
@@ -64,11 +71,13 @@ impl Frame {
         self.0.as_ptr().wrapping_add(frame::HEADER_SLOTS).cast()
     }
 
+    /// How many arguments the caller passed, not counting any padding.
     #[inline]
     pub fn argument_count(self) -> usize {
         self.read(frame::ARGUMENT_COUNT_OFFSET) as usize
     }
 
+    /// The caller does this once it has written the arguments.
     #[inline]
     pub fn set_argument_count(self, count: u16) {
         self.write(frame::ARGUMENT_COUNT_OFFSET, count.into());
@@ -88,6 +97,8 @@ impl Frame {
         ptr::with_exposed_provenance(self.read(frame::PC_OFFSET) as usize)
     }
 
+    /// An interpreter must do this before anything that may walk the stack, as calls, throws and collections
+    /// do.
     #[inline]
     pub fn set_pc(self, pc: *const Instruction) {
         self.write(frame::PC_OFFSET, pc.expose_provenance() as u64);
@@ -99,11 +110,14 @@ impl Frame {
         NonNull::new(ptr::with_exposed_provenance_mut(self.read(frame::LINK_OFFSET) as usize)).map(Self)
     }
 
+    /// `None` marks the outermost frame of an activation.
     #[inline]
     pub fn set_link(self, caller: Option<Self>) {
         self.write(frame::LINK_OFFSET, caller.map_or(0, Self::address));
     }
 
+    /// The function of its callee.
+    ///
     /// # Safety
     /// The callee must be a closure, as it is in the frame of any running function.
     #[inline]

@@ -28,6 +28,7 @@ enum ActivationKind {
 }
 
 impl Activation {
+    /// One with no frame yet, for an interpreter to pass to [`Vm::activate`].
     #[inline]
     pub fn interpreter() -> Self {
         Self { outer: Cell::new(ptr::null()), kind: ActivationKind::Interpreter, frame: Cell::new(None) }
@@ -39,6 +40,7 @@ impl Activation {
         Self { outer: Cell::new(ptr::null()), kind, frame: Cell::new(replaced) }
     }
 
+    /// What [`set_innermost`](Self::set_innermost) last said.
     #[inline]
     pub fn innermost(&self) -> Option<Frame> {
         self.frame.get()
@@ -58,8 +60,11 @@ impl Activation {
 /// One active call of a guest function, whether or not it was inlined.
 #[derive(Clone, Copy, Debug)]
 pub struct GuestFrame {
+    /// The callee, even if its code is part of a caller's.
     pub function: Function,
+    /// The source of the instruction that it is at.
     pub position: Position,
+    /// The tier of the code that is running it.
     pub tier: TierId,
 }
 

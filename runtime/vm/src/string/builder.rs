@@ -15,37 +15,45 @@ pub struct StrBuilder {
 }
 
 impl StrBuilder {
+    /// An empty one, which has not allocated yet.
     pub fn new() -> Self {
         Self::default()
     }
 
+    /// In code units.
     #[inline]
     pub fn len(&self) -> usize {
         self.units().len()
     }
 
+    /// Whether it has no units yet.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
+    /// Whether a piece has been dropped for lack of room, so that [`finish`](Self::finish) will fail.
     pub fn is_too_long(&self) -> bool {
         self.too_long
     }
 
+    /// The content so far.
     #[inline]
     pub fn units(&self) -> Units<'_> {
         if self.wide.is_empty() { Units::Latin1(&self.narrow) } else { Units::Utf16(&self.wide) }
     }
 
+    /// Appends any code unit, even a lone surrogate.
     #[inline]
     pub fn push_unit(&mut self, unit: u16) {
         self.push_units(Units::Utf16(&[unit]));
     }
 
+    /// Appends one unit, or a surrogate pair.
     pub fn push_char(&mut self, char: char) {
         self.push_units(Units::Utf16(char.encode_utf16(&mut [0; 2])));
     }
 
+    /// Appends Rust text as UTF-16 code units.
     #[inline]
     pub fn push_text(&mut self, text: &str) {
         Units::of_text(text, |units| self.push_units(units));
@@ -58,6 +66,7 @@ impl StrBuilder {
         }
     }
 
+    /// Appends units of either width.
     #[inline]
     pub fn push_units(&mut self, units: Units<'_>) {
         if !self.has_room_for(units.len()) {
@@ -74,6 +83,7 @@ impl StrBuilder {
         }
     }
 
+    /// Copies the content into the heap, which may collect. It throws if that is too long or does not fit.
     pub fn finish(self, vm: &mut Vm) -> Result<Str> {
         if self.too_long { Err(vm.fault(Fault::StringTooLong)) } else { Str::from_units(vm, self.units()) }
     }

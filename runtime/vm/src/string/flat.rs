@@ -85,11 +85,13 @@ impl Flat {
         Place { base, start: self.0.0.word(START_OFFSET) as u32 as usize, width: self.0.width() }
     }
 
+    /// The same string, without the proof.
     #[inline]
     pub fn as_str(self) -> Str {
         self.0
     }
 
+    /// Its content, borrowed from the heap so that nothing can collect meanwhile.
     #[inline]
     pub fn units(self, vm: &Vm) -> Units<'_> {
         let (Place { base, start, width }, length) = (self.place(), self.0.len() as usize);

@@ -80,6 +80,7 @@ fn reserve(
 }
 
 impl Vm {
+    /// It is interned, and lives as long as the runtime.
     #[inline]
     pub fn empty_string(&self) -> Str {
         self.strings.empty
@@ -100,6 +101,7 @@ impl Vm {
 }
 
 impl Key {
+    /// Interns `units`, even if they spell a number. It may collect, and throws if they do not fit.
     pub fn from_units(vm: &mut Vm, units: Units<'_>) -> Result<Self> {
         Str::check_length(vm, units.len())?;
         let hash = units.content_hash();

@@ -38,10 +38,12 @@ impl Str {
     /// The most code units in a string. A longer one is [`Fault::StringTooLong`].
     pub const MAX_LENGTH: u32 = (1 << 29) - 1;
 
+    /// Copies Rust text into the heap. It may collect, and throws if the text does not fit.
     pub fn from_text(vm: &mut Vm, text: &str) -> Result<Self> {
         Units::of_text(text, |units| Self::from_units(vm, units))
     }
 
+    /// As [`from_text`](Self::from_text). The copy is Latin-1 if every unit allows that.
     pub fn from_units(vm: &mut Vm, units: Units<'_>) -> Result<Self> {
         if let Some(cached) = Self::cached(vm, units) {
             return Ok(cached);
@@ -52,6 +54,7 @@ impl Str {
         Ok(string.0)
     }
 
+    /// A string of length one. It allocates only for a unit beyond Latin-1.
     #[inline]
     pub fn from_unit(vm: &mut Vm, unit: u16) -> Self {
         let units = Units::Utf16(&[unit]);
@@ -72,16 +75,19 @@ impl Str {
         if length > Self::MAX_LENGTH as usize { Err(vm.fault(Fault::StringTooLong)) } else { Ok(()) }
     }
 
+    /// In code units. It does not flatten a rope.
     #[inline]
     pub fn len(self) -> u32 {
         self.0.tag()
     }
 
+    /// Whether it has no units.
     #[inline]
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }
 
+    /// Whether it is the one string with its content that is a [`Key`](crate::Key), and so never moves.
     #[inline]
     pub fn is_interned(self) -> bool {
         self.0.kind().0 & INTERNED != 0
@@ -98,6 +104,7 @@ impl Str {
         self.0.kind().0 & UTF16
     }
 
+    /// `None` for a rope that has not been [flattened](Self::flatten).
     #[inline]
     pub fn as_flat(self) -> Option<Flat> {
         (self.0.kind().0 & ROPE == 0).then_some(Flat(self))
@@ -109,6 +116,7 @@ impl Str {
         Ok(self.flatten(vm)?.units(vm))
     }
 
+    /// `None` past the end. It flattens the string first.
     #[inline]
     pub fn unit_at(self, vm: &mut Vm, index: u32) -> Result<Option<u16>> {
         Ok(self.flatten(vm)?.unit_at(index))
@@ -136,6 +144,7 @@ impl Str {
         Ok(copy.0)
     }
 
+    /// Compares content. It flattens both, unless their lengths or identities settle it.
     #[inline]
     pub fn equals(self, vm: &mut Vm, other: Self) -> Result<bool> {
         if self == other || self.len() != other.len() || (self.is_interned() && other.is_interned()) {

@@ -22,6 +22,8 @@ enum Form {
 }
 
 impl Str {
+    /// Joins two strings in constant time: a long result is a rope. It may collect, and throws past
+    /// [`Str::MAX_LENGTH`].
     pub fn concat(self, vm: &mut Vm, right: Self) -> Result<Self> {
         if self.is_empty() || right.is_empty() {
             return Ok(if self.is_empty() { right } else { self });
@@ -43,6 +45,7 @@ impl Str {
         Ok(Self(rope))
     }
 
+    /// Gathers a rope's units into one run, once and in place. That may collect, or run out of memory.
     #[inline]
     pub fn flatten(self, vm: &mut Vm) -> Result<Flat> {
         self.as_flat().map_or_else(|| self.flatten_rope(vm), Ok)

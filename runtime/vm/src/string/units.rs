@@ -10,11 +10,14 @@ use smallvec::SmallVec;
 /// The code units of a string. Equality, order and hash ignore the width.
 #[derive(Clone, Copy, Debug)]
 pub enum Units<'a> {
+    /// Units below 256, a byte each. This is not UTF-8.
     Latin1(&'a [u8]),
+    /// Any units, lone surrogates included.
     Utf16(&'a [u16]),
 }
 
 impl<'a> Units<'a> {
+    /// In code units, not bytes.
     #[inline]
     pub fn len(self) -> usize {
         match self {
@@ -23,10 +26,12 @@ impl<'a> Units<'a> {
         }
     }
 
+    /// Whether there are no units.
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }
 
+    /// One unit, widened. `None` past the end.
     #[inline]
     pub fn get(self, index: usize) -> Option<u16> {
         match self {
@@ -35,6 +40,7 @@ impl<'a> Units<'a> {
         }
     }
 
+    /// Panics if `range` is out of bounds.
     #[inline]
     #[must_use]
     pub fn slice(self, range: Range<usize>) -> Self {
@@ -44,6 +50,7 @@ impl<'a> Units<'a> {
         }
     }
 
+    /// Each unit, widened.
     #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = u16> + Clone + 'a {
         let (narrow, wide): (&[u8], &[u16]) = match self {
@@ -55,7 +62,7 @@ impl<'a> Units<'a> {
 
     /// Whether some unit does not fit in Latin-1.
     #[inline]
-    pub fn needs_utf16(self) -> bool {
+    pub(crate) fn needs_utf16(self) -> bool {
         matches!(self, Self::Utf16(units) if units.iter().any(|&unit| unit > 0xFF))
     }
 

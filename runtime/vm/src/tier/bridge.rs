@@ -35,6 +35,7 @@ pub struct Routines {
     pub shared: [Address; Routine::ALL.len()],
 }
 
+/// Supplies the machine code that joins Rust to compiled code. A runtime without one only interprets.
 pub trait Bridge {
     /// The routines, which live as long as the bridge.
     fn routines(&self) -> Routines;

@@ -18,6 +18,7 @@ pub type Code = Fixed<CodeData>;
 /// outgoing one.
 #[derive(Clone, Copy, Debug)]
 pub struct LoopEntry {
+    /// Within the range of its code.
     pub address: Address,
     /// Whether the code goes on using the frame where it lies, as baseline code does.
     pub keeps_frame: bool,
@@ -26,7 +27,9 @@ pub struct LoopEntry {
 /// The ways into one piece of code.
 #[derive(Clone, Debug, Default)]
 pub struct CodeEntries {
+    /// For calls by the guest convention. `None` if the code is only for loops.
     pub entry: Option<Address>,
+    /// For calls that pass their arguments in registers, if the code takes those.
     pub register_entry: Option<Address>,
     /// Ordered by loop header.
     pub loops: Vec<(Pc, LoopEntry)>,
@@ -53,10 +56,15 @@ impl CallTable {
     }
 }
 
+/// What a [`Code`] points to. [`Vm::new_code`] makes one.
 pub struct CodeData {
+    /// The one that it was compiled for, which it keeps alive.
     pub function: Function,
+    /// The one that made it.
     pub tier: TierId,
+    /// Where its instructions lie.
     pub range: Range<Address>,
+    /// Where it may be entered.
     pub entries: CodeEntries,
     calls: CallTable,
     /// The cells whose addresses it holds, and the other functions whose feedback it does. All are pinned.

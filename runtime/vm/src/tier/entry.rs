@@ -20,6 +20,8 @@ pub extern "C" fn call_other(vm: &mut Vm) -> Value {
     status(vm.call_top())
 }
 
+/// Makes the call at the top of the register stack, for a callee that had no compiled entry.
+///
 /// # Safety
 /// The frame at the top must be a call of a guest function.
 pub unsafe extern "C" fn call_interpreted(vm: &mut Vm) -> Value {
@@ -28,6 +30,8 @@ pub unsafe extern "C" fn call_interpreted(vm: &mut Vm) -> Value {
     status(vm.check_stack().and_then(|()| vm.call_interpreted(function)))
 }
 
+/// Makes the call at the top of the register stack, for a callee that is written in Rust.
+///
 /// # Safety
 /// The frame at the top must be a call of a native function.
 pub unsafe extern "C" fn call_native(vm: &mut Vm) -> Value {
@@ -50,10 +54,12 @@ pub unsafe extern "C" fn allocate(vm: &mut Vm, bytes: usize) -> usize {
     unsafe { vm.reserve(bytes) as usize }
 }
 
+/// The slow path of the write barrier, for an old cell that is not in the remembered set. It never collects.
 pub extern "C" fn remember(vm: &mut Vm, cell: Cell) {
     vm.heap.remember(cell);
 }
 
+/// Keeps the result of a call from invalidated code for that call's exit, and gives the real return address.
 pub extern "C" fn finish_detour(vm: &mut Vm, result: Value) -> usize {
     vm.finish_detour(result) as usize
 }

@@ -29,6 +29,7 @@ pub struct TierId(u32);
 entity_impl!(TierId, "tier");
 
 impl TierId {
+    /// The first tier of every runtime.
     pub const INTERPRETER: Self = Self(0);
 }
 
@@ -37,12 +38,14 @@ impl TierId {
 pub struct InterpreterEntry {
     /// Makes the call whose frame is at the top of the register stack. The function has a body.
     pub call: fn(&mut Vm, Function) -> Result<Value>,
+    /// Finishes frames that compiled code has rebuilt or handed back, and gives the outermost one's result.
     pub resume: fn(&mut Vm, Resumption) -> Result<Value>,
 }
 
 /// What the policy wants compiled.
 #[derive(Clone, Copy, Debug)]
 pub struct Request {
+    /// The one that is asked.
     pub tier: TierId,
     /// It has a body.
     pub function: Function,
@@ -51,7 +54,40 @@ pub struct Request {
 }
 
 /// One way of running bytecode.
+///
+/// A tier that compiles makes machine code, wraps it with [`Vm::new_code`] and answers with [`Vm::install`]; the
+/// book's guide "Adding a tier or a policy" builds one. This one only declines, so functions stay where they are:
+///
+/// ```
+/// use patas::{Builder, TierMaker};
+/// use patas_vm::{Event, Request, Source, Tier, Vm};
+///
+/// struct Reluctant;
+///
+/// impl Tier for Reluctant {
+///     fn name(&self) -> &'static str {
+///         "reluctant"
+///     }
+///
+///     fn threshold(&self) -> u32 {
+///         10
+///     }
+///
+///     fn compile(&self, vm: &mut Vm, request: Request) {
+///         vm.give_up(request, "not today");
+///     }
+/// }
+///
+/// let maker = TierMaker::new("reluctant", "compiles nothing", (), |_, _| Ok(Reluctant));
+/// let mut engine = Builder::standard().only_tiers(&["interpreter"])?.tier(maker).build(&patas::lox::Lox)?;
+/// let (sender, events) = std::sync::mpsc::channel();
+/// engine.listen(move |event| _ = sender.send(event.clone()));
+/// engine.run(Source::new("main.lox", "for (var i = 0; i < 1000; i = i + 1) {}"))?;
+/// assert!(events.try_iter().any(|event| matches!(event, Event::CompileFailed { tier: "reluctant", .. })));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Tier {
+    /// What `--tiers` and events call it.
     fn name(&self) -> &'static str;
 
     /// The first tier must be an interpreter, since bailouts end there. No other may be.
@@ -97,6 +133,7 @@ impl Tiers {
 }
 
 impl Vm {
+    /// Panics if this runtime has no such tier.
     pub fn tier(&self, id: TierId) -> &Rc<dyn Tier> {
         &self.tiers.all[id]
     }
@@ -106,6 +143,7 @@ impl Vm {
         self.tiers.all.keys()
     }
 
+    /// `None` if no tier of this runtime has that [name](Tier::name).
     pub fn tier_named(&self, name: &str) -> Option<TierId> {
         self.tiers.all.iter().find(|(_, tier)| tier.name() == name).map(|(id, _)| id)
     }

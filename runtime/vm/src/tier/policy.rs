@@ -16,6 +16,42 @@ use patas_settings::Setting;
 use super::progress::body;
 use crate::{Function, TierId, Vm};
 
+/// Decides when a function moves up a tier.
+///
+/// Tiers count each call and loop iteration, or *tick*, against the function's budget, and the policy is asked
+/// only when that runs out. No answer can make a program go wrong: a promotion that cannot be met is passed over.
+///
+/// ```
+/// use patas_bytecode::Pc;
+/// use patas_vm::{AfterDiscard, Event, Policy, Promotion, Situation, Source, TierId};
+///
+/// /// Compiles every function in the second tier at its first call, and goes no higher.
+/// #[derive(Clone)]
+/// struct AtOnce;
+///
+/// impl Policy for AtOnce {
+///     fn promote(&self, situation: &mut Situation, _: Option<Pc>) -> Option<Promotion> {
+///         situation.vm.tier_ids().nth(1).map(Promotion::AtEntry)
+///     }
+///
+///     fn budget(&self, _: &mut Situation) -> u16 {
+///         u16::MAX
+///     }
+///
+///     fn after_discard(&self, _: &mut Situation, _: TierId) -> AfterDiscard {
+///         AfterDiscard::GiveUp
+///     }
+/// }
+///
+/// let mut engine = patas::Builder::standard().policy(AtOnce).build(&patas::lox::Lox)?;
+/// let (sender, events) = std::sync::mpsc::channel();
+/// engine.listen(move |event| _ = sender.send(event.clone()));
+/// engine.run(Source::new("main.lox", "fun once() {} once();"))?;
+/// assert!(events.try_iter().any(|event| {
+///     matches!(event, Event::Compiled { function, tier: "baseline", .. } if function.name() == "once")
+/// }));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 // ANCHOR: policy
 pub trait Policy {
     /// The function's budget has run out, at `loop_header` or else at its entry. Says what to compile.
@@ -45,8 +81,10 @@ pub enum Promotion {
     AtLoop(TierId),
 }
 
+/// A policy's answer when code has been thrown away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AfterDiscard {
+    /// The function starts cold, and may be compiled in that tier again.
     TryAgain,
     /// The function never goes to that tier again.
     GiveUp,
@@ -63,6 +101,7 @@ pub struct Footing {
 
 /// What a policy knows of one function.
 pub struct Situation<'a> {
+    /// For its tiers and options. A policy cannot change it.
     pub vm: &'a Vm,
     /// It has a body.
     pub function: Function,

@@ -39,7 +39,7 @@ struct Installed {
     at_ticks: u64,
 }
 
-/// A summary of a function's [`Progress`].
+/// How far a function has come through the tiers.
 #[derive(Clone, Copy, Debug)]
 pub struct Standing {
     /// The best tier that has code for it, at its entry or at a loop.
@@ -272,6 +272,7 @@ impl Vm {
 }
 
 impl Body {
+    /// How far the function has come, for tools and tests.
     pub fn standing(&self) -> Standing {
         let progress = self.progress.borrow();
         let best_tier = progress.code().map(|code| code.tier).max().unwrap_or_default();

@@ -5,11 +5,16 @@
 
 use patas_settings::{Tunable, settings};
 
+/// The limits of feedback. Whatever their values, they change only how fast a program runs.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Thresholds {
+    /// Set by name as `sites.NAME`.
     pub sites: SiteThresholds,
+    /// Set by name as `split.NAME`.
     pub split: SplitThresholds,
+    /// Set by name as `candidates.NAME`.
     pub candidates: CandidateThresholds,
+    /// Set by name as `guesses.NAME`.
     pub guesses: GuessThresholds,
 }
 

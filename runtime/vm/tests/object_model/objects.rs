@@ -1,5 +1,6 @@
 use patas_vm::{
-    Attributes, Class, Environment, HeapOptions, Object, Root, Shape, ShapeFlags, ShapeSpec, Slot, Value,
+    Attributes, Class, Closure, Environment, HeapOptions, Native, Object, Root, Shape, ShapeFlags, ShapeSpec,
+    Slot, Value,
 };
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
@@ -167,8 +168,9 @@ fn environments_nest_and_closures_keep_properties_out_of_line() {
         assert_eq!(number_in(copy.ancestor(1).unwrap().get(1)), 42.0);
 
         let shape = Shape::root(vm, ShapeSpec::new(Class(1), NIL, 0));
-        let function = vm.allocate_fixed(std::cell::Cell::new(NIL));
-        let closure = Object::closure(vm, shape, function.cell(), inner);
+        let function =
+            vm.new_native("nothing".into(), 0, 0, Native { call: |_, _| Ok(NIL), intrinsic: None });
+        let closure = Closure::with_shape(vm, shape, function, inner).object();
         assert!(closure.is_closure());
         assert_eq!(put(vm, closure, "name", 1).slot, Slot::Outline(0));
     });

@@ -1,7 +1,7 @@
 //! What a generator gives back, and ready-made stubs for the cases that every language has.
 //!
 //! Each ready-made stub names its [`Pattern`], so the interpreter can run it with one check instead of
-//! evaluating its ops. The comment on each pattern gives its inputs, and then its data.
+//! evaluating its ops.
 
 mod elements;
 mod strings;
@@ -16,6 +16,30 @@ pub use strings::WriteStrings;
 use crate::{Environment, Function, Object, Shape, Slot, Vm, Watchpoint};
 
 /// A stub that is not attached yet. Keep it in a local variable, where the collector sees its data.
+///
+/// A site's [`Generator`](crate::Generator) gives one. This one serves every object that has the shape of the
+/// object at hand, and leaves any other case to the generic function:
+///
+/// ```
+/// use patas_vm::{Draft, Inputs, Object, Result, Site, Value, Vm};
+///
+/// fn get(vm: &mut Vm, site: &Site, [object, ..]: Inputs) -> Result<Value> {
+///     let value = Object::from_value(object).and_then(|object| object.field(vm, site.name()));
+///     value.ok_or_else(|| vm.error("no such field"))
+/// }
+///
+/// fn get_stub(_: &mut Vm, site: &Site, [object, ..]: Inputs) -> Option<Draft> {
+///     let object = Object::from_value(object)?;
+///     Some(Draft::load_slot(object.shape(), object.lookup(site.name())?.slot))
+/// }
+///
+/// patas_vm::sites! {
+///     enum Sites {
+///         Get: get, stubs(get_stub);
+///     }
+/// }
+/// assert!(Sites::definition(Sites::Get.into()).generator.is_some());
+/// ```
 pub struct Draft {
     pub(crate) program: Program,
     pub(crate) data: StubData,
@@ -23,6 +47,8 @@ pub struct Draft {
     pub(crate) watchpoints: Vec<Watchpoint>,
 }
 
+/// Which ready-made stub this is, so that an interpreter can run it without evaluating its ops. The comment
+/// on each gives the stub's inputs, and then its data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pattern {
     /// Any inputs; the result.
@@ -31,9 +57,11 @@ pub enum Pattern {
     ConstantForShape,
     /// Object; shape, index.
     LoadInline,
+    /// As `LoadInline`, with an index into the slots cell.
     LoadOutline,
     /// Object, value; shape, index.
     StoreInline,
+    /// As `StoreInline`, with an index into the slots cell.
     StoreOutline,
     /// Object, value; old shape, index, new shape.
     AddInline,
@@ -49,6 +77,7 @@ pub enum Pattern {
     Length,
     /// Under `verify`: no tier runs it, and [`Vm::miss`] checks it against the generic function.
     Checked,
+    /// Any other program: [`Vm::evaluate_stub`] runs it.
     Other,
 }
 
@@ -80,11 +109,15 @@ impl Pattern {
 
 /// The steps of stubs that know the object model.
 pub trait WriteHeap {
+    /// A shape as a word of the stub's data.
     fn shape(&mut self, shape: Shape) -> Local;
+    /// An unboxed object as a word of the stub's data, which keeps it alive.
     fn object(&mut self, object: Object) -> Local;
     /// Unboxes an object and checks its shape.
     fn guard_shape(&mut self, value: Local, shape: Shape) -> Local;
+    /// Reads the boxed value in a slot of an unboxed object. A guard or a watchpoint must prove the slot.
     fn load_slot(&mut self, object: Local, slot: Slot) -> Local;
+    /// Writes a boxed value to such a slot. It fires no watchpoint.
     fn store_slot(&mut self, object: Local, slot: Slot, value: Local);
     /// An object's elements, checked to have a form that passes `test`.
     fn guard_elements(&mut self, object: Local, test: KindTest) -> Local;

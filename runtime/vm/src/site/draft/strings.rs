@@ -33,6 +33,7 @@ crate::helper! {
     }
 }
 
+/// The steps of stubs that know how strings lie in memory. All their operands are unboxed.
 pub trait WriteStrings {
     /// The unit at an index that is in bounds. It checks that the string is flat and as wide as `example`.
     fn load_unit(&mut self, string: Local, index: Local, example: Str) -> Local;

@@ -14,6 +14,7 @@ use crate::{
 /// Where the value of a property comes from, once the receiver has been checked.
 #[derive(Clone, Copy)]
 pub enum Place {
+    /// Nowhere: a watchpoint vouches that it is this value.
     Constant(Value, Attributes),
     /// A slot of the receiver.
     Own(Property),
@@ -22,6 +23,7 @@ pub enum Place {
 }
 
 impl Place {
+    /// Those of the property, for the language to check before it writes a stub.
     pub fn attributes(self) -> Attributes {
         match self {
             Self::Constant(_, attributes) => attributes,
@@ -67,6 +69,7 @@ impl Place {
 pub struct Found {
     /// `None` if the property is absent.
     pub place: Option<Place>,
+    /// Pass them to [`Draft::watching`].
     pub watchpoints: SmallVec<[Watchpoint; 4]>,
 }
 
