@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
-use patas_bytecode::counted;
+use patas_bytecode::{Instruction, counted};
 use patas_layout::{Kinds, Value};
 use patas_mir::Type;
 
-use crate::{CallSite, CallTarget, Closure, Function, Shape, Site, Str, StubData, Vm};
+use crate::{CallSite, CallTarget, Class, Closure, Function, Shape, Site, SiteState, Str, StubData, Vm};
 
 /// A value in a few words.
 pub fn describe_value(value: Value) -> String {
@@ -26,12 +26,16 @@ pub fn describe_value(value: Value) -> String {
 
 fn describe_shape(shape: Shape) -> String {
     const MOST_KEYS: usize = 8;
+    let class = match shape.class() {
+        Class(0) => String::new(),
+        Class(number) => format!(" of class {number}"),
+    };
     if shape.is_dictionary() {
-        return "dictionary shape".to_owned();
+        return format!("dictionary shape{class}");
     }
     let properties = shape.properties();
     let keys: Vec<_> = properties.iter().take(MOST_KEYS).map(|property| property.key.to_string()).collect();
-    format!("shape {{{}{}}}", keys.join(", "), if properties.len() > MOST_KEYS { ", ..." } else { "" })
+    format!("shape {{{}{}}}{class}", keys.join(", "), if properties.len() > MOST_KEYS { ", ..." } else { "" })
 }
 
 fn results(kinds: Kinds) -> String {
@@ -61,18 +65,29 @@ impl StubData {
 
 impl Site {
     /// Its state and feedback on one line, and then its stubs.
-    pub fn describe(&self) -> String {
+    fn describe(&self, instruction: &Instruction) -> String {
         let numbers =
             self.numbers.get().iter_names().map(|(name, _)| format!(", saw {}", name.to_lowercase()));
         let misses = counted(self.misses(), "miss", "misses");
-        let head = format!("{}, {misses}{}", self.state(), results(self.results.get()));
+        let is_fallback = matches!(
+            instruction,
+            Instruction::Arithmetic { .. } | Instruction::Compare { .. } | Instruction::JumpIfCompare { .. }
+        );
+        // Some instructions run without their sites, which "unreached" would seem to deny.
+        let state = match self.state() {
+            _ if matches!(instruction, Instruction::NewElements { .. }) => "needs no stubs".to_owned(),
+            SiteState::Unreached if is_fallback => "fallback never needed".to_owned(),
+            state if is_fallback => format!("fallback {state}, {misses}"),
+            state => format!("{state}, {misses}"),
+        };
+        let head = state + &results(self.results.get());
         std::iter::once(head).chain(numbers).chain(self.stubs().map(|stub| stub.describe())).collect()
     }
 }
 
 impl CallSite {
     /// Its target and feedback on one line, and then its intrinsic's stubs.
-    pub fn describe(&self) -> String {
+    fn describe(&self) -> String {
         let target = match self.target() {
             CallTarget::Unreached => "unreached".to_owned(),
             CallTarget::Closure(closure) => format!("always {}", describe_value(closure.value())),
@@ -87,13 +102,30 @@ impl CallSite {
 
 impl Vm {
     /// A function's bytecode, which it must have, with the feedback of each instruction.
+    ///
+    /// The site of a number operation is its *fallback*, for the operands that the operation does not cover. A shape
+    /// shows its [`Class`] unless that is the default.
+    ///
+    /// ```
+    /// let mut engine = patas::Builder::standard().build(&patas::js::JavaScript)?;
+    /// let program = "function last(list) { return list.length - 1 } last([7])";
+    /// engine.run(patas::Source::new("main.js", program))?;
+    /// // SAFETY: values are held only in local variables, and none outlives the engine.
+    /// let vm = unsafe { engine.vm() };
+    ///
+    /// let last = vm.guest_functions().into_iter().find(|it| &*it.declaration.name == "last").unwrap();
+    /// let feedback = vm.describe_feedback(last);
+    /// assert!(feedback.contains("shape {} of class 1"), "{feedback}");
+    /// assert!(feedback.contains("fallback never needed") && !feedback.contains("unreached"), "{feedback}");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn describe_feedback(&self, function: Function) -> String {
         let body = function.body().expect("the function has been compiled");
         let mut text = format!("function {}\n", function.location());
         for (pc, instruction) in &body.bytecode.instructions {
             let _ = writeln!(text, "{}", body.bytecode.print_instruction(pc, self.language()));
             let feedback = match (instruction.site(), instruction.call()) {
-                (Some(site), _) => body.sites[site].describe(),
+                (Some(site), _) => body.sites[site].describe(instruction),
                 (_, Some(call)) => body.calls[call].describe(),
                 _ => continue,
             };
