@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
 use super::Side;
@@ -14,6 +14,7 @@ use crate::{process, workspace};
 
 pub const NAME: &str = "new-lir-op";
 const PATCH: &str = "exercises/new-lir-op/solution.patch";
+const TABLE: &str = "ir/lir/src/inst.rs";
 /// The test is built apart from all else, so that an edit to LIR rebuilds no more than the backend.
 const BUILD: &str = "target/new-lir-op/build";
 const COPY: &str = "target/new-lir-op/sources";
@@ -32,14 +33,19 @@ pub fn build(side: Side) -> Result<PathBuf> {
 }
 
 fn apply_the_patch() -> Result<()> {
+    // The patch only adds lines, so it would apply on top of an answer, and define everything twice.
+    let table =
+        fs::read_to_string(workspace::root().join(TABLE)).with_context(|| format!("cannot read {TABLE}"))?;
+    ensure!(
+        !table.contains("int_abs"),
+        "{TABLE} has `int_abs` already: set your edits aside to test the solution"
+    );
     let mut git = Command::new("git");
     // The hunks have no context after them, so that they outlast edits to the comments there.
     git.current_dir(workspace::root()).args(["apply", "--unidiff-zero", "--directory", COPY, PATCH]);
-    process::run(git).map(drop).with_context(|| {
-        format!(
-            "{PATCH} does not apply. Set aside your own edits to the framework; if you have none, it is stale"
-        )
-    })
+    process::run(git)
+        .map(drop)
+        .with_context(|| format!("{PATCH} is stale: the line before one of its additions has changed"))
 }
 
 /// The sources under `folder`, relative to it.
