@@ -40,6 +40,7 @@ impl From<Error> for Failure {
             Error::Unknown { .. }
             | Error::Pipeline(_)
             | Error::Setting(_)
+            | Error::Backend(patas::backend::Error::UnsupportedTarget { .. })
             | Error::Start(StartError::Tiers) => Self::Call(error.to_string()),
             _ => Self::System(error.to_string()),
         }
