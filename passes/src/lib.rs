@@ -6,8 +6,6 @@
 //! Start from [`standard`], edit it by name, and [`run`](Pipeline::run) it. To write a pass, see the example on
 //! [`Pass`]. A new piece of algebra needs no pass: write it with [`rules!`], and give it to [`Egg`].
 
-#![warn(missing_docs)]
-
 pub mod analysis;
 mod dce;
 mod dse;

@@ -42,8 +42,6 @@
 //! | `disassembler` | off | Instructions in place of numbers in listings of machine code. It builds Capstone, which is C |
 //! | `cranelift` | off | The code generator `cranelift`, on x86-64 hosts. It turns on `x64` |
 
-#![warn(missing_docs)]
-
 mod builder;
 mod dump;
 mod engine;

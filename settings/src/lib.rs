@@ -19,8 +19,6 @@
 //! # Ok::<(), patas_settings::Error>(())
 //! ```
 
-#![warn(missing_docs)]
-
 use std::fmt::Display;
 use std::str::FromStr;
 

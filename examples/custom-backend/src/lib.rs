@@ -4,8 +4,6 @@
 //! Read the modules in the order in which the conformance kit comes to need them: `registers`, `encode`,
 //! `constants`, `memory`, `frames`, `jumps` with `distances`, `integers`, `branches` and `doubles`.
 
-#![warn(missing_docs)]
-
 mod branches;
 mod constants;
 mod distances;

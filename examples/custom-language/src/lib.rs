@@ -2,7 +2,6 @@
 //!
 //! Start at [`Pebble`], which is all that the framework sees of it.
 
-#![warn(missing_docs)]
 #![forbid(unsafe_code)]
 
 mod compiler;

@@ -1,7 +1,5 @@
 //! Teaches the `egg` pass one more rule: `x % 3600 % 60` is `x % 60`.
 
-#![warn(missing_docs)]
-
 // ANCHOR: rule
 use patas::Builder;
 use patas::passes::egg::WrongRule;

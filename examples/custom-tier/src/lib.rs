@@ -3,8 +3,6 @@
 //! Every bytecode register stays in the interpreter's frame. So at an instruction that the tier does not
 //! know, an operand that is no int32 or a result that does not fit, the interpreter can simply take over.
 
-#![warn(missing_docs)]
-
 mod compiler;
 
 use std::rc::Rc;

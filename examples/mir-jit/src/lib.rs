@@ -10,8 +10,6 @@
 //! # Ok::<(), mir_jit::Error>(())
 //! ```
 
-#![warn(missing_docs)]
-
 mod parse;
 
 use patas::bytecode::Position;

@@ -9,8 +9,6 @@
 //! A language writes a function with an [`Assembler`], and gets a [`Bytecode`]. A tier reads its
 //! [`Instruction`]s, and asks [`Liveness`] which registers matter at each.
 
-#![warn(missing_docs)]
-
 mod assembler;
 mod builder;
 mod function;

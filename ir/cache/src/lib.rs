@@ -18,8 +18,6 @@
 //!
 //! A language's stub generator starts with a [`Writer`].
 
-#![warn(missing_docs)]
-
 mod program;
 mod writer;
 

@@ -7,8 +7,6 @@
 //! Start with [`Value`], and with [`Kinds`] for sets of them. A tier or a backend also needs the offsets in
 //! [`cell`], [`frame`], [`function`] and [`context`].
 
-#![warn(missing_docs)]
-
 pub mod cell;
 pub mod context;
 pub mod frame;

@@ -8,8 +8,6 @@
 //! A backend matches on [`Inst`], and finds its conditions in [`Test`]. A register allocator or a pass over LIR
 //! starts from [`Function`] and [`Instruction`].
 
-#![warn(missing_docs)]
-
 mod function;
 mod inst;
 mod operand;

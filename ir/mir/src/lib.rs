@@ -15,8 +15,6 @@
 //! [`Effects`], with [`Cfg`] and [`Loops`] for its control flow. A language declares its own [`Field`]s and
 //! [`Helper`]s.
 
-#![warn(missing_docs)]
-
 mod builder;
 mod cfg;
 pub mod collection;
@@ -39,6 +37,8 @@ mod verify;
 
 pub use builder::Builder;
 pub use cfg::{Cfg, dominator_preorder};
+/// Side tables that are keyed by a [`Node`] or a [`Block`].
+pub use cranelift_entity as entity;
 pub use effects::{Effects, Exits, Heap};
 pub use exit::{
     Cause, Exit, InlineFrame, InlineId, Origin, Reason, Resume, ResumeId, ResumePoint, Speculator,

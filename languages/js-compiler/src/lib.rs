@@ -29,8 +29,6 @@
 //! # Ok::<(), patas_js_compiler::Error>(())
 //! ```
 
-#![warn(missing_docs)]
-
 mod analysis;
 mod emit;
 mod error;

@@ -31,8 +31,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#![warn(missing_docs)]
-
 // The public modules are the standard's abstract operations, and say what everything means. `sites` gives
 // bytecode those operations, `stubs` skips most of their steps, and `builtins` is the library.
 mod builtins;

@@ -17,8 +17,6 @@
 //! ```
 
 #![forbid(unsafe_code)]
-#![warn(missing_docs)]
-
 mod compile;
 mod runtime;
 mod syntax;

@@ -16,8 +16,6 @@
 //! kind of cell, and [`Trace`] does so for Rust data. A language seldom needs more than the rooted containers,
 //! since the runtime allocates and collects for it.
 
-#![warn(missing_docs)]
-
 // | Modules | Job |
 // |---|---|
 // | `cell`, `fixed`, `kind`, `trace`, `rooted` | what users hold and declare |

@@ -16,8 +16,6 @@
 //!
 //! The `patas` crate puts a runtime together with its tiers, and has this crate as `patas::vm`.
 
-#![warn(missing_docs)]
-
 mod elements;
 mod environment;
 mod events;

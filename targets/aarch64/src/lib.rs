@@ -21,8 +21,6 @@
 //! # Ok::<(), patas_backend::Error>(())
 //! ```
 
-#![warn(missing_docs)]
-
 mod branches;
 mod conditions;
 #[cfg(feature = "disassembler")]

@@ -23,8 +23,6 @@
 //! # Ok::<(), patas_backend::Error>(())
 //! ```
 
-#![warn(missing_docs)]
-
 mod control;
 #[cfg(feature = "disassembler")]
 mod disassemble;

@@ -18,8 +18,6 @@
 //! | A code generator | [`CodeGenerator`], [`Compilation`], [`Compiled`] |
 //! | Code on fixed registers, as a baseline tier does | [`Assembler`] |
 
-#![warn(missing_docs)]
-
 mod allocate;
 mod allocator;
 mod assembler;

@@ -15,8 +15,6 @@
 //! # }
 //! ```
 
-#![warn(missing_docs)]
-
 mod bare;
 mod code;
 mod command_line;

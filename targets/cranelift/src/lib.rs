@@ -13,7 +13,6 @@
 //!
 //! With the `patas` crate's feature `cranelift`, `Builder::use_backend("cranelift")` chooses it.
 
-#![warn(missing_docs)]
 #![cfg(target_arch = "x86_64")]
 
 mod expand;

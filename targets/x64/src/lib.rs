@@ -19,8 +19,6 @@
 //! # Ok::<(), patas_backend::Error>(())
 //! ```
 
-#![warn(missing_docs)]
-
 mod control;
 mod encode;
 mod float;

@@ -9,8 +9,6 @@
 //!
 //! [`Baseline`] is the tier, and [`Settings`] has its limits. `patas::Builder::standard` puts it in an engine.
 
-#![warn(missing_docs)]
-
 mod calls;
 mod cells;
 mod compiler;

@@ -6,8 +6,6 @@
 //!
 //! [`Interpreter`] is the tier. `patas::Builder::standard` puts it in an engine.
 
-#![warn(missing_docs)]
-
 mod cursor;
 mod execute;
 mod sites;

@@ -11,8 +11,6 @@
 //!
 //! `patas::Builder::add_tier` puts either kind in an engine, and has an example.
 
-#![warn(missing_docs)]
-
 mod bailout;
 pub mod feedback;
 mod frames;

@@ -7,8 +7,6 @@
 //! [`Warp`] is the tier, and [`Settings`] has its limits. `patas::Builder::standard` puts it in an engine. An
 //! optimising tier of your own can use [`build()`] too.
 
-#![warn(missing_docs)]
-
 mod build;
 mod worker;
 

@@ -10,8 +10,6 @@
 //! Results go to standard output, a line at a time, so they stay in order with the errors, traces and
 //! statistics on standard error.
 
-#![warn(missing_docs)]
-
 mod arguments;
 mod commands;
 mod compare;

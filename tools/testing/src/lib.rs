@@ -21,8 +21,6 @@
 //!
 //! The kit turns on none of the `patas` crate's languages or targets. It has those that your crate has.
 
-#![warn(missing_docs)]
-
 mod case;
 mod cells;
 mod check;

@@ -10,6 +10,7 @@ mod exercise;
 mod full;
 mod lox;
 mod octane;
+mod package;
 mod passes;
 mod process;
 mod script;
@@ -38,6 +39,8 @@ enum Task {
     Book(book::Options),
     /// Test your answer to one of the book's exercises, or list them
     Exercise(exercise::Options),
+    /// Check that Patas packages and installs, and that the examples run on the packages
+    Package,
     /// Run .ci/run, and then the slow checks
     Full,
 }
@@ -52,6 +55,7 @@ fn main() -> ExitCode {
         Task::Book(options) => book::run(&options),
         Task::Exercise(options) => exercise::run(&options),
         Task::Memory => checks::memory(),
+        Task::Package => package::run(),
         Task::Full => full::run(),
     };
     match outcome {
