@@ -1,3 +1,5 @@
+//! Pebble gives the same results and errors in every tier.
+
 use std::sync::mpsc;
 
 use custom_language::Pebble;

@@ -1,3 +1,5 @@
+//! Compiled formulas give the right values and errors.
+
 use std::f64::consts::PI;
 use std::process::Command;
 

@@ -31,6 +31,7 @@ impl Pass for Peephole {
     }
 }
 
+/// The pass `hoist`, around the function that the exercise asks for.
 #[derive(Clone)]
 pub struct Hoist(pub fn(&mut Graph, &mut Context));
 

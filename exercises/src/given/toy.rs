@@ -7,9 +7,11 @@ use patas::layout::{Immediate, Integers, Truthiness};
 use patas::vm::{Conventions, Generator, Inputs, Object, Result, Site, SiteDefinition, SiteKind, Vm};
 use patas::{Language, Source, Value};
 
+/// The toy language's one immediate.
 pub const NIL: Value = Value::immediate(Immediate::new(1));
 
 patas::vm::sites! {
+    /// The toy language's sites.
     pub enum Sites {
         /// For an arithmetic or comparison instruction. It runs only if an operand is no number, and throws.
         NotNumbers: |vm, _, _| refuse(vm);
@@ -39,11 +41,14 @@ fn refuse(vm: &mut Vm) -> Result<Value> {
     Err(vm.error(format_args!("not a number, in {tier}")))
 }
 
+/// A language with no syntax: tests give it bytecode.
 pub struct Toy {
+    /// Writes the stubs of [`Sites::Width`].
     pub width_stub: Generator,
 }
 
 impl Toy {
+    /// One whose sites always run their generic functions.
     pub const WITHOUT_STUBS: Self = Self { width_stub: |_, _, _| None };
 }
 

@@ -4,6 +4,7 @@ use patas::mir::{Cfg, Exits, Graph, Loops};
 use patas::passes::analysis::{Places, Preheader, Writes};
 use patas::passes::{Context, edit};
 
+/// Moves each invariant node to its loop's preheader.
 pub fn run(graph: &mut Graph, context: &mut Context) {
     let (cfg, loops) = (context.analysis::<Cfg>(graph), context.analysis::<Loops>(graph));
     let mut places = Places::new(graph, &cfg);

@@ -15,5 +15,7 @@ pub mod read_exit;
 pub mod rooting;
 pub mod tier_timeline;
 
+/// The program of the exercise `honest-benchmark`.
 pub const HONEST_BENCHMARK: &str = include_str!("honest_benchmark.js");
+/// The program of the exercise `monomorphic`.
 pub const MONOMORPHIC: &str = include_str!("monomorphic.js");

@@ -20,15 +20,20 @@ use self::moves::Move;
 /// The instructions from the first at which a value is live to the last, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LiveInterval {
+    /// The index of the first.
     pub start: usize,
+    /// The index of the last.
     pub end: usize,
 }
 
 /// It is called once for each class of register.
 pub type Scan = fn(&[LiveInterval], &[PReg]) -> Vec<Option<PReg>>;
 
+/// A whole register allocator around a [`Scan`].
 pub struct LinearScan {
+    /// What `--regalloc` calls it.
     pub name: &'static str,
+    /// The part that the exercise asks for.
     pub scan: Scan,
 }
 
