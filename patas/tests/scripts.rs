@@ -124,11 +124,11 @@ fn vary_the_passes(count: usize) {
     }
 }
 
-/// A debug build takes a fixed sample. `cargo xtask full` also runs a release build, which leaves out each pass
-/// for each script.
+/// A release build on x86-64, which `cargo xtask full` runs, leaves out each pass for each script. Debug builds and
+/// emulators are too slow for that, and take a fixed sample.
 #[test]
 fn in_warp_with_a_pass_left_out_and_in_random_orders() {
-    vary_the_passes(if cfg!(debug_assertions) { 1 } else { usize::MAX });
+    vary_the_passes(if cfg!(all(target_arch = "x86_64", not(debug_assertions))) { usize::MAX } else { 1 });
 }
 
 #[test]
