@@ -5,7 +5,7 @@ use patas::passes::Context;
 
 use crate::support::{checked_run, nodes_with_depth};
 
-/// The body of the inner of two loops, and how many loops should be left around each of some ops.
+/// The body of the inner of two loops, perhaps with more for the outer one after `then:`, and how many loops should be left around each of some ops.
 const CASES: &[(&str, &[(&str, usize)])] = &[
     ("a = int<mul> n, n", &[("int<mul>", 0)]),
     ("a = int<mul> n, 3\nb = int<xor> a, n", &[("int<mul>", 0), ("int<xor>", 0)]),
@@ -29,10 +29,12 @@ const CASES: &[(&str, &[(&str, usize)])] = &[
     ),
     ("a = int<mul, overflow> n, n exit(x)", &[("int<mul, overflow>", 2)]),
     ("point: shape = const<#point>\na = allocate<object, object> point, null, null, x", &[("allocate", 2)]),
+    ("a = load_at<inline_slot> object, 0\nthen:store_at<inline_slot> object, 0, x", &[("load_at", 1)]),
     ("a = assume<boxed> x", &[("assume", 2)]),
 ];
 
 fn nested_loops(body: &str) -> String {
+    let (inner, outer) = body.split_once("\nthen:").unwrap_or((body, ""));
     format!(
         "function f(object: object, x, n: int32) {{
     checkpoint exit(x)
@@ -46,13 +48,14 @@ inner(column: int32):
     more_columns = compare_int<less> next_column, 3
     branch more_columns, inner(next_column), end_of_row
 end_of_row:
+    {outer}
     next_row = int<add> row, 1
     more_rows = compare_int<less> next_row, 2
     branch more_rows, outer(next_row), done
 done:
     return x
 }}",
-        body.replace('\n', "\n    ")
+        inner.replace('\n', "\n    ")
     )
 }
 

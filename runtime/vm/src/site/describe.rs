@@ -50,16 +50,20 @@ impl StubData {
     }
 
     pub(super) fn describe(&self) -> String {
+        self.describe_with(&counted(self.link.hits.get(), "hit", "hits"))
+    }
+
+    /// `usage` says how much the stub has run.
+    fn describe_with(&self, usage: &str) -> String {
         let data = self.program().data_types().map(|(index, ty)| {
             format!(
                 "\n  data {index}: {}",
                 self.data_value(index, ty).map_or_else(|| ty.to_string(), describe_value)
             )
         });
-        let hits = counted(self.link.hits.get(), "hit", "hits");
         let watchpoints = counted(self.watchpoints.len(), "watchpoint", "watchpoints");
         let program = self.program().to_string().replace('\n', "\n  ");
-        format!("\nstub: {hits}, {watchpoints}{}\n  {program}", data.collect::<String>())
+        format!("\nstub: {usage}, {watchpoints}{}\n  {program}", data.collect::<String>())
     }
 }
 
@@ -96,7 +100,9 @@ impl CallSite {
         };
         let calls = counted(self.hits.get(), "call", "calls");
         let head = format!("{target}, {calls}{}", results(self.results.get()));
-        std::iter::once(head).chain(self.intrinsics().into_iter().map(|stub| stub.describe())).collect()
+        std::iter::once(head)
+            .chain(self.intrinsics().into_iter().map(|stub| stub.describe_with("intrinsic")))
+            .collect()
     }
 }
 

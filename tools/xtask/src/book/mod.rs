@@ -4,6 +4,7 @@
 //! [`generated`] writes that command's output under it.
 
 mod generated;
+mod listings;
 mod references;
 mod shell;
 
@@ -57,8 +58,9 @@ fn build_programs() -> Result<PathBuf> {
 }
 
 fn all_pages() -> Result<Vec<PathBuf>> {
-    let mut pages = vec![workspace::root().join("README.md")];
-    for entry in WalkDir::new(workspace::root().join("book/src")).sort_by_file_name() {
+    let mut pages = Vec::new();
+    let places = ["README.md", "CONTRIBUTING.md", "CHANGELOG.md", "book/src", "exercises/tasks"];
+    for entry in places.iter().flat_map(|it| WalkDir::new(workspace::root().join(it)).sort_by_file_name()) {
         let path = entry?.into_path();
         if path.extension().is_some_and(|extension| extension == "md") {
             pages.push(path);
@@ -76,6 +78,10 @@ fn check(page: &Path, programs: &Path, update: bool) -> Result<Vec<String>> {
 
     let text = fs::read_to_string(&page)?;
     let mut faults = references::faults(&text, folder);
+    for listing in listings::listings(&text).iter().filter(|listing| listing.is_to_try()) {
+        let failure = shell.try_out(&listing.body)?;
+        faults.extend(failure.map(|output| format!("the commands at line {} fail\n{output}", listing.line)));
+    }
     let current = generated::refresh(&text, |command| shell.run(command))?;
     if current != text && update {
         fs::write(&page, current)?;

@@ -6,18 +6,24 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use super::listings::{Listing, listings};
 use crate::workspace;
 
 static INCLUDE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{\{#include ([^:}]+):?([^}]*)\}\}").unwrap());
+/// What mdBook or `generated` would take for a directive, or a writer would.
+static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{\{\s*#\w+ |<!--\s*rows.*").unwrap());
 /// A code span such as `passes/src/licm.rs`, with its first folder.
-static PATH: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"`(([a-z]+)/[\w./-]*)`").unwrap());
+static PATH: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"`(([a-z]+)/[\w./-]*)(?::\d+)?`").unwrap());
 
 /// `folder` is the page's own.
 pub fn faults(page: &str, folder: &Path) -> Vec<String> {
     let includes = INCLUDE.captures_iter(page).filter_map(|it| broken_include(folder, &it[1], &it[2]));
     let paths = PATH.captures_iter(page).filter_map(|it| missing_path(&it[1], &it[2]));
-    includes.chain(paths).chain(typed_listings(page)).collect()
+    let is_known = |it: &str| it == "{{#include " || it.starts_with("<!-- rows: ") && it.ends_with(" -->");
+    let unknown = DIRECTIVE.find_iter(page).map(|it| it.as_str()).filter(|it| !is_known(it));
+    let unknown = unknown.map(|it| format!("`{it}` is not a directive that is checked"));
+    includes.chain(paths).chain(unknown).chain(typed_listings(page)).collect()
 }
 
 fn broken_include(folder: &Path, file: &str, part: &str) -> Option<String> {
@@ -44,22 +50,14 @@ fn missing_path(path: &str, first_folder: &str) -> Option<String> {
 }
 
 /// Only commands may be typed into a block.
-fn typed_listings(page: &str) -> Vec<String> {
-    let mut faults = Vec::new();
-    let mut lines = page.lines().enumerate();
-    while let Some((index, line)) = lines.next() {
-        let Some(language) = line.trim_start().strip_prefix("```") else { continue };
-        let body: Vec<_> = lines.by_ref().map(|(_, it)| it.trim()).take_while(|&it| it != "```").collect();
-        let is_checked = match language {
-            "sh" => true,
-            "console" => line == "```console" && body.first().is_some_and(|it| it.starts_with("$ ")),
-            _ => body.iter().all(|line| line.is_empty() || INCLUDE.is_match(line)),
-        };
-        if !is_checked {
-            faults.push(format!("the listing at line {} is neither included nor generated", index + 1));
-        }
-    }
-    faults
+fn typed_listings(page: &str) -> impl Iterator<Item = String> {
+    let is_checked = |Listing { line, language, body }: &Listing| match language.as_str() {
+        "sh" => true,
+        "console" => page.lines().nth(line - 1) == Some("```console") && body.starts_with("$ "),
+        _ => body.lines().all(|line| line.is_empty() || INCLUDE.is_match(line)),
+    };
+    let typed = listings(page).into_iter().filter(move |listing| !is_checked(listing));
+    typed.map(|listing| format!("the listing at line {} is neither included nor generated", listing.line))
 }
 
 #[cfg(test)]
@@ -90,9 +88,15 @@ mod tests {
             ["it includes all of patas/src/standard.rs, so the anchors there would show"]
         );
         assert_eq!(faults_of("`tools/gone.rs`"), ["it names tools/gone.rs, which does not exist"]);
-        assert_eq!(
-            faults_of("\n```text\nv1\n```"),
-            ["the listing at line 2 is neither included nor generated"]
-        );
+        assert_eq!(faults_of("`tools/gone.rs:7`"), ["it names tools/gone.rs, which does not exist"]);
+        for directive in ["{{ #include ", "{{#rustdoc_include ", "<!-- rows: ls --> "] {
+            assert_eq!(faults_of(directive), [format!("`{directive}` is not a directive that is checked")]);
+        }
+        for typed in
+            ["```text\nv1\n```", "~~~\nv1\n~~~", "    v1", "<pre>v1</pre>", "> ```console\n> $ ls\n> ```"]
+        {
+            let faults = faults_of(&format!("\n{typed}"));
+            assert_eq!(faults, ["the listing at line 2 is neither included nor generated"], "{typed}");
+        }
     }
 }

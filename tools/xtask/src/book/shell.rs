@@ -2,7 +2,7 @@
 
 use std::env;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Output};
 use std::sync::LazyLock;
 
 use anyhow::Result;
@@ -26,18 +26,27 @@ pub struct Shell<'a> {
 
 impl Shell<'_> {
     pub fn run(&self, command: &str) -> Result<String> {
-        let mut path = vec![self.programs.to_owned(), self.programs.join("examples")];
-        path.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
-        let mut bash = Command::new("bash");
-        bash.current_dir(self.folder).env("PATH", env::join_paths(path)?).env("LC_ALL", "C.UTF-8");
-        bash.arg("-c").arg(format!("exec 2>&1 </dev/null; {}", without_cargo(command)));
-        let finished = process::limit_time(&mut bash).output()?;
-
+        let finished = self.execute(command)?;
         let mut output = without_measurements(&String::from_utf8(finished.stdout)?);
         if !finished.status.success() {
             output += &format!("[{}]\n", finished.status);
         }
         Ok(output)
+    }
+
+    /// Runs commands whose output no page shows. Gives that output only if one of them fails.
+    pub fn try_out(&self, commands: &str) -> Result<Option<String>> {
+        let finished = self.execute(&format!("set -e -o pipefail\n{commands}"))?;
+        Ok((!finished.status.success()).then(|| String::from_utf8_lossy(&finished.stdout).into_owned()))
+    }
+
+    fn execute(&self, command: &str) -> Result<Output> {
+        let mut path = vec![self.programs.to_owned(), self.programs.join("examples")];
+        path.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
+        let mut bash = Command::new("bash");
+        bash.current_dir(self.folder).env("PATH", env::join_paths(path)?).env("LC_ALL", "C.UTF-8");
+        bash.arg("-c").arg(format!("exec 2>&1 </dev/null; {}", without_cargo(command)));
+        Ok(process::limit_time(&mut bash).output()?)
     }
 }
 
