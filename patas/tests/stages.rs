@@ -189,8 +189,11 @@ fn share_makes_a_box_once_but_not_across_a_call() {
         function near(o, n) { o.a = n + 1; o.b = o.a }
         function apart(o, n) { const m = n + 1; o.a = m; print(); o.b = m }
         for (var i = 0; i < 9; i++) near({ a: 0, b: 0 }, i), apart({ a: 0, b: 0 }, i);";
+    // On a 32-bit target a box is its payload and a constant, and there is nothing to share.
+    let (lir, x64) = ("lir".parse().unwrap(), Builder::standard().triple_named("x64").unwrap());
     let boxes = |builder: Builder, name| {
-        Run::of(&eager(builder), program).dump(name, "lir").matches("box_value<int32>").count()
+        let listing = Run::of(&eager(builder), program).engine.dump(name, &lir, Some(&x64)).unwrap();
+        listing.matches("box_value<int32>").count()
     };
     let without = || Builder::standard().edit_passes(|passes| passes.without("share")).unwrap();
     assert_eq!([boxes(without(), "near"), boxes(Builder::standard(), "near")], [2, 1]);
