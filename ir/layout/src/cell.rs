@@ -63,6 +63,8 @@ impl CellKind {
     pub const FIRST_ELEMENTS: Self = Self(0x10);
     /// Kinds from here to `0x2F` are strings.
     pub const FIRST_STRING: Self = Self(0x20);
+    /// Kinds from here to `0x37` are the parts of hash tables.
+    pub const FIRST_TABLE: Self = Self(0x30);
     /// Kinds from here up are handed out at run time.
     pub const FIRST_FREE: Self = Self(0x40);
 }
@@ -136,8 +138,10 @@ pub mod slots {
 pub mod elements {
     use super::WORD;
 
-    /// A 32-bit count, in a word of its own.
+    /// A 32-bit count. A new cell has it in a word of its own.
     pub const CAPACITY_OFFSET: usize = WORD;
+    /// The other half of that word: the identity hash of the object that owns the cell, or zero if it has none.
+    pub const OWNER_HASH_OFFSET: usize = CAPACITY_OFFSET + size_of::<u32>();
     /// The boxed element at index 0.
     pub const VALUES_OFFSET: usize = 2 * WORD;
 }

@@ -266,6 +266,13 @@ impl Cell {
         self.store(offset, bits);
     }
 
+    /// Writes half of a word that holds no reference. [`bits`](Self::bits) reads it.
+    #[inline]
+    pub fn set_half_word(self, offset: usize, bits: u32) {
+        debug_assert!(self.holds(offset, size_of::<u32>()), "{self:?} has no field at {offset}");
+        self.field::<AtomicU32>(offset).store(bits, Relaxed);
+    }
+
     /// The word at a byte offset, which must hold a boxed value.
     #[inline]
     pub fn value(self, offset: usize) -> Value {

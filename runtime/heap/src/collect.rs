@@ -84,6 +84,7 @@ impl Heap {
         let mut pinned = found.pinned;
         if kind == CollectionKind::Major {
             pinned = self.mark_and_sweep(roots, &stack.addresses);
+            self.major_collections += 1;
             self.policy.after_marking(self.old_footprint());
             self.is_over_limit = self.old_footprint() > self.policy.limit || self.fixed.is_nearly_full();
         }

@@ -93,6 +93,7 @@ pub struct Heap {
     /// A large allocation has asked for a major collection, and fails if that does not help.
     pub(crate) is_making_room: bool,
     pub(crate) is_over_limit: bool,
+    pub(crate) major_collections: u64,
 }
 
 impl Heap {
@@ -119,6 +120,7 @@ impl Heap {
             just_collected: false,
             is_making_room: false,
             is_over_limit: false,
+            major_collections: 0,
         })
     }
 
@@ -171,6 +173,11 @@ impl Heap {
     /// allocated, but the program should be stopped.
     pub fn is_over_limit(&self) -> bool {
         self.is_over_limit
+    }
+
+    /// How many major collections there have been. Whoever polls weak references need look only when it changes.
+    pub fn major_collections(&self) -> u64 {
+        self.major_collections
     }
 
     /// Bytes in cells, dead or alive, and external bytes.

@@ -27,6 +27,7 @@ bitflags::bitflags! {
         const DECLARED = 1 << 0;
         const TAG_IS_SHORT_NAME = 1 << 1;
         const CARDS = 1 << 2;
+        const EPHEMERONS = 1 << 3;
     }
 }
 
@@ -53,6 +54,16 @@ impl Layout {
         assert!(offset >= WORD && offset / WORD <= u8::MAX as usize);
         self.first_value = (offset / WORD) as u8;
         self
+    }
+
+    /// The cell is a row of ephemerons from `offset` on, each of [`EPHEMERON_WORDS`](crate::EPHEMERON_WORDS).
+    ///
+    /// A value is kept alive only while its key is alive without it. When a key dies, the collector stores the hole
+    /// in both, and takes one from the cell's tag. A key that is not a cell never dies. Words that are left over at
+    /// the end must hold no cell.
+    pub const fn ephemerons_from(mut self, offset: usize) -> Self {
+        self.traits = self.traits.union(Traits::EPHEMERONS);
+        self.values_from(offset).with_cards()
     }
 
     /// The tag is zero or the [`ShortName`](crate::ShortName) of a cell, which it keeps alive.

@@ -20,7 +20,7 @@
 // |---|---|
 // | `cell`, `fixed`, `kind`, `trace`, `rooted` | what users hold and declare |
 // | `heap`, `allocate`, `collect`, `verify` | what they call |
-// | `scavenge`, `mark`, `scan`, `worklist` | the minor and the major collection |
+// | `scavenge`, `mark`, `scan`, `worklist`, `ephemeron` | the minor and the major collection |
 // | `policy`, `stress` | when to collect |
 // | `nursery`, `old`, `large`, `fixed_space`, `bump` | the spaces |
 // | `pool`, `memory`, `os` | blocks, side tables and the system |
@@ -28,6 +28,7 @@ mod allocate;
 mod bump;
 mod cell;
 mod collect;
+mod ephemeron;
 mod fixed;
 mod fixed_space;
 mod heap;
@@ -55,6 +56,7 @@ mod tests;
 pub use allocate::{AllocError, CollectFirst};
 pub use cell::{Cell, Plain, ShortName, Slot};
 pub use collect::{Collection, CollectionKind};
+pub use ephemeron::EPHEMERON_WORDS;
 pub use fixed::Fixed;
 pub use heap::{Heap, HeapOptions, NoGc, ReserveError};
 pub(crate) use kind::FIXED_KIND;

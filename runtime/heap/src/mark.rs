@@ -6,7 +6,8 @@
 
 use crate::bump::Bump;
 use crate::cell::Flags;
-use crate::kind::Layouts;
+use crate::ephemeron::{Collector, Ephemerons, Pair};
+use crate::kind::{Layouts, Traits};
 use crate::memory::Memory;
 use crate::old::OldSpace;
 use crate::pool::Pool;
@@ -25,6 +26,7 @@ struct Marker<'h> {
     pending: Worklist,
     /// The live cells with a Rust payload.
     with_payload: Vec<Cell>,
+    ephemerons: Ephemerons,
 }
 
 impl Heap {
@@ -52,10 +54,11 @@ impl Heap {
             refuge: Bump::default(),
             pending: Worklist::default(),
             with_payload: Vec::new(),
+            ephemerons: Ephemerons::default(),
         };
         pinned.iter().for_each(|&cell| marker.mark(cell));
         marker.trace_roots(roots, &self.rooted);
-        marker.drain();
+        marker.finish_tracing();
 
         let locate = |cell: Cell| Some(cell.forwarded()).filter(|&cell| memory.is_marked(cell));
         let survivors = Survivors { locate: &locate, is_major: true };
@@ -78,8 +81,10 @@ impl Visitor for Marker<'_> {
     #[inline(always)]
     fn visit(&mut self, cell: Cell) -> Cell {
         if self.memory.is_marked(cell) {
-            cell
-        } else if self.memory.evacuating.at(cell.start()).get() {
+            return cell;
+        }
+        self.ephemerons.reach(cell);
+        if self.memory.evacuating.at(cell.start()).get() {
             self.evacuate(cell)
         } else {
             self.mark(cell);
@@ -114,6 +119,20 @@ impl Marker<'_> {
         }
         self.refuge.take(bytes)
     }
+}
+
+impl Collector for Marker<'_> {
+    fn ephemerons(&mut self) -> &mut Ephemerons {
+        &mut self.ephemerons
+    }
+
+    fn has_reached(&self, cell: Cell) -> bool {
+        self.memory.is_marked(cell) || cell.flags().contains(Flags::FORWARDED)
+    }
+
+    fn keep(&mut self, pair: Pair) {
+        self.scan_values(pair.holder, pair.offsets());
+    }
 
     #[inline(never)]
     fn drain(&mut self) {
@@ -127,7 +146,11 @@ impl Marker<'_> {
             }
             self.scan_tag(cell, layout);
             self.scan_pointers(cell, layout);
-            self.scan_values(cell, layout.value_offsets(bytes));
+            if layout.traits.contains(Traits::EPHEMERONS) {
+                self.ephemerons.meet(cell, layout, 0..bytes);
+            } else {
+                self.scan_values(cell, layout.value_offsets(bytes));
+            }
         }
     }
 }

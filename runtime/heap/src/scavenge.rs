@@ -10,11 +10,13 @@
 //!
 //! An old cell that still refers to a young one afterwards stays remembered, and that card stays dirty.
 
+use std::ops::Range;
 use std::{cell, mem};
 
 use patas_layout::WORD;
 
 use crate::cell::Flags;
+use crate::ephemeron::{Collector, Ephemerons, Pair};
 use crate::kind::{Layouts, Traits};
 use crate::memory::{CARD, Memory};
 use crate::nursery::Nursery;
@@ -57,6 +59,7 @@ struct Scavenger<'h> {
     pending: Vec<Cell>,
     /// The cells with a Rust payload that were traced.
     weak_holders: Vec<Cell>,
+    ephemerons: Ephemerons,
     /// The flag of the cells that this collection keeps young, and of what they leave behind.
     stays_young: Flags,
     may_keep_young: usize,
@@ -90,6 +93,7 @@ impl Heap {
             remembered: self.remembered.get_mut(),
             pending: Vec::new(),
             weak_holders: Vec::new(),
+            ephemerons: Ephemerons::default(),
             stays_young: self.survivor_flag,
             may_keep_young,
             saw_young: false,
@@ -100,7 +104,7 @@ impl Heap {
         pinned.into_iter().for_each(|cell| scavenger.promote_in_place(cell));
         dirty.into_iter().for_each(|cell| scavenger.add_remembered(cell));
         scavenger.found.roots += scavenger.trace_roots(roots, &self.rooted) * WORD;
-        scavenger.drain();
+        scavenger.finish_tracing();
         // ANCHOR_END: order
         scavenger.sweep_weak(|survivors| {
             roots.sweep_weak(survivors);
@@ -130,10 +134,50 @@ impl Visitor for Scavenger<'_> {
     }
 }
 
+impl Collector for Scavenger<'_> {
+    fn ephemerons(&mut self) -> &mut Ephemerons {
+        &mut self.ephemerons
+    }
+
+    fn has_reached(&self, cell: Cell) -> bool {
+        cell.flags().intersects(Flags::OLD | Flags::FORWARDED | self.stays_young)
+    }
+
+    #[inline(never)]
+    fn drain(&mut self) {
+        while let Some(cell) = self.pending.pop() {
+            self.saw_young = false;
+            let layout = self.layouts.of(cell.kind());
+            self.scan_pointers(cell, layout);
+            if cell.flags().contains(Flags::OUTSIDE_LINES) {
+                self.scan_fixed_or_large(cell, layout);
+            } else {
+                self.scan_range(cell, layout, layout.value_offsets(cell.small_bytes()));
+            }
+            if self.saw_young {
+                cell.log_in(self.remembered);
+            }
+        }
+    }
+
+    fn keep(&mut self, pair: Pair) {
+        let (holder, offsets) = (pair.holder, pair.offsets());
+        self.saw_young = false;
+        self.scan_values(holder, offsets.clone());
+        if self.saw_young {
+            holder.log_in(self.remembered);
+            if holder.flags().contains(Flags::CARDED) {
+                self.memory.cards.fill(holder.start() + offsets.start..holder.start() + offsets.end, 1);
+            }
+        }
+    }
+}
+
 impl Scavenger<'_> {
     /// Deals with a young cell the first time that it is reached.
     #[inline(always)]
     fn rescue(&mut self, cell: Cell, flags: Flags) -> Cell {
+        self.ephemerons.reach(cell);
         if !flags.contains(Flags::PINNED) {
             NEIGHBOURS.iter().for_each(|&distance| prefetch(cell.start().wrapping_add_signed(distance)));
             let bytes = cell.small_bytes();
@@ -190,20 +234,12 @@ impl Scavenger<'_> {
         self.pending.push(cell);
     }
 
-    #[inline(never)]
-    fn drain(&mut self) {
-        while let Some(cell) = self.pending.pop() {
-            self.saw_young = false;
-            let layout = self.layouts.of(cell.kind());
-            self.scan_pointers(cell, layout);
-            if cell.flags().contains(Flags::OUTSIDE_LINES) {
-                self.scan_fixed_or_large(cell, layout);
-            } else {
-                self.scan_values(cell, layout.value_offsets(cell.small_bytes()));
-            }
-            if self.saw_young {
-                cell.log_in(self.remembered);
-            }
+    #[inline(always)]
+    fn scan_range(&mut self, cell: Cell, layout: Layout, offsets: Range<usize>) {
+        if layout.traits.contains(Traits::EPHEMERONS) {
+            self.ephemerons.meet(cell, layout, offsets);
+        } else {
+            self.scan_values(cell, offsets);
         }
     }
 
@@ -215,7 +251,7 @@ impl Scavenger<'_> {
         } else if cell.flags().contains(Flags::CARDED) {
             self.scan_dirty_cards(cell, layout);
         } else {
-            self.scan_values(cell, layout.value_offsets(cell.bytes()));
+            self.scan_range(cell, layout, layout.value_offsets(cell.bytes()));
         }
     }
 
@@ -227,7 +263,7 @@ impl Scavenger<'_> {
         for (index, card) in cards.iter().enumerate().filter(|(_, card)| card.get() != 0) {
             let (start, end) = ((index * CARD).saturating_sub(lead), (index + 1) * CARD - lead);
             self.saw_young = false;
-            self.scan_values(cell, start.max(values.start)..end.min(values.end));
+            self.scan_range(cell, layout, start.max(values.start)..end.min(values.end));
             card.set(self.saw_young.into());
             any_young |= self.saw_young;
         }

@@ -8,7 +8,7 @@
 //! | To | Start at |
 //! |---|---|
 //! | bring a language | [`Language`], [`sites!`], [`generators`], and [`Draft`] for stubs of your own |
-//! | work with values | [`Vm`], [`Object`], [`Shape`], [`Elements`], [`Str`], [`Closure`] |
+//! | work with values | [`Vm`], [`Object`], [`Shape`], [`Elements`], [`Str`], [`Closure`], [`Table`] |
 //! | write a function in Rust | [`Vm::define_native`], [`Arguments`], [`helper!`] |
 //! | add a tier | [`Tier`], [`Body`], [`Site`], [`Frame`], [`Vm::new_code`], [`entry`] |
 //! | decide what is compiled | [`Policy`], [`Situation`], [`Thresholds`] |
@@ -33,6 +33,7 @@ mod site;
 mod source;
 mod stack;
 pub mod string;
+mod table;
 mod tier;
 mod vm;
 mod watchpoint;
@@ -61,6 +62,7 @@ pub use site::{
 pub use source::{Location, Script, Source};
 pub use stack::{Action, Activation, Frame, GuestFrame, Resumption};
 pub use string::{Flat, Str, StrBuilder, Units};
+pub use table::{Cursor, Entry, Table, TableForm, hash_bits};
 pub use tier::{
     AfterDiscard, Bridge, CallTable, CandidateThresholds, Code, CodeData, CodeEntries, Footing,
     GuessThresholds, InterpreterEntry, LoopEntry, Policy, Promotion, Request, Routines, SiteThresholds,

@@ -170,6 +170,7 @@ impl Vm {
         let routines = bridge.as_ref().map(|bridge| bridge.routines()).unwrap_or_default();
         let mut context = Context { routines: routines.shared, ..Context::default() };
         let mut heap = Heap::new(options.heap, &mut context.allocator)?;
+        crate::table::define_kinds(&mut heap);
         let realm = heap.allocate_fixed(RealmData::new(Compartment::default()));
         let mut vm = Box::new(Self {
             tiers: Tiers::new(tiers, policy).ok_or(StartError::Tiers)?,

@@ -1,5 +1,6 @@
 //! The collector's tests, and the small runtime that they share.
 
+mod ephemerons;
 mod generations;
 mod memory;
 mod payloads;

@@ -146,13 +146,13 @@ impl Object {
     pub fn shift_element(self, vm: &mut Vm) -> Option<Value> {
         let elements = self.elements();
         let (length, first) = (elements.len().checked_sub(1)?, elements.get(0));
-        let capacity = elements.capacity() - 1;
+        let (capacity, hash) = (elements.capacity() - 1, self.known_hash());
         // SAFETY: elements belong to one object, which gets the new cell at once, along with its capacity.
         match (length > 0).then(|| unsafe { vm.heap.trim_front(elements.cell()) }).flatten() {
             Some(trimmed) => {
                 trimmed.set_tag(length);
                 trimmed.set_word(CAPACITY_OFFSET, capacity.into());
-                self.set_elements(vm, Elements::from_cell(trimmed));
+                self.adopt_elements(vm, Elements::from_cell(trimmed), hash);
             }
             // A small cell has only so many elements to move.
             None => {

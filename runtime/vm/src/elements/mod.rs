@@ -155,7 +155,7 @@ impl Elements {
         self.len() == 0
     }
 
-    /// Zero for sparse elements and for the shared empty ones, and for no others.
+    /// Zero for sparse elements, and for the empty ones of an object that has no room for any.
     #[inline]
     pub fn capacity(self) -> u32 {
         self.0.word(CAPACITY_OFFSET) as u32

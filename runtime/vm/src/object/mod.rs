@@ -11,6 +11,7 @@
 mod dictionary;
 mod fields;
 mod flags;
+mod identity;
 mod instances;
 mod lookup;
 mod property;
@@ -304,7 +305,7 @@ impl Object {
     /// Replaces all elements with ones that belong to no other object. Sparse ones leave their properties.
     #[inline]
     pub fn set_elements(self, vm: &mut Vm, elements: Elements) {
-        self.0.set_pointer(&vm.heap, ELEMENTS_OFFSET, Some(elements.cell()));
+        self.adopt_elements(vm, elements, self.known_hash());
         if elements.capacity() > 0 {
             self.note_elements(vm);
         }
@@ -373,6 +374,8 @@ pub(crate) struct Objects {
     lookups: LookupCache,
     empty_elements: Elements,
     prototypes_have_no_elements: Watchpoint,
+    /// How many objects have been given an identity hash.
+    hashed: u64,
 }
 
 impl Objects {
@@ -382,6 +385,7 @@ impl Objects {
             lookups: LookupCache::new(),
             empty_elements: Elements::allocate_empty(heap),
             prototypes_have_no_elements: Watchpoint::new(),
+            hashed: 0,
         }
     }
 
@@ -396,7 +400,7 @@ impl Objects {
 }
 
 impl Vm {
-    /// The elements of every object that has none. The cell never moves, and is never written.
+    /// The elements that objects start with when they have none. The cell never moves, and is never written.
     #[inline]
     pub fn empty_elements(&self) -> Elements {
         self.objects.empty_elements

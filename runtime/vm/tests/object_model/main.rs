@@ -6,4 +6,5 @@ mod lookups;
 mod objects;
 mod strings;
 mod support;
+mod tables;
 mod watchpoints;
