@@ -75,7 +75,7 @@ pub use patas_vm::{Event, Language, Location, Options, Policy, Report, Source, T
 pub use patas_warp as warp;
 #[cfg(feature = "x64")]
 pub use patas_x64 as x64;
-pub use policy::StandardPolicy;
+pub use policy::{StandardPolicy, TopTierFirst};
 pub use tiers::{PolicyTemplate, TierMaker, Toolkit};
 pub use tuning::SettingRow;
 pub use {

@@ -1,6 +1,6 @@
-//! The standard tier policy.
+//! The standard tier policy, and one for tests that skips the lower tiers.
 //!
-//! A function climbs one tier at a time, each when its heat passes that tier's threshold. It is compiled
+//! As standard, a function climbs one tier at a time, each when its heat passes that tier's threshold. It is compiled
 //! at its entry, unless one call is stuck in a loop. A discard takes its heat away, and the more of those
 //! it has had, the longer it waits, since its feedback is still changing.
 
@@ -95,14 +95,44 @@ impl Policy for StandardPolicy {
     }
 
     fn after_discard(&self, situation: &mut Situation, _: TierId) -> AfterDiscard {
-        if situation.discards() < self.max_discards.into() {
-            AfterDiscard::TryAgain
-        } else {
-            AfterDiscard::GiveUp
-        }
+        try_again_until(self.max_discards, situation)
     }
 
     fn settings(&mut self) -> Vec<Setting<'_>> {
         Tunable::settings(self)
     }
+}
+
+settings! {
+    /// Compiles each function in the highest tier that will take it, before its first call.
+    /// Its fields are the settings `policy.NAME`.
+    pub struct TopTierFirst {
+        /// How many calls and loop iterations pass between two looks at a function in a lower tier.
+        budget: u16 = 100,
+        /// A function whose code has been discarded this often goes to the tier below.
+        max_discards: u8 = 24,
+    }
+}
+
+impl Policy for TopTierFirst {
+    fn promote(&self, situation: &mut Situation, loop_header: Option<Pc>) -> Option<Promotion> {
+        situation.tiers_above(situation.footing(loop_header).tier).last().map(Promotion::AtLoop)
+    }
+
+    fn budget(&self, situation: &mut Situation) -> u16 {
+        let can_climb = situation.tiers_above(situation.footing(None).tier).next().is_some();
+        if can_climb { 0 } else { self.budget }
+    }
+
+    fn after_discard(&self, situation: &mut Situation, _: TierId) -> AfterDiscard {
+        try_again_until(self.max_discards, situation)
+    }
+
+    fn settings(&mut self) -> Vec<Setting<'_>> {
+        Tunable::settings(self)
+    }
+}
+
+fn try_again_until(max_discards: u8, situation: &Situation) -> AfterDiscard {
+    if situation.discards() < max_discards.into() { AfterDiscard::TryAgain } else { AfterDiscard::GiveUp }
 }

@@ -2,7 +2,7 @@
 
 use patas_settings::Setting;
 
-use crate::{Builder, Error};
+use crate::{Builder, Error, TopTierFirst};
 
 /// One line of [`Builder::settings`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,5 +49,15 @@ impl Builder {
     pub fn set(mut self, path: &str, value: impl ToString) -> Result<Self, Error> {
         patas_settings::set(path, &value.to_string(), |visit| self.for_each_setting(visit))?;
         Ok(self)
+    }
+
+    /// Has Warp compile each function before its first call, with no guess from feedback, so that a test
+    /// which runs its code once runs it there. It is slow, and replaces the policy.
+    ///
+    /// # Errors
+    /// If Warp is not among the tiers.
+    pub fn warp_first(mut self) -> Result<Self, Error> {
+        self.options.main_thread = true;
+        self.policy(TopTierFirst::default()).set("warp.speculates", false)
     }
 }

@@ -141,10 +141,10 @@ fn a_function_that_one_tier_refuses_goes_on_to_the_next() {
     assert_eq!(Run::of(&builder, CLIMB).output, "interpreter 0\nwarp 100\n");
 }
 
-/// The paths of all settings but those of passes.
+/// The paths of all numeric settings but those of passes.
 fn thresholds() -> Vec<String> {
     let rows = Builder::standard().passes(patas::Pipeline::new()).settings();
-    rows.into_iter().map(|row| row.path).collect()
+    rows.into_iter().filter(|row| row.value.parse::<u64>().is_ok()).map(|row| row.path).collect()
 }
 
 fn with_largest(builder: &Builder, path: &str) -> Builder {

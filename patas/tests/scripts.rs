@@ -98,6 +98,11 @@ fn in_warp_at_once_and_verified() {
 }
 
 #[test]
+fn in_warp_from_the_first_call() {
+    assert_each_reached("warp", &run_all(&Builder::standard().warp_first().unwrap()));
+}
+
+#[test]
 fn in_warp_without_any_pass() {
     assert_each_reached("warp", &run_all(&eager(Builder::standard().passes(patas::Pipeline::new()))));
 }

@@ -129,6 +129,9 @@ fn check_everywhere(body: &[Statement]) {
             subject.settle(tiers[tiers.len() - 1], &pairs);
         }
     }
+    let mut subject = Subject::new(&verified(Builder::standard().warp_first().unwrap()), body);
+    pairs.into_iter().for_each(|arguments| subject.check(arguments));
+    assert_eq!((subject.tier(), subject.discards()), ("warp", 0), "{body:?}");
 }
 
 #[test]

@@ -8,6 +8,7 @@
 //! optimising tier of your own can use [`build()`] too.
 
 mod build;
+mod general;
 mod worker;
 
 use std::cell::{OnceCell, RefCell};
@@ -34,6 +35,8 @@ settings! {
         largest_area: usize = 2_000_000,
         /// The most compiles that may wait for the helper thread. A short queue serves the hottest first.
         longest_queue: usize = 4,
+        /// Whether code relies on feedback. If not, every site, call and operation takes its general form.
+        speculates: bool = true,
     }
 }
 
@@ -95,7 +98,11 @@ impl Tier for Warp {
         if let Some(why) = request.function.body().and_then(|body| self.settings.refusal(&body.bytecode)) {
             return vm.give_up(request, &why);
         }
-        let (feedback, assumptions) = feedback::copy(vm, request.function, false);
+        let (mut feedback, mut assumptions) = feedback::copy(vm, request.function, false);
+        if !self.settings.speculates {
+            general::generalise(&mut feedback);
+            assumptions.watchpoints.clear();
+        }
         let mut optimiser = self.optimiser.clone();
         optimiser.options.remarks = vm.has_listeners();
         let job = Job { feedback, loop_header: request.loop_header, optimiser };

@@ -28,6 +28,9 @@ pub struct EngineOptions {
     /// Tier up almost at once, and compile on the main thread
     #[arg(long)]
     eager: bool,
+    /// Compile each function with Warp before its first call, with no guess from feedback
+    #[arg(long, conflicts_with_all = ["tiers", "eager"])]
+    warp_first: bool,
     /// Compile on the main thread, so that each run does the same things in the same order
     #[arg(long)]
     main_thread: bool,
@@ -100,6 +103,7 @@ fn parse_placed(text: &str) -> Result<(String, Place), PipelineError> {
 
 impl EngineOptions {
     pub fn configure(&self, builder: Builder) -> Result<Builder, Error> {
+        let builder = if self.warp_first { builder.warp_first()? } else { builder };
         // Settings come first, so that those of a tier that is left out are still known.
         let mut builder = self.pipeline.configure(builder)?;
         if let Some(tiers) = &self.tiers {
