@@ -7,8 +7,14 @@ use crate::bench::memory;
 use crate::engine::Engine;
 use crate::{octane, workspace};
 
-const TIER_SETTINGS: [&str; 5] =
-    ["", "--tiers interpreter", "--tiers interpreter,baseline", "--eager --verify", "--verify-text"];
+const TIER_SETTINGS: [&str; 6] = [
+    "",
+    "--tiers interpreter",
+    "--tiers interpreter,baseline",
+    "--eager --verify",
+    "--warp-first",
+    "--verify-text",
+];
 const BACKEND_SETTINGS: [&str; 2] = ["", "--eager --verify"];
 
 #[derive(clap::Args)]
@@ -29,17 +35,21 @@ pub fn check_programs(patas: &Engine, programs: &[impl AsRef<str>]) -> Result<()
     for program in programs.iter().map(AsRef::as_ref) {
         let script = octane::checking_script(program)?;
         for flags in &settings {
-            match patas.with_flags(flags).run(&script).and_then(|finished| finished.result()) {
-                Ok(_) => println!("ok      {program} {flags}"),
-                Err(error) => {
-                    println!("FAILED  {program} {flags}: {error:#}");
-                    failures += 1;
-                }
-            }
+            let outcome = patas.with_flags(flags).run(&script).and_then(|finished| finished.result());
+            failures += usize::from(!report(program, flags, outcome.map(drop)));
         }
     }
     ensure!(failures == 0, "{failures} of {} runs failed", programs.len() * settings.len());
     Ok(())
+}
+
+/// Prints a line for one run, and says whether it passed.
+pub fn report(program: &str, flags: &str, outcome: Result<()>) -> bool {
+    match &outcome {
+        Ok(()) => println!("ok      {program} {flags}"),
+        Err(error) => println!("FAILED  {program} {flags}: {error:#}"),
+    }
+    outcome.is_ok()
 }
 
 pub fn memory() -> Result<()> {

@@ -37,6 +37,10 @@ impl Engine {
         Self { shell: Shell::Patas, program, flags: Vec::new(), runner: Vec::new() }
     }
 
+    pub fn peer(peer: Peer, program: PathBuf) -> Self {
+        Self { shell: Shell::Peer(peer), ..Self::patas(program) }
+    }
+
     pub fn under(self, runner: Vec<String>) -> Self {
         Self { runner, ..self }
     }
@@ -45,6 +49,16 @@ impl Engine {
     pub fn with_flags(&self, flags: &str) -> Self {
         let mut engine = self.clone();
         engine.flags.extend(flags.split_whitespace().map(str::to_owned));
+        engine
+    }
+
+    /// The same engine with the global function `read`, which only QuickJS lacks.
+    pub fn with_read(&self) -> Self {
+        let mut engine = self.clone();
+        if self.shell == Shell::Peer(Peer::Qjs) {
+            let shell = workspace::driver("qjs-shell.js").display().to_string();
+            engine.flags.extend(["--std".to_owned(), "--include".to_owned(), shell]);
+        }
         engine
     }
 
@@ -102,13 +116,19 @@ impl Engine {
     }
 
     pub fn command(&self, script: &Path) -> Command {
+        let mut command = self.shell_command();
+        command.arg(script);
+        command
+    }
+
+    /// It lacks only the files to run.
+    pub fn shell_command(&self) -> Command {
         let mut command = self.bare_command();
         match self.shell {
             Shell::Patas => command.arg("run").args(&self.flags),
             Shell::Peer(Peer::Node) => command.args(&self.flags).arg(workspace::driver("node-shell.js")),
             Shell::Peer(_) => command.args(&self.flags),
         };
-        command.arg(script);
         command
     }
 }
@@ -148,12 +168,7 @@ impl PeerOptions {
             if program.is_some() || self.peers.is_some() {
                 let program =
                     program.with_context(|| format!("{name} is not on PATH: give --{name} PATH"))?;
-                engines.push(Engine {
-                    shell: Shell::Peer(peer),
-                    program,
-                    flags: Vec::new(),
-                    runner: Vec::new(),
-                });
+                engines.push(Engine::peer(peer, program));
             }
         }
         Ok(engines)

@@ -1,4 +1,4 @@
-//! `cargo xtask full`: every check. One that fails does not stop the others, since all of them take an hour.
+//! `cargo xtask full`: every check. One that fails does not stop the others, since all of them take hours.
 
 use std::process::Command;
 use std::time::Instant;
@@ -7,8 +7,10 @@ use anyhow::{Result, ensure};
 
 use crate::workspace;
 
-const CARGO_COMMANDS: [&str; 9] = [
+const CARGO_COMMANDS: [&str; 11] = [
     "xtask octane",
+    "xtask libraries",
+    "xtask test262",
     "xtask memory",
     "xtask passes",
     "xtask lox",

@@ -8,12 +8,15 @@ mod cross;
 mod engine;
 mod exercise;
 mod full;
+mod libraries;
 mod lox;
+mod npm;
 mod octane;
 mod package;
 mod passes;
 mod process;
 mod script;
+mod test262;
 mod workspace;
 
 use std::process::ExitCode;
@@ -27,6 +30,10 @@ enum Task {
     Bench(bench::Options),
     /// Check that Octane's programs pass their own checks under each tier setting
     Octane(checks::OctaneOptions),
+    /// Check that five npm libraries print what they print on V8
+    Libraries(libraries::Options),
+    /// Run ECMAScript's conformance suite, and compare its failures with the known ones
+    Test262(test262::Options),
     /// Run the Lox test suite under each tier setting
     Lox(lox::Options),
     /// Check that the benchmarks give the same results with passes left out and in random orders
@@ -49,6 +56,8 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Bench(options) => bench::run(&options),
         Task::Octane(options) => checks::octane(&options),
+        Task::Libraries(options) => libraries::run(&options),
+        Task::Test262(options) => test262::run(&options),
         Task::Lox(options) => lox::run(&options),
         Task::Passes(options) => passes::run(&options),
         Task::Cross(options) => cross::run(&options),

@@ -1,21 +1,32 @@
-//! Octane's programs. They are other people's work, so they are installed and never committed.
+//! Octane's programs, as scripts.
 
 use std::path::PathBuf;
-use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::json;
 
-use crate::{script, workspace};
+use crate::{npm, script, workspace};
 
-pub const PROGRAMS: [&str; 7] =
-    ["richards", "deltablue", "crypto", "raytrace", "earley-boyer", "splay", "navier-stokes"];
+pub const PROGRAMS: [&str; 15] = [
+    "richards",
+    "deltablue",
+    "crypto",
+    "raytrace",
+    "earley-boyer",
+    "splay",
+    "navier-stokes",
+    "regexp",
+    "pdfjs",
+    "mandreel",
+    "gbemu",
+    "code-load",
+    "box2d",
+    "zlib",
+    "typescript",
+];
 
-const PACKAGE: &str = "benchmark-octane";
-const VERSION: &str = "1.0.1";
-
-/// The fewest that reach every check: navier-stokes looks at its fifteenth frame.
-const CHECK_ITERATIONS: u32 = 15;
+/// Those that are quick enough to run once for every pass, or to time under emulation.
+pub const SMALL_PROGRAMS: &[&str] = PROGRAMS.split_at(7).0;
 
 /// A script that prints the program's score.
 pub fn scoring_script(program: &str) -> Result<PathBuf> {
@@ -29,29 +40,24 @@ pub fn timing_script(program: &str) -> Result<PathBuf> {
 
 /// A script that runs the program just long enough to pass its own checks.
 pub fn checking_script(program: &str) -> Result<PathBuf> {
-    script::assemble(
-        &format!("{program}-check"),
-        &json!({ "iterations": CHECK_ITERATIONS }),
-        &parts(program)?,
-    )
+    let iterations = match program {
+        // These are long, and check each iteration.
+        "mandreel" | "zlib" | "typescript" => 1,
+        "regexp" | "pdfjs" | "gbemu" => 2,
+        // navier-stokes looks at its fifteenth frame.
+        _ => 15,
+    };
+    script::assemble(&format!("{program}-check"), &json!({ "iterations": iterations }), &parts(program)?)
 }
 
-fn parts(program: &str) -> Result<[PathBuf; 3]> {
-    let folder = install()?;
-    Ok([folder.join("base.js"), folder.join(format!("{program}.js")), workspace::driver("octane.js")])
-}
-
-fn install() -> Result<PathBuf> {
-    let prefix = workspace::scratch()?;
-    let folder = prefix.join("node_modules").join(PACKAGE).join("lib/octane");
-    if !folder.exists() {
-        workspace::run(
-            Command::new("npm")
-                .args(["install", "--no-save", "--no-audit", "--no-fund", "--ignore-scripts", "--prefix"])
-                .arg(&prefix)
-                .arg(format!("{PACKAGE}@{VERSION}")),
-        )
-        .with_context(|| format!("Octane is the npm package {PACKAGE}, and needs npm (part of Node.js)"))?;
-    }
-    Ok(folder)
+fn parts(program: &str) -> Result<Vec<PathBuf>> {
+    let suffixes: &[_] = match program {
+        "gbemu" => &["-part1", "-part2"],
+        "zlib" => &["", "-data"],
+        "typescript" => &["", "-input", "-compiler"],
+        _ => &[""],
+    };
+    let folder = npm::packages()?.join("benchmark-octane/lib/octane");
+    let own = suffixes.iter().map(|suffix| folder.join(format!("{program}{suffix}.js")));
+    Ok([folder.join("base.js")].into_iter().chain(own).chain([workspace::driver("octane.js")]).collect())
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use crate::engine::Engine;
-use crate::{octane, workspace};
+use crate::{libraries, octane, workspace};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -32,7 +32,7 @@ pub fn run(options: &Options) -> Result<()> {
         failures += failed.len();
     };
     // These runs are short, so only --eager is sure to optimise them. They check their own results.
-    for program in octane::PROGRAMS {
+    for program in octane::SMALL_PROGRAMS {
         let script = octane::checking_script(program)?;
         let run = |flags| optimised_output(&patas.with_flags("--eager").with_flags(flags), &script).map(drop);
         report(program, variants.iter().map(|flags| (flags, run(flags))).collect());
@@ -71,7 +71,10 @@ pub fn small_programs(extensions: &[&str]) -> Result<Vec<(String, PathBuf)>> {
     for folder in fs::read_dir(&root)? {
         for file in fs::read_dir(folder?.path()).into_iter().flatten() {
             let path = file?.path();
-            if extensions.iter().any(|&wanted| path.extension().is_some_and(|it| it == wanted)) {
+            let stands_alone = !path.starts_with(root.join(libraries::DRIVERS));
+            if stands_alone
+                && extensions.iter().any(|&wanted| path.extension().is_some_and(|it| it == wanted))
+            {
                 programs.push((path.strip_prefix(&root)?.display().to_string(), path));
             }
         }

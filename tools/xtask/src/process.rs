@@ -28,10 +28,15 @@ impl Finished {
 
 /// Has a signal end the child if it hangs.
 pub fn limit_time(command: &mut Command) -> &mut Command {
+    limit_time_to(TIME_LIMIT_SECONDS, command)
+}
+
+/// Has `SIGALRM` end the child after so long.
+pub fn limit_time_to(seconds: u32, command: &mut Command) -> &mut Command {
     // SAFETY: `alarm` is async-signal-safe, so it may run between fork and exec. The alarm outlives exec.
     unsafe {
-        command.pre_exec(|| {
-            libc::alarm(TIME_LIMIT_SECONDS);
+        command.pre_exec(move || {
+            libc::alarm(seconds);
             Ok(())
         })
     }

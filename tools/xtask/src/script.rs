@@ -8,10 +8,14 @@ use serde_json::Value;
 
 use crate::workspace;
 
-/// Writes `target/bench/NAME.js`: a global called `settings`, then `parts` as they are.
+/// Writes `target/bench/NAME.js`: `parts` as they are, with a global called `settings` before the last. So the
+/// first part can make the script strict.
 pub fn assemble(name: &str, settings: &Value, parts: &[PathBuf]) -> Result<PathBuf> {
-    let mut text = format!("var settings = {settings};\n");
-    for part in parts {
+    let mut text = String::new();
+    for (count, part) in (1..).zip(parts) {
+        if count == parts.len() {
+            text += &format!("var settings = {settings};\n");
+        }
         text += &fs::read_to_string(part).with_context(|| format!("cannot read {}", part.display()))?;
         text += "\n";
     }

@@ -23,7 +23,7 @@ use clap::ValueEnum;
 use serde_json::json;
 
 use crate::engine::{Engine, PeerOptions};
-use crate::{octane, script, workspace};
+use crate::{libraries, octane, script, workspace};
 use comparison::{Comparison, Measure};
 use rounds::Rounds;
 
@@ -55,8 +55,10 @@ pub struct Options {
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Suite {
-    /// Throughput scores of seven Octane programs
+    /// Throughput scores of the 15 Octane programs
     Octane,
+    /// The time to load five npm libraries and do some work with each
+    Libraries,
     /// The cost of a call that is not inlined, within each tier and between tiers
     Calls,
     /// Lox programs beside the same programs in JavaScript
@@ -76,7 +78,11 @@ enum Suite {
 impl Suite {
     fn benchmarks(self) -> Vec<String> {
         match self {
-            Self::Octane | Self::Backends | Self::Emulated => octane::PROGRAMS.map(str::to_owned).into(),
+            Self::Octane => octane::PROGRAMS.map(str::to_owned).into(),
+            Self::Backends | Self::Emulated => {
+                octane::SMALL_PROGRAMS.iter().map(|&it| it.to_owned()).collect()
+            }
+            Self::Libraries => libraries::NAMES.map(str::to_owned).into(),
             Self::Calls => calls::names(),
             Self::Lox => lox::names(),
             Self::Passes => vec!["passes".to_owned()],
@@ -88,10 +94,9 @@ impl Suite {
     /// The first of the `engines` is Patas.
     fn run(self, names: &[String], engines: &[Engine], rounds: &mut Rounds) -> Result<()> {
         match self {
-            Self::Octane => {
-                let scripts = names.iter().map(|name| Ok((name.as_str(), octane::scoring_script(name)?)));
-                let scripts = scripts.collect::<Result<Vec<_>>>()?;
-                Comparison::measure(Measure::Score, &scripts, engines, rounds).print();
+            Self::Octane => compare(Measure::Score, octane::scoring_script, names, engines, rounds)?,
+            Self::Libraries => {
+                compare(Measure::ProcessTime, libraries::timing_script, names, engines, rounds)?
             }
             Self::Calls => calls::run(names, engines, rounds)?,
             Self::Lox => lox::run(names, &engines[0], rounds)?,
@@ -106,6 +111,19 @@ impl Suite {
         }
         Ok(())
     }
+}
+
+fn compare(
+    measure: Measure,
+    script: fn(&str) -> Result<PathBuf>,
+    names: &[String],
+    engines: &[Engine],
+    rounds: &mut Rounds,
+) -> Result<()> {
+    let scripts = names.iter().map(|name| Ok((name.as_str(), script(name)?))).collect::<Result<Vec<_>>>()?;
+    let engines: Vec<_> = engines.iter().map(Engine::with_read).collect();
+    Comparison::measure(measure, &scripts, &engines, rounds).print();
+    Ok(())
 }
 
 pub fn run(options: &Options) -> Result<()> {

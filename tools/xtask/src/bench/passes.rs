@@ -10,7 +10,8 @@ use crate::engine::Engine;
 use crate::{octane, passes};
 
 pub fn run(patas: &Engine, rounds: &mut Rounds) -> Result<()> {
-    let octane = octane::PROGRAMS.iter().map(|&name| Ok((name.to_owned(), octane::timing_script(name)?)));
+    let octane =
+        octane::SMALL_PROGRAMS.iter().map(|&name| Ok((name.to_owned(), octane::timing_script(name)?)));
     let octane: Vec<_> = octane.collect::<Result<_>>()?;
     let programs = [octane.clone(), passes::small_programs(&["js"])?].concat();
 

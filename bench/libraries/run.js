@@ -1,0 +1,21 @@
+// Runs the `workload` of the driver that comes before it, and prints the lines that it gives.
+// With `settings.repeats`, the work is done as often as the driver says, and must give the same lines each time.
+(function () {
+  const tools = {
+    read: (path) => read(`${settings.packages}/${path}`),
+
+    // Stands for a text that is too long to print.
+    digest(text) {
+      let hash = 0x811c9dc5;
+      for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+      return `${text.length} units, hash ${(hash >>> 0).toString(16)}`;
+    },
+  };
+
+  const work = workload.prepare(tools);
+  const first = work().join("\n");
+  for (let round = 1; settings.repeats && round < workload.rounds; round++) {
+    if (work().join("\n") !== first) throw new Error(`round ${round} differs from the first`);
+  }
+  print(first);
+})();

@@ -1,0 +1,2 @@
+// Gives QuickJS, under --std, the `read` that the other shells have.
+globalThis.read = std.loadFile;
