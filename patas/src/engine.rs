@@ -126,5 +126,7 @@ impl Engine {
 
 fn execute(vm: &mut Vm, source: Arc<Source>) -> patas_vm::Result<Value> {
     let (program, padding) = (vm.language().load(vm, source)?, vm.conventions.padding);
-    vm.call(program, padding, padding, &[])
+    let result = vm.call(program, padding, padding, &[])?;
+    vm.language().run_jobs(vm)?;
+    Ok(result)
 }

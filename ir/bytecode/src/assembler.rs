@@ -1,12 +1,13 @@
 //! What a language's compiler writes its bytecode with: a [`Builder`] made convenient. It drops code that
 //! cannot be reached, and reports a broken limit once at the end, so that no step of a compiler can fail.
 
-use cranelift_entity::EntitySet;
+use cranelift_entity::{EntityRef, EntitySet};
 use patas_layout::{Kinds, Value};
 
+use crate::suspend::Suspensions;
 use crate::{
     Arithmetic, Builder, Bytecode, ChildId, Comparison, Constant, Declaration, Instruction, Label, Operand,
-    Pc, Position, Register, SiteDeclaration, SiteId, SiteKind, TooLarge,
+    Pc, Position, Register, SAVED_FRAME, SiteDeclaration, SiteId, SiteKind, TooLarge,
 };
 
 /// A site with its key and data. A bare kind converts to one that has neither.
@@ -80,6 +81,7 @@ pub struct Assembler {
     is_reachable: bool,
     targeted: EntitySet<Label>,
     broken: Option<TooLarge>,
+    suspensions: Option<Suspensions>,
 }
 
 impl Assembler {
@@ -87,12 +89,51 @@ impl Assembler {
     pub fn new(parameter_count: u16, collects_arguments: bool, padding: Value) -> Result<Self, TooLarge> {
         let mut builder = Builder::new(parameter_count, collects_arguments)?;
         let padding = builder.constant_operand(Constant::Scalar(padding))?;
-        Ok(Self { builder, padding, is_reachable: true, targeted: EntitySet::new(), broken: None })
+        Ok(Self {
+            builder,
+            padding,
+            is_reachable: true,
+            targeted: EntitySet::new(),
+            broken: None,
+            suspensions: None,
+        })
     }
 
     /// Ends the function. Those of `variables` that may be read before they are written start as the padding.
     pub fn finish(self, variables: &[Register]) -> Result<Bytecode, TooLarge> {
-        self.broken.map_or_else(|| Ok(self.builder.finish_with_default(variables, self.padding)), Err)
+        self.broken.map_or(Ok(()), Err)?;
+        let emitted = self.builder.pc().index();
+        let code = self.builder.finish_with_default(variables, self.padding);
+        let Some(Suspensions { opened_at, places }) = self.suspensions.filter(|it| !it.places.is_empty())
+        else {
+            return Ok(code);
+        };
+        // The first values of the variables have gone in front.
+        let shift = |pc: Pc| Pc::new(pc.index() + code.instructions.len() - emitted);
+        Suspensions { opened_at: shift(opened_at), places: places.into_iter().map(shift).collect() }
+            .expand(&code, self.padding)
+    }
+
+    /// Makes the environment in which this call will be [suspended](Self::suspend), and leaves it in
+    /// [`SAVED_FRAME`], which nothing may write afterwards. Its first `reserved` variables start as the hole, and all
+    /// of those but [`RESUME_POINT`](crate::RESUME_POINT) are the language's own.
+    pub fn open_saved_frame(&mut self, reserved: u16) {
+        let (dst, fill) = (SAVED_FRAME, self.scalar(Value::HOLE));
+        self.emit(Instruction::LoadEnvironment { dst });
+        self.suspensions = Some(Suspensions { opened_at: self.pc(), places: Vec::new() });
+        self.emit(Instruction::NewEnvironment { dst, parent: dst.into(), fill, size: reserved.max(1) });
+    }
+
+    /// Returns `value`. A later call of the same closure goes on from here, with every register as it was, if its
+    /// extra value is the saved frame. No other call may have a cell of that kind as its extra value.
+    ///
+    /// # Panics
+    /// Unless [`open_saved_frame`](Self::open_saved_frame) came first.
+    pub fn suspend(&mut self, value: Operand) {
+        let (place, dst) = (self.pc(), self.scratch());
+        let suspensions = self.suspensions.as_mut().expect("the saved frame has been opened");
+        suspensions.places.extend(self.is_reachable.then_some(place));
+        self.emit(Instruction::Move { dst, src: value });
     }
 
     /// Notes a broken limit, and goes on with a stand-in.
@@ -235,10 +276,17 @@ impl Assembler {
         self.emit(Instruction::Call { dst, operands, count, call });
     }
 
-    /// Calls with the contents of an elements cell as the arguments, and the padding as the extra value.
-    pub fn call_spread(&mut self, dst: Register, callee: Operand, receiver: Operand, arguments: Operand) {
+    /// Calls with the contents of an elements cell as the arguments.
+    pub fn call_spread(
+        &mut self,
+        dst: Register,
+        callee: Operand,
+        receiver: Operand,
+        extra: Operand,
+        arguments: Operand,
+    ) {
         let call = self.builder.new_call();
-        self.emit(Instruction::CallSpread { dst, callee, receiver, extra: self.padding, arguments, call });
+        self.emit(Instruction::CallSpread { dst, callee, receiver, extra, arguments, call });
     }
 
     /// `site` never runs. It records the kinds of the elements.

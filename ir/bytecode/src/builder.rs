@@ -19,6 +19,11 @@ impl Label {
     pub fn target(self) -> Pc {
         Pc::from_u32(self.0)
     }
+
+    /// The label that stands for an old instruction while a function is [rewritten](Builder::rewriting).
+    pub(crate) fn of(pc: Pc) -> Self {
+        Self(pc.as_u32())
+    }
 }
 
 /// A function is past one of the bytecode's limits.
@@ -77,6 +82,27 @@ impl Builder {
             constant_ids: FxHashMap::default(),
             position: Position::default(),
         })
+    }
+
+    /// Starts a function with the tables of `old`, whose instructions can then be emitted again as they are. Each
+    /// must have its [label](Label::of) bound.
+    pub(crate) fn rewriting(old: &Bytecode) -> Self {
+        Self {
+            code: Bytecode { instructions: PrimaryMap::new(), positions: PrimaryMap::new(), ..old.clone() },
+            labels: old.instructions.values().map(|_| None).collect(),
+            constant_ids: old.constants.iter().map(|(id, constant)| (constant.clone(), id)).collect(),
+            registers_in_use: old.register_count,
+            position: Position::default(),
+        }
+    }
+
+    /// Makes the handlers of `old` cover what their instructions have become, and resolves the labels.
+    pub(crate) fn finish_rewriting(mut self, old: &Bytecode) -> Bytecode {
+        let moved = |pc: Pc| self.labels[Label::of(pc)].expect("every old instruction has its label");
+        for (new, old) in self.code.handlers.iter_mut().zip(&old.handlers) {
+            new.covers = moved(old.covers.start)..moved(old.covers.end);
+        }
+        self.finish()
     }
 
     /// Gives this source position to the instructions that follow.

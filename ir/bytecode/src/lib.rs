@@ -16,6 +16,7 @@ mod instruction;
 mod liveness;
 mod operand;
 mod print;
+mod suspend;
 mod verify;
 
 pub use assembler::{Assembler, Mark, SiteUse};
@@ -27,4 +28,5 @@ pub use instruction::{Arithmetic, Comparison, Instruction};
 pub use liveness::{Liveness, RegisterSet};
 pub use operand::{CallId, ChildId, ConstantId, ListId, Operand, Pc, Register, SiteId, TableId};
 pub use print::{Names, counted};
+pub use suspend::{RESUME_POINT, SAVED_FRAME};
 pub use verify::VerifyError;

@@ -10,8 +10,6 @@ use patas_bytecode::Position;
 pub enum ErrorKind {
     /// The text is not JavaScript. Programs see a SyntaxError.
     Syntax,
-    /// The text uses syntax that the compiler lacks. Programs see a SyntaxError.
-    Unsupported,
     /// The text is too deep or too large. Programs see a RangeError.
     Limit,
 }
@@ -20,7 +18,7 @@ pub enum ErrorKind {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
-    /// Whether the text is wrong, or only beyond this compiler.
+    /// Whether the text is wrong, or only past a limit.
     pub kind: ErrorKind,
     /// What is wrong, without the place or the name of an exception.
     pub message: String,

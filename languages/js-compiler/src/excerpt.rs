@@ -10,11 +10,10 @@
 
 use std::ops::Range;
 
-use cranelift_entity::EntityRef;
 use patas_bytecode::{Position, RecordId};
 
-use crate::FunctionFlags;
-use crate::record::Records;
+use crate::analysis::Analysis;
+use crate::record::Syntax;
 
 pub struct Excerpt {
     pub text: String,
@@ -23,26 +22,29 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    pub fn new(source: &str, records: &Records, id: RecordId) -> Self {
-        let record = &records[id];
-        let (prefix, suffix) = match record.flags {
-            flags if flags.contains(FunctionFlags::TOP_LEVEL) => ("", ""),
-            flags if flags.contains(FunctionFlags::ARROW) => ("(", ")"),
-            _ => ("(function", ")"),
+    pub fn new(source: &str, analysis: &Analysis, id: RecordId) -> Self {
+        let record = &analysis.records[id];
+        let (prefix, suffix) = match record.syntax {
+            Syntax::TopLevel | Syntax::DefaultConstructor => (String::new(), ""),
+            Syntax::Arrow => ("(".to_owned(), ")"),
+            Syntax::Function => (format!("({}", record.flags.keyword()), ")"),
+            Syntax::Fields { around } => (format!("({}(){{(class", around.keyword()), ")})"),
+            Syntax::StaticBlock => ("(class{".to_owned(), "})"),
         };
-        let mut this = Self { text: prefix.to_owned(), pieces: Vec::new() };
-        let mut start = record.parameters_start;
-        let mut next = id.index() + 1;
-        while next < record.descendants_end {
-            let inner = &records[RecordId::new(next)];
-            next += 1;
+        let mut this = Self { text: prefix, pieces: Vec::new() };
+        let mut start = record.code.start;
+        let mut later = analysis.functions_from(start);
+        while let [(anchor, inner), rest @ ..] = later
+            && *anchor < record.code.end
+        {
+            later = rest;
             // An arrow's expression stays, since no stand-in is sure to end where it did.
-            if let Some(body) = &inner.between_braces {
+            if let Some(body) = analysis.records[*inner].between_braces.as_ref().filter(|_| *inner != id) {
                 this.append(source, start..body.start);
-                (start, next) = (body.end, inner.descendants_end);
+                (start, later) = (body.end, analysis.functions_from(body.end));
             }
         }
-        this.append(source, start..record.source.end);
+        this.append(source, start..record.code.end);
         this.text += suffix;
         this
     }

@@ -9,10 +9,6 @@
 //!
 //! The first stage finds every error but a function that is too large for the bytecode.
 //!
-//! The language is ES5 with Annex B's functions in blocks, plus `let`, `const`, arrow functions, untagged
-//! templates, `**`, `??`, logical assignment, shorthand and computed properties, methods and `catch` without
-//! a binding. Other syntax is refused by name.
-//!
 //! Start at [`Unit`]. [`Site`] lists what the bytecode expects of a runtime, which `patas-js` supplies.
 //!
 //! ```
@@ -30,13 +26,17 @@
 //! ```
 
 mod analysis;
+pub mod coroutine;
 mod emit;
 mod error;
 mod excerpt;
 mod flags;
 pub mod immediates;
+pub mod interface;
+mod misuse;
 mod nesting;
 mod parse;
+mod pattern;
 mod record;
 mod scope;
 mod sites;
@@ -46,7 +46,8 @@ mod unit;
 
 pub use error::{Error, ErrorKind};
 pub use flags::FunctionFlags;
+pub use misuse::Misuse;
 pub use nesting::MAX_NESTING;
 pub use scope::ScopeId;
-pub use sites::{JsNames, Mode, Site};
+pub use sites::{JsNames, Mode, Site, Timing};
 pub use unit::Unit;

@@ -8,28 +8,49 @@ use oxc_span::{SourceType, Span};
 
 use crate::{Error, ErrorKind, Mode, nesting};
 
-/// Lends `read` the tree of a script that has no errors. `mode` is what the script inherits.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Grammar {
+    Script,
+    Module,
+}
+
+/// How oxc's errors start for syntax that a direct eval may inherit the right to. Analysis checks for these itself.
+const NEEDS_CONTEXT: [&str; 5] = [
+    "Unexpected new.target",
+    "'super' can only be referenced",
+    "Super calls are not permitted",
+    "Private identifier",
+    "Private field",
+];
+
+/// Lends `read` the tree of a text that has no errors. For a direct eval, `caller` is the mode that it inherits.
 pub fn checked<T>(
     text: &str,
-    mode: Mode,
+    grammar: Grammar,
+    caller: Option<Mode>,
     read: impl FnOnce(&Program) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    nesting::with_stack_for(text, || {
+    nesting::with_stack_for(text, grammar, || {
         let allocator = Allocator::new();
         let options = ParseOptions { parse_regular_expression: true, ..ParseOptions::default() };
-        let mut parsed = parser(&allocator, text).with_options(options).parse();
-        if mode.is_strict() {
+        let mut parsed = parser(&allocator, text, grammar).with_options(options).parse();
+        if caller.is_some_and(Mode::is_strict) {
             // The directive is not in the text, so it must not claim any of it.
-            let mut directive = parser(&allocator, "'use strict'").parse().program.directives.remove(0);
+            let mut directive =
+                parser(&allocator, "'use strict'", grammar).parse().program.directives.remove(0);
             (directive.span, directive.expression.span) = (Span::empty(0), Span::empty(0));
             parsed.program.directives.push(directive);
         }
+        let counts =
+            |message: &str| caller.is_none() || !NEEDS_CONTEXT.iter().any(|start| message.starts_with(start));
         let mut diagnostics = parsed.diagnostics;
-        if !diagnostics.has_errors() {
+        if !diagnostics.errors().any(|error| counts(&error.message)) {
             diagnostics =
                 SemanticBuilder::new().with_check_syntax_error(true).build(&parsed.program).diagnostics;
         }
-        let Some(error) = diagnostics.errors().next() else { return read(&parsed.program) };
+        let Some(error) = diagnostics.errors().find(|error| counts(&error.message)) else {
+            return read(&parsed.program);
+        };
         // Other labels point back to context, such as an earlier declaration or an open bracket.
         let label = error.labels.iter().max_by_key(|label| (label.primary(), label.offset()));
         let span = label.map_or(Span::empty(0), |label| label.span());
@@ -38,15 +59,23 @@ pub fn checked<T>(
 }
 
 /// Lends `read` the tree of text that has been [`checked`] before. Strict code parses the same as sloppy.
-pub fn again<T>(text: &str, read: impl FnOnce(&Program) -> Result<T, Error>) -> Result<T, Error> {
-    nesting::with_stack_for(text, || {
+pub fn again<T>(
+    text: &str,
+    grammar: Grammar,
+    read: impl FnOnce(&Program) -> Result<T, Error>,
+) -> Result<T, Error> {
+    nesting::with_stack_for(text, grammar, || {
         let allocator = Allocator::new();
-        let parsed = parser(&allocator, text).parse();
+        let parsed = parser(&allocator, text, grammar).parse();
         assert!(!parsed.panicked, "checked text no longer parses: {:?}", parsed.diagnostics);
         read(&parsed.program)
     })
 }
 
-fn parser<'a>(allocator: &'a Allocator, text: &'a str) -> Parser<'a> {
-    Parser::new(allocator, text, SourceType::script())
+fn parser<'a>(allocator: &'a Allocator, text: &'a str, grammar: Grammar) -> Parser<'a> {
+    Parser::new(
+        allocator,
+        text,
+        if grammar == Grammar::Module { SourceType::mjs() } else { SourceType::script() },
+    )
 }

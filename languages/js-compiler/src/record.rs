@@ -8,7 +8,7 @@ use patas_bytecode::{Declaration, Position, RecordId};
 
 use crate::{FunctionFlags, ScopeId};
 
-/// A unit's top level, and then its functions in the order of their parameter lists.
+/// A unit's top level, and then its functions.
 pub type Records = PrimaryMap<RecordId, Record>;
 
 /// How a function provides `arguments`, from the cheapest way to the dearest.
@@ -22,19 +22,41 @@ pub enum Arguments {
     Object,
 }
 
+/// What a function's code is in the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    TopLevel,
+    /// The parameters and the body of a function or a method.
+    Function,
+    Arrow,
+    /// The body of a class, of which it runs the static parts or else the fields. The keys there may yield or
+    /// await, if the flags of the function around them say so.
+    Fields {
+        around: FunctionFlags,
+    },
+    StaticBlock,
+    /// Nothing: the class has no constructor of its own.
+    DefaultConstructor,
+}
+
 pub struct Record {
+    pub syntax: Syntax,
     pub name: Arc<str>,
     /// For a function without a name, the property that it is assigned to.
     pub label: Option<Arc<str>>,
     pub flags: FunctionFlags,
+    /// Not counting a rest parameter.
     pub parameter_count: u16,
+    /// How many of them come before the first default.
+    pub length: u16,
+    pub has_rest: bool,
     pub scope: ScopeId,
+    /// What `toString` gives.
     pub source: Range<Position>,
-    pub parameters_start: Position,
+    /// What must be parsed to compile it.
+    pub code: Range<Position>,
     /// The body, unless it is an arrow's expression.
     pub between_braces: Option<Range<Position>>,
-    /// The index of the first later record that is not inside this one.
-    pub descendants_end: usize,
     pub arguments: Arguments,
     /// Whether an arguments object would alias the parameters, which are then first in the environment.
     pub maps_arguments: bool,
@@ -45,17 +67,19 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn new(flags: FunctionFlags, scope: ScopeId, source: Range<Position>) -> Self {
+    pub fn new(syntax: Syntax, flags: FunctionFlags, scope: ScopeId, source: Range<Position>) -> Self {
         Self {
+            syntax,
             name: Arc::default(),
             label: None,
             flags,
             parameter_count: 0,
+            length: 0,
+            has_rest: false,
             scope,
-            parameters_start: source.start,
+            code: source.clone(),
             source,
             between_braces: None,
-            descendants_end: 0,
             arguments: Arguments::Unused,
             maps_arguments: false,
             uses_environment: false,

@@ -2,7 +2,8 @@
 //!
 //! A variable lives in a register unless an inner function or a direct eval can see it. Then it has a slot in
 //! its scope's environment, and only scopes with such variables have one. A block that declares nothing has
-//! no scope at all. `this`, `arguments` and the object of a `with` are variables like any other.
+//! no scope at all. `this`, `arguments`, private names and the object of a `with` are variables like any other,
+//! and so is all else that a function takes from the code around it, under a name that no program can write.
 
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
@@ -12,12 +13,46 @@ use indexmap::IndexMap;
 use patas_bytecode::Position;
 use rustc_hash::FxBuildHasher;
 
-use crate::Mode;
+use crate::{FunctionFlags, Mode};
 
 pub const THIS: &str = "this";
 pub const ARGUMENTS: &str = "arguments";
 /// Holds the object of a `with`, or the `var`s that sloppy evals have added to a function.
 pub const SCOPE_OBJECT: &str = "%object";
+pub const NEW_TARGET: &str = "%new.target";
+/// What `export default` exports, if it has no name of its own.
+pub const DEFAULT_EXPORT: &str = "%default";
+/// The object whose prototype `super` means in a method that is not static.
+pub const HOME: &str = "%home";
+/// A class's constructor.
+pub const CLASS: &str = "%class";
+/// The function that gives an instance its fields.
+pub const FIELDS: &str = "%fields";
+
+/// The variable for a private member. It holds a field's private name, a method, or an accessor's getter.
+pub fn private_name(name: &str) -> String {
+    format!("#{name}")
+}
+
+/// The variable with the setter of the private accessor in the variable `private_name`.
+pub fn setter_name(private_name: &str) -> String {
+    format!("%set {private_name}")
+}
+
+/// The variable with the private name that marks the objects which have a class's private methods.
+pub fn brand_name(is_static: bool) -> &'static str {
+    if is_static { "%static brand" } else { "%brand" }
+}
+
+/// The variable with the computed key of the field at `position`.
+pub fn key_name(position: Position) -> String {
+    format!("%key {}", position.0)
+}
+
+/// Whether a `with` or an eval can give the name another meaning.
+fn is_identifier(name: &str) -> bool {
+    name != THIS && !name.starts_with(['%', '#'])
+}
 
 /// A map from names that keeps the order of their declarations.
 pub type ByName<T> = IndexMap<Box<str>, T, FxBuildHasher>;
@@ -31,9 +66,16 @@ entity_impl!(ScopeId, "scope");
 pub enum ScopeKind {
     /// The outermost scope. Its variables belong to the realm, so it lists none.
     Global,
+    /// The outermost scope of a module. Its variables belong to the runtime too.
+    Module {
+        /// Whether one of them is `undefined`, `NaN` or `Infinity`.
+        hides_constants: bool,
+    },
     Eval,
     Function,
     Arrow,
+    /// The body of a function whose parameters are more than names. Code among them does not see its variables.
+    Body,
     Block,
     With,
 }
@@ -41,6 +83,8 @@ pub enum ScopeKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BindingKind {
     Parameter(u16),
+    /// A parameter of a list that has patterns, defaults or a rest, with its index if it is a whole parameter.
+    BoundParameter(Option<u16>),
     Var,
     Function,
     Let,
@@ -51,14 +95,24 @@ pub enum BindingKind {
     /// The name of a function expression, as seen from inside.
     OwnName,
     This,
+    NewTarget,
     Arguments,
     ScopeObject,
+    /// Something that a class or an object literal keeps for its methods.
+    Hidden,
+    PrivateField,
+    PrivateMethod {
+        is_static: bool,
+    },
+    PrivateAccessor {
+        is_static: bool,
+    },
 }
 
 impl BindingKind {
     /// Whether a `var` of the same name may not be hoisted past it.
     pub fn is_lexical(self) -> bool {
-        matches!(self, Self::Let | Self::Const | Self::BlockFunction)
+        matches!(self, Self::Let | Self::Const | Self::BlockFunction | Self::BoundParameter(_))
     }
 }
 
@@ -91,20 +145,40 @@ pub struct Scope {
     pub environment_size: u16,
     /// For a function, the place that the code around it must have reached for its closure to exist.
     pub created_at: Position,
+    /// For a function, what kind it is.
+    pub flags: FunctionFlags,
 }
 
 impl Scope {
     pub fn new(kind: ScopeKind, parent: Option<ScopeId>, mode: Mode) -> Self {
-        Self { kind, parent, mode, bindings: ByName::default(), environment_size: 0, created_at: Position(0) }
+        Self {
+            kind,
+            parent,
+            mode,
+            bindings: ByName::default(),
+            environment_size: 0,
+            created_at: Position(0),
+            flags: FunctionFlags::empty(),
+        }
     }
 
     /// Whether code in this scope has a frame of its own.
     pub fn starts_frame(&self) -> bool {
+        !matches!(self.kind, ScopeKind::Body | ScopeKind::Block | ScopeKind::With)
+    }
+
+    /// Whether the functions that it declares are like `var`s, which those in a block are not.
+    pub fn is_whole_body(&self) -> bool {
         !matches!(self.kind, ScopeKind::Block | ScopeKind::With)
     }
 
+    /// Whether its variables belong to the runtime.
+    pub fn is_outermost(&self) -> bool {
+        self.parent.is_none()
+    }
+
     fn holds_vars(&self) -> bool {
-        self.starts_frame() && (self.kind != ScopeKind::Eval || self.mode.is_strict())
+        self.is_whole_body() && (self.kind != ScopeKind::Eval || self.mode.is_strict())
     }
 
     /// Roughly how much memory it takes.
@@ -200,6 +274,26 @@ impl Scopes {
         self.chain(scope).find(|(_, scope)| scope.holds_vars()).expect("the global scope holds vars").0
     }
 
+    /// The function whose `this`, `new.target` and `super` the code in `scope` has.
+    pub fn this_scope(&self, scope: ScopeId) -> Option<ScopeId> {
+        self.chain(scope).find(|(_, scope)| scope.kind == ScopeKind::Function).map(|(id, _)| id)
+    }
+
+    /// What kind of function that is.
+    pub fn this_flags(&self, scope: ScopeId) -> Option<FunctionFlags> {
+        self.this_scope(scope).map(|function| self[function].flags)
+    }
+
+    /// The script's or the module's own scope.
+    pub fn outermost(&self, scope: ScopeId) -> &Scope {
+        self.chain(scope).last().expect("a chain has its own scope").1
+    }
+
+    /// The name of the variable whose prototype `super` means in `scope`.
+    pub fn home_name(&self, scope: ScopeId) -> &'static str {
+        if self.this_flags(scope).is_some_and(|it| it.contains(FunctionFlags::STATIC)) { CLASS } else { HOME }
+    }
+
     pub fn variable(&self, scope: ScopeId, name: &str) -> Option<Variable> {
         self[scope].bindings.get_index_of(name).map(|index| Variable { scope, index })
     }
@@ -215,12 +309,14 @@ impl Scopes {
     /// Looks up a name that is used at `position` in `scope`.
     pub fn resolve(&self, scope: ScopeId, name: &str, mut position: Position) -> Resolution {
         let mut resolution = Resolution::default();
-        for (id, scope) in self.chain(scope) {
+        // The keys of a class or a literal are in its scope, but `super` there is still the method's around it.
+        let start = [HOME, CLASS, FIELDS].contains(&name).then(|| self.this_scope(scope)).flatten();
+        for (id, scope) in self.chain(start.unwrap_or(scope)) {
             let find = |name| scope.bindings.get_index_of(name).map(|index| Variable { scope: id, index });
             resolution.variable = find(name);
             let binding = resolution.variable.map(|variable| &scope.bindings[variable.index]);
             // An eval's `var` can shadow the function's own name, but none of its other variables.
-            if name != THIS && binding.is_none_or(|binding| binding.kind == BindingKind::OwnName) {
+            if is_identifier(name) && binding.is_none_or(|binding| binding.kind == BindingKind::OwnName) {
                 resolution.objects.extend(find(SCOPE_OBJECT));
             }
             if let Some(binding) = binding {

@@ -102,6 +102,8 @@ sites! {
     TypeOfIsFunction,
     /// `(value)`: the boolean `typeof value === "object"`, which holds for null.
     TypeOfIsObject,
+    /// `()`: the BigInt whose decimal digits are `key`.
+    BigInt,
     /// `(value)`: ToString.
     ToString,
     /// `(value)`: ToObject.
@@ -122,25 +124,49 @@ sites! {
     SetElement,
     /// `(base, key)`: the boolean `delete base[key]`. `data` is a [`Mode`].
     Delete,
+    /// `(object)`: its prototype, where `object` is a class, a class's prototype or an object literal.
+    GetPrototype,
+    /// `(base, key, receiver)`: `super[key]`, where `base` is an object or null.
+    GetSuper,
+    /// `(list, value)`: `super[key] = value`, where the list has the inputs of `GetSuper`. `data` is a [`Mode`].
+    SetSuper,
     /// `(value)`: an enumerator of the keys that `for (… in value)` visits, none for undefined and null.
     /// It may be any value, since only `NextKey` sees it.
     NewEnumerator,
     /// `(enumerator)`: the next key that has not been deleted, as a string, or the hole after the last.
     NextKey,
 
-    // Literals. An `object` or `array` here is one that a literal is still making.
+    // Private members. `key` is the member as the program writes it, and `name` is what `NewPrivateName` gave.
+
+    /// `()`: a property key that no program can see.
+    NewPrivateName,
+    /// `(base, name)`: that own property, or a TypeError.
+    GetPrivate,
+    /// `(base, name, value)`: assigns to that own property, or else a TypeError.
+    SetPrivate,
+    /// `(object, name, value)`: adds that property, or a TypeError if it is there.
+    AddPrivate,
+    /// `(base, name)`: whether it has that own property. A TypeError if it is not an object.
+    HasPrivate,
+
+    // Literals and classes. An `array` here is one that a literal is still making.
 
     /// `()`: an empty ordinary object. `data` is how many properties the literal has.
     NewObject,
-    /// `(object, value)`: CreateDataProperty of `key`, which the literal may have defined already.
+    /// `(object, value)`: CreateDataPropertyOrThrow of `key`.
     DefineProperty,
-    /// `(object, key, value)`: CreateDataProperty. `key` is any primitive.
+    /// `(object, key, value)`: CreateDataPropertyOrThrow. `key` is any primitive. If `data` is 1 the property
+    /// is not enumerable, as a class's methods are not.
     DefineElement,
-    /// `(object, key, function)`: defines an enumerable, configurable getter and keeps any setter. `key` is
-    /// any primitive.
+    /// `(object, key, function)`: as `DefineElement`, for a getter. It keeps any setter.
     DefineGetter,
     /// `(object, key, function)`: as `DefineGetter`, for a setter.
     DefineSetter,
+    /// `(object, source, excluded)`: CopyDataProperties. `excluded` is an array of primitives, or undefined.
+    CopyProperties,
+    /// `(constructor, parent)`: makes a new closure a class that extends `parent`, which is the hole if there is
+    /// no `extends`. It gives the class's `prototype`.
+    NewClass,
     /// `(object, value)`: `__proto__: value`, which sets the prototype if `value` is an object or null.
     SetLiteralPrototype,
     /// `(function, key)`: sets the `name` of a new closure to its declared name (empty, `"get "` or
@@ -152,6 +178,14 @@ sites! {
     NewArray,
     /// `(array, value)`: defines one more element. The hole only makes the array longer.
     AppendElement,
+    /// `(array, iterable)`: defines one more element for each of its values.
+    AppendSpread,
+    /// `(array)`, which has no holes and is not used again: its elements as a list, for `CallSpread`.
+    ToList,
+    /// `()`: what `NewTemplate` has given in this script for the same `data`, or else the hole.
+    KnownTemplate,
+    /// `(cooked, raw)`, two new arrays: the template object. `data` is the position of the template.
+    NewTemplate,
     /// `(flags)`: a new regular expression with the pattern `key`. `flags` is a constant string, and the two
     /// are known to be valid.
     NewRegExp,
@@ -159,9 +193,11 @@ sites! {
     // Calls. The extra value of a call is `new.target`.
 
     /// `(callee)`: the receiver for `new callee`. It is a new object that inherits from `callee.prototype`,
-    /// or the hole for a constructor that makes its own object and always returns it, as built-in ones do.
-    /// A TypeError if `callee` is not a constructor.
+    /// or the hole for a constructor that makes its own object and always returns it, as built-in ones and
+    /// derived classes do. A TypeError if `callee` is not a constructor.
     CreateThis,
+    /// `(callee, new_target)`: as `CreateThis`, for `super()`.
+    CreateThisFor,
     /// `(receiver)`, which is not an object: the global `this` for undefined and null, and else ToObject.
     CoerceThis,
     /// `()`: the global `this`.
@@ -192,9 +228,66 @@ sites! {
     /// `key` of a `NewArguments` of a copy of the list. `data` is a [`Mode`].
     GetArgument,
 
-    // Variables. `key` is always the variable's name.
+    /// `(list)`: a new array of the arguments after the first `data`.
+    RestParameter,
 
-    /// `()`: throws the ReferenceError for a `let` or `const` that is used before its declaration has run.
+    // Iteration. A *plain* array is one that the original array iterator would walk. Bytecode walks it by index
+    // instead, and then holds the array as its `iterator` and the hole as `next`.
+
+    /// `(value)`: whether it is a plain array.
+    IsPlainArray,
+    /// `(value)`: its `Symbol.iterator` property. Undefined for undefined and null.
+    GetIteratorMethod,
+    /// `(value)`: the iterator object that GetIterator gives for `for await`.
+    GetAsyncIterator,
+    /// `(iterator, next, index)`: IteratorClose. If `data` is 1 an exception is on its way, and so any other is
+    /// dropped.
+    CloseIterator,
+    /// `(value)`: `{ value, done: false }`.
+    NewIteratorResult,
+
+    // Generators and async functions. `frame` is the [saved frame](crate::coroutine).
+
+    /// `(callee, frame)`: the generator object, sync or async, for this call.
+    NewGenerator,
+    /// `(callee, frame)`: starts a call of an async function.
+    StartAsync,
+    /// `(frame, value)`: has the frame resumed once `value` is settled. It gives the frame's owner.
+    Await,
+    /// `(frame, value)`: AsyncGeneratorYield. It gives true if it has put another request in the frame, which then
+    /// need not suspend.
+    AsyncYield,
+    /// `(frame, value)`: ends an async function or generator with this result. It gives the frame's owner.
+    ResolveAsync,
+    /// `(frame, value)`: as `ResolveAsync`, with this exception.
+    RejectAsync,
+
+    // `using`.
+
+    /// `()`: an empty stack of resources. It may be any value, since only these sites see it.
+    NewResources,
+    /// `(resources, value)`: AddDisposableResource. `data` is a [`Timing`].
+    AddResource,
+    /// `(resources, exception)`: notes an exception, which suppresses any that was noted before.
+    NoteDisposalError,
+    /// `(resources)`: disposes of them until there is something to await, and gives that. When none is left it
+    /// throws what has been noted, or else gives the hole.
+    Dispose,
+
+    // Modules.
+
+    /// `(specifier, options)`: the promise of `import(specifier, options)`.
+    Import,
+    /// `()`: `import.meta`.
+    ImportMeta,
+
+    /// `(culprit)`: throws the error for the [`Misuse`](crate::Misuse) in `data`.
+    ThrowMisuse,
+
+    // Variables. In a module's code, a global lexical variable is first of all one of the module's own or one that
+    // it imports. `key` is always the variable's name.
+
+    /// `()`: throws the ReferenceError for a variable, or a `this`, that is used before it has a value.
     ThrowUninitialized,
     /// `()`: throws the TypeError for an assignment to a constant.
     ThrowConstAssignment,
@@ -309,6 +402,31 @@ impl Mode {
     }
 }
 
+/// Whether iteration or disposal awaits its steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Timing {
+    /// `for` and `using`.
+    Sync,
+    /// `for await` and `await using`.
+    Async,
+}
+
+impl Timing {
+    /// As a site's `data` holds it.
+    pub const fn data(self) -> u32 {
+        self as u32
+    }
+
+    /// The inverse of [`data`](Self::data).
+    pub const fn from_data(data: u32) -> Self {
+        Self::async_if(data == Self::Async.data())
+    }
+
+    pub(crate) const fn async_if(awaits: bool) -> Self {
+        if awaits { Self::Async } else { Self::Sync }
+    }
+}
+
 /// JavaScript's names for its sites and immediates, for printing bytecode.
 #[derive(Clone, Copy, Debug)]
 pub struct JsNames;
@@ -322,6 +440,7 @@ impl Names for JsNames {
         match which {
             immediates::UNDEFINED => "undefined",
             immediates::NULL => "null",
+            immediates::ZERO_BIGINT => "0n",
             _ => "hole",
         }
     }

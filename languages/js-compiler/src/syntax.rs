@@ -1,10 +1,8 @@
 //! Shapes of syntax that analysis and emission must both recognise, and the text of literals.
 
-use oxc_ast::ast::{
-    BindingIdentifier, CallExpression, Expression, Function, IdentifierReference, MemberExpression,
-    ObjectProperty, PropertyKey, PropertyKind, Statement, StaticMemberExpression, VariableDeclarator,
-};
+use oxc_ast::ast::*;
 
+use crate::Timing;
 use crate::scope::ARGUMENTS;
 
 /// The identifier that `expression` is, if it has this name.
@@ -31,7 +29,7 @@ pub fn method_label(member: &StaticMemberExpression) -> String {
 }
 
 pub fn is_direct_eval(call: &CallExpression) -> bool {
-    identifier(&call.callee, "eval").is_some()
+    identifier(&call.callee, "eval").is_some() && !call.optional
 }
 
 /// The name of the method that `call` calls.
@@ -45,7 +43,9 @@ pub fn method_name<'a>(call: &'a CallExpression) -> Option<&'a str> {
 /// The `arguments` of `f.apply(receiver, arguments)`.
 pub fn applied_arguments<'a>(call: &'a CallExpression<'a>) -> Option<&'a IdentifierReference<'a>> {
     match call.arguments.as_slice() {
-        [_, list] if method_name(call) == Some("apply") => identifier(list.as_expression()?, ARGUMENTS),
+        [receiver, list] if method_name(call) == Some("apply") && !receiver.is_spread() => {
+            identifier(list.as_expression()?, ARGUMENTS)
+        }
         _ => None,
     }
 }
@@ -95,12 +95,55 @@ pub fn declared_function<'a>(mut statement: &'a Statement<'a>) -> Option<&'a Fun
 
 /// The name of a function that is declared, not an expression.
 pub fn declared_name<'f, 'a>(function: &'f Function<'a>) -> &'f BindingIdentifier<'a> {
-    function.id.as_ref().expect("a function declaration in a script has a name")
+    function.id.as_ref().expect("a function declaration that is no default export has a name")
 }
 
-/// The variable of a declarator that analysis has accepted.
-pub fn declared_variable<'a>(declarator: &'a VariableDeclarator<'a>) -> &'a BindingIdentifier<'a> {
-    declarator.id.get_binding_identifier().expect("analysis refuses patterns")
+/// How a declaration's values are disposed of, if it is a `using`.
+pub fn disposal(declaration: &VariableDeclaration) -> Option<Timing> {
+    match declaration.kind {
+        VariableDeclarationKind::Using => Some(Timing::Sync),
+        VariableDeclarationKind::AwaitUsing => Some(Timing::Async),
+        _ => None,
+    }
+}
+
+/// Where the scope of a function's body is said to start. No other scope starts there.
+pub fn body_anchor(parameters: &FormalParameters) -> u32 {
+    parameters.span.end - 1
+}
+
+/// Where the function that runs a class's static parts, or else its fields, is said to start.
+pub fn fields_anchor(body: &ClassBody, is_static: bool) -> u32 {
+    if is_static { body.span.end - 1 } else { body.span.start }
+}
+
+pub fn constructor_of<'t, 'a>(class: &'t Class<'a>) -> Option<&'t Function<'a>> {
+    class.body.body.iter().find_map(|element| match element {
+        ClassElement::MethodDefinition(method) if method.kind.is_constructor() => Some(&*method.value),
+        _ => None,
+    })
+}
+
+pub fn is_private_method(element: &ClassElement) -> bool {
+    matches!(element, ClassElement::MethodDefinition(method) if method.key.is_private_identifier())
+}
+
+/// The parts of a class that run for the class itself, or else for each instance: fields and static blocks, and
+/// the private methods, which need a brand.
+pub fn initialized_parts<'t, 'a>(
+    body: &'t ClassBody<'a>,
+    is_static: bool,
+) -> impl Iterator<Item = &'t ClassElement<'a>> {
+    body.body.iter().filter(move |element| match element {
+        ClassElement::StaticBlock(_) => is_static,
+        ClassElement::PropertyDefinition(field) => field.r#static == is_static,
+        _ => is_private_method(element) && element.r#static() == is_static,
+    })
+}
+
+/// Whether a field's key is worked out with the class, and kept in a variable.
+pub fn has_kept_key(field: &PropertyDefinition) -> bool {
+    !field.key.is_private_identifier() && property_name(&field.key).is_none()
 }
 
 /// The code units of a string's value. Where there are lone surrogates, oxc writes each of them, and U+FFFD

@@ -13,9 +13,11 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::{self, Analysis, Goal};
 use crate::excerpt::Excerpt;
+use crate::interface::ModuleInterface;
+use crate::parse::Grammar;
 use crate::scope::Scopes;
 use crate::source::Source;
-use crate::{Error, ErrorKind, Mode, ScopeId, emit, parse};
+use crate::{Error, ErrorKind, FunctionFlags, ScopeId, emit, parse};
 
 /// One analysed source text. To run it, make a closure of [`Unit::top_level`] and call that with any
 /// receiver and no arguments; the result is the completion value. The closure's environment matters only
@@ -33,33 +35,40 @@ type Callees = FxHashMap<Position, Range<Position>>;
 impl Unit {
     /// Analyses global code. It finds the early errors of every function in the text.
     pub fn script(source: Arc<str>) -> Result<Self, Error> {
-        Self::new(Source::new(source), Goal::Script, Scopes::default(), Mode::Sloppy)
+        Self::new(Source::new(source), Goal::Script, Scopes::default())
+    }
+
+    /// Analyses a module. Its top level gives undefined or, if it is [async](FunctionFlags::ASYNC), a promise.
+    pub fn module(source: Arc<str>) -> Result<Self, Error> {
+        Self::new(Source::new(source), Goal::Module, Scopes::default())
     }
 
     /// Analyses UTF-16 eval code that sees only the global scope.
     pub fn indirect_eval(source: &[u16]) -> Result<Self, Error> {
-        Self::new(Source::from_utf16(source), Goal::Eval, Scopes::default(), Mode::Sloppy)
+        Self::new(Source::from_utf16(source), Goal::Eval, Scopes::default())
     }
 
     /// Analyses the code of an eval that is called directly from `scope` of this unit.
     pub fn direct_eval(&self, scope: ScopeId, source: &[u16]) -> Result<Self, Error> {
-        let scopes = &self.analysis.scopes;
-        Self::new(Source::from_utf16(source), Goal::Eval, scopes.visible_from(scope), scopes[scope].mode)
+        Self::new(Source::from_utf16(source), Goal::Eval, self.analysis.scopes.visible_from(scope))
     }
 
-    fn new(source: Source, goal: Goal, outer: Scopes, mode: Mode) -> Result<Self, Error> {
-        let analysis = parse::checked(&source.text, mode, |program| analysis::analyze(program, goal, outer))?;
+    fn new(source: Source, goal: Goal, outer: Scopes) -> Result<Self, Error> {
+        let grammar = if goal == Goal::Module { Grammar::Module } else { Grammar::Script };
+        let caller = outer.caller().map(|scope| outer[scope].mode);
+        let analysis =
+            parse::checked(&source.text, grammar, caller, |program| analysis::analyze(program, goal, outer))?;
         Ok(Self { source, analysis, callees: RefCell::default() })
     }
 
-    /// Analyses the source of `new Function`, whose parameters have been joined with commas. Running the
-    /// unit gives the function.
-    pub fn dynamic_function(parameters: &[u16], body: &[u16]) -> Result<Self, Error> {
+    /// Analyses the source of `new Function`, whose parameters have been joined with commas. `kind` says
+    /// whether it is async or a generator. Running the unit gives the function.
+    pub fn dynamic_function(kind: FunctionFlags, parameters: &[u16], body: &[u16]) -> Result<Self, Error> {
         let units = |text: &str| text.encode_utf16().collect::<Vec<_>>();
-        let head = [&units("(function anonymous("), parameters, &units("\n) ")].concat();
+        let head = [&units(&format!("({} anonymous(", kind.keyword())), parameters, &units("\n) ")].concat();
         let source = Source::from_utf16(&[&head, &units("{\n"), body, &units("\n})")].concat());
         let braces = Span::new(Source::from_utf16(&head).text.len() as u32, source.text.len() as u32 - 1);
-        let analysis = parse::checked(&source.text, Mode::Sloppy, |program| {
+        let analysis = parse::checked(&source.text, Grammar::Script, None, |program| {
             if sole_function_body(program) != Some(braces) {
                 let message = "a function's parameters and its body must each be complete";
                 return Err(Error::new(ErrorKind::Syntax, message, braces));
@@ -89,10 +98,20 @@ impl Unit {
         self.analysis.records[analysis::top_level()].declaration(analysis::top_level())
     }
 
+    /// `None` unless it is a module.
+    pub fn interface(&self) -> Option<&ModuleInterface> {
+        self.analysis.interface.as_deref()
+    }
+
+    /// The `length` property of a function.
+    pub fn length(&self, record: RecordId) -> u16 {
+        self.analysis.records[record].length
+    }
+
     /// Makes the bytecode of one function. It fails only if the function is past a limit of the bytecode.
     pub fn compile(&self, record: RecordId) -> Result<Bytecode, Error> {
         let excerpt = self.excerpt(record);
-        parse::again(&excerpt.text, |program| {
+        parse::again(&excerpt.text, self.grammar(), |program| {
             emit::function(&self.analysis, &self.source, &excerpt, record, program)
         })
     }
@@ -106,7 +125,7 @@ impl Unit {
 
     fn find_callees(&self, record: RecordId) -> Callees {
         let excerpt = self.excerpt(record);
-        let found = parse::again(&excerpt.text, |program| {
+        let found = parse::again(&excerpt.text, self.grammar(), |program| {
             let mut search = CalleeSearch { excerpt: &excerpt, found: Callees::default() };
             search.visit_program(program);
             Ok(search.found)
@@ -115,7 +134,11 @@ impl Unit {
     }
 
     fn excerpt(&self, record: RecordId) -> Excerpt {
-        Excerpt::new(&self.source.text, &self.analysis.records, record)
+        Excerpt::new(&self.source.text, &self.analysis, record)
+    }
+
+    fn grammar(&self) -> Grammar {
+        if self.interface().is_some() { Grammar::Module } else { Grammar::Script }
     }
 }
 

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use patas_vm::{Result, Str, Value, Vm};
 
+use crate::bigint::BigInt;
 use crate::convert::{Hint, to_number, to_primitive};
 use crate::value::is_nullish;
 
@@ -15,8 +16,15 @@ pub fn strictly_equal(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
     }
     match (Str::from_value(left), Str::from_value(right)) {
         (Some(left), Some(right)) => left.equals(vm, right),
-        _ => Ok(left == right),
+        _ => Ok(left == right
+            || BigInt::from_value(left).zip(BigInt::from_value(right)).is_some_and(|(a, b)| a.equals(b))),
     }
+}
+
+/// SameValueZero, as in `includes`: NaN equals itself, and so do the two zeros.
+pub fn same_value_zero(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
+    let is_nan = |value: Value| value.as_number().is_some_and(f64::is_nan);
+    Ok(is_nan(left) && is_nan(right) || strictly_equal(vm, left, right)?)
 }
 
 /// SameValue, as in `Object.is`: NaN equals itself, and the two zeros differ.

@@ -1,10 +1,12 @@
 //! The standard's type conversions. ToBoolean is [`Vm::is_truthy`].
 
 use patas_layout::number::truncate_to_int32;
-use patas_vm::{Key, Object, Result, Str, Units, Value, Vm};
+use patas_vm::{Key, Object, Result, Str, Thrown, Units, Value, Vm};
 
-use crate::class::{self, slot};
-use crate::error::type_error;
+use crate::bigint::{self, BigInt};
+use crate::class::slot;
+use crate::error::{range_error, syntax_error, type_error};
+use crate::symbol::{Symbol, WellKnown};
 use crate::value::{Unpacked, describe, is_callable, unpack};
 use crate::{function, globals, number, object};
 
@@ -14,7 +16,7 @@ pub(crate) const MAX_LENGTH: u64 = (1 << 53) - 1;
 /// Which sort of primitive is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hint {
-    /// As for `+` and `==`: a string from a date, and else a number.
+    /// As for `+` and `==`: a number, unless the object says otherwise.
     Default,
     /// `valueOf` is tried first.
     Number,
@@ -29,15 +31,33 @@ pub fn to_primitive(vm: &mut Vm, value: Value, hint: Hint) -> Result<Value> {
 }
 
 fn object_to_primitive(vm: &mut Vm, object: Object, hint: Hint) -> Result<Value> {
-    let globals = globals(vm);
-    let prefers_string = match hint {
-        // Stands in for `Date.prototype[Symbol.toPrimitive]`.
-        Hint::Default => {
-            object.class() == class::DATE || object.chain().any(|link| link == globals.prototypes.date)
-        }
-        _ => hint == Hint::String,
-    };
-    let (to_string, value_of) = (globals.names.to_string, globals.names.value_of);
+    let names = &globals(vm).names;
+    if let Some(method) = function::get_method(vm, object.into(), WellKnown::ToPrimitive.key(vm))? {
+        let hint = match hint {
+            Hint::Default => names.default,
+            Hint::Number => names.number,
+            Hint::String => names.string,
+        };
+        let result = function::call(vm, method, object.into(), &[hint.into()])?;
+        return if result.is_object() { Err(no_primitive(vm, object)) } else { Ok(result) };
+    }
+    ordinary_to_primitive(vm, object, hint)
+}
+
+#[cold]
+fn no_primitive(vm: &mut Vm, object: Object) -> Thrown {
+    cannot_convert(vm, object.into(), "a primitive value")
+}
+
+#[cold]
+fn cannot_convert(vm: &mut Vm, value: Value, wanted: &str) -> Thrown {
+    type_error(vm, format_args!("cannot convert {} to {wanted}", describe(value)))
+}
+
+/// OrdinaryToPrimitive.
+pub(crate) fn ordinary_to_primitive(vm: &mut Vm, object: Object, hint: Hint) -> Result<Value> {
+    let (names, prefers_string) = (&globals(vm).names, hint == Hint::String);
+    let (to_string, value_of) = (names.to_string, names.value_of);
     for key in if prefers_string { [to_string, value_of] } else { [value_of, to_string] } {
         let method = object::get(vm, object, key)?;
         if is_callable(method) {
@@ -47,7 +67,7 @@ fn object_to_primitive(vm: &mut Vm, object: Object, hint: Hint) -> Result<Value>
             }
         }
     }
-    Err(type_error(vm, format_args!("cannot convert {} to a primitive value", describe(object.into()))))
+    Err(no_primitive(vm, object))
 }
 
 /// ToNumber: NaN for undefined and for a string that spells no number.
@@ -63,11 +83,44 @@ fn other_to_number(vm: &mut Vm, value: Value) -> Result<f64> {
         Unpacked::Boolean(boolean) => boolean.into(),
         Unpacked::Number(number) => number,
         Unpacked::String(string) => number::parse(string.units(vm)?),
+        Unpacked::Symbol(_) | Unpacked::BigInt(_) => return Err(cannot_convert(vm, value, "a number")),
         Unpacked::Object(object) => {
             let primitive = object_to_primitive(vm, object, Hint::Number)?;
             to_number(vm, primitive)?
         }
     })
+}
+
+/// ToNumeric: a number or a BigInt.
+pub fn to_numeric(vm: &mut Vm, value: Value) -> Result<Value> {
+    let primitive = to_primitive(vm, value, Hint::Number)?;
+    if BigInt::from_value(primitive).is_some() {
+        Ok(primitive)
+    } else {
+        to_number(vm, primitive).map(Value::number)
+    }
+}
+
+/// ToBigInt, which refuses numbers.
+pub fn to_bigint(vm: &mut Vm, value: Value) -> Result<BigInt> {
+    let primitive = to_primitive(vm, value, Hint::Number)?;
+    match unpack(primitive) {
+        Unpacked::BigInt(bigint) => Ok(bigint),
+        Unpacked::Boolean(boolean) => Ok(BigInt::from_i128(vm, boolean.into())),
+        Unpacked::String(string) => match bigint::parse(string.units(vm)?) {
+            Some(big) => BigInt::from_big(vm, &big),
+            None => Err(syntax_error(vm, format_args!("cannot convert {} to a BigInt", describe(primitive)))),
+        },
+        _ => Err(cannot_convert(vm, primitive, "a BigInt")),
+    }
+}
+
+/// ToIndex: a whole number from 0 to 2⁵³ - 1, or else a RangeError.
+pub fn to_index(vm: &mut Vm, value: Value) -> Result<u64> {
+    match to_integer(vm, value)? {
+        index if (0.0..=MAX_LENGTH as f64).contains(&index) => Ok(index as u64),
+        _ => Err(range_error(vm, format_args!("{} is not a valid index or length", describe(value)))),
+    }
 }
 
 /// ToIntegerOrInfinity.
@@ -116,6 +169,8 @@ fn other_to_string(vm: &mut Vm, value: Value) -> Result<Str> {
         Unpacked::Boolean(boolean) => key_to_string(vm, if boolean { names.true_ } else { names.false_ }),
         Unpacked::Number(number) => Ok(number_to_string(vm, number)),
         Unpacked::String(string) => Ok(string),
+        Unpacked::Symbol(_) => Err(cannot_convert(vm, value, "a string")),
+        Unpacked::BigInt(bigint) => Str::from_text(vm, &bigint.to_big().to_string()),
         Unpacked::Object(object) => {
             let primitive = object_to_primitive(vm, object, Hint::String)?;
             to_string(vm, primitive)
@@ -129,7 +184,13 @@ pub fn number_to_string(vm: &mut Vm, number: f64) -> Str {
         .expect("a short string always fits")
 }
 
-/// A key as the string that programs see.
+/// A key as programs see it: a string or a symbol.
+#[inline]
+pub fn key_to_value(vm: &mut Vm, key: Key) -> Value {
+    key.as_index().map_or(key.value(), |index| number_to_string(vm, index.into()).into())
+}
+
+/// A key that is not a symbol, as the string that programs see.
 #[inline]
 pub fn key_to_string(vm: &mut Vm, key: Key) -> Result<Str> {
     match key.as_index() {
@@ -145,16 +206,13 @@ pub fn to_object(vm: &mut Vm, value: Value) -> Result<Object> {
 }
 
 fn other_to_object(vm: &mut Vm, value: Value) -> Result<Object> {
-    let shapes = &globals(vm).shapes;
-    let shape = match unpack(value) {
-        Unpacked::Object(object) => return Ok(object),
-        Unpacked::String(string) => return object::wrap_string(vm, shapes.string, string),
-        Unpacked::Boolean(_) => shapes.boolean,
-        Unpacked::Number(_) => shapes.number,
-        Unpacked::Undefined | Unpacked::Null => {
-            return Err(type_error(vm, format_args!("cannot convert {} to an object", describe(value))));
-        }
+    let Some(prototype) = object::prototype_of_primitive(value) else {
+        return Err(cannot_convert(vm, value, "an object"));
     };
+    let shape = prototype.shape(vm);
+    if let Some(string) = Str::from_value(value) {
+        return object::wrap_string(vm, shape, string);
+    }
     let wrapper = Object::new(vm, shape);
     wrapper.set_reserved(vm, slot::PRIMITIVE, value);
     Ok(wrapper)
@@ -177,7 +235,14 @@ pub(crate) fn as_array_index(value: Value) -> Option<u32> {
 pub fn to_property_key(vm: &mut Vm, value: Value) -> Result<Key> {
     match as_array_index(value) {
         Some(index) => Ok(Key::index(index)),
-        None => to_string(vm, value).and_then(|string| string_to_key(vm, string)),
+        None if let Some(string) = Str::from_value(value) => string_to_key(vm, string),
+        None => {
+            let primitive = to_primitive(vm, value, Hint::String)?;
+            match Symbol::from_value(primitive) {
+                Some(symbol) => Ok(symbol.key()),
+                None => to_string(vm, primitive).and_then(|string| string_to_key(vm, string)),
+            }
+        }
     }
 }
 

@@ -14,7 +14,7 @@ use patas_vm::{Key, Location, Object, Report, Result, Shape, Source, Str, Thrown
 use crate::class::{self, slot};
 use crate::object::{self, attribute};
 use crate::value::describe;
-use crate::{convert, globals};
+use crate::{builtins, convert, globals};
 
 /// The standard's error constructors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,15 +33,15 @@ pub enum ErrorKind {
     Type,
     /// `URIError`: text cannot be encoded or decoded as a URI.
     Uri,
+    /// `AggregateError`: several errors at once.
+    Aggregate,
+    /// `SuppressedError`: disposing of a resource threw while another exception was on its way.
+    Suppressed,
 }
 
 impl ErrorKind {
-    /// In the order of their discriminants.
-    pub(crate) const ALL: [Self; 7] =
-        [Self::Error, Self::Eval, Self::Range, Self::Reference, Self::Syntax, Self::Type, Self::Uri];
-
     /// The name of its constructor.
-    pub fn name(self) -> &'static str {
+    pub const fn name(self) -> &'static str {
         match self {
             Self::Error => "Error",
             Self::Eval => "EvalError",
@@ -50,6 +50,8 @@ impl ErrorKind {
             Self::Syntax => "SyntaxError",
             Self::Type => "TypeError",
             Self::Uri => "URIError",
+            Self::Aggregate => "AggregateError",
+            Self::Suppressed => "SuppressedError",
         }
     }
 }
@@ -99,7 +101,7 @@ pub fn throw(vm: &mut Vm, kind: ErrorKind, message: impl Display) -> Thrown {
 }
 
 pub(crate) fn throw_at(vm: &mut Vm, kind: ErrorKind, message: &str, excerpt: Option<Excerpt>) -> Thrown {
-    let shape = object::root_shape(vm, class::ERROR, globals(vm).prototypes.error(kind).into());
+    let shape = builtins::error::prototype(kind).shape(vm);
     match Str::from_text(vm, message).and_then(|message| new_error_at(vm, shape, Some(message), excerpt)) {
         Ok(error) => vm.throw(error.into()),
         Err(out_of_memory) => out_of_memory,
@@ -131,12 +133,12 @@ pub fn syntax_error(vm: &mut Vm, message: impl Display) -> Thrown {
 }
 
 /// `name: message`, from such of those properties as are plain strings. It runs no guest code.
-fn headline(vm: &Vm, error: Object) -> String {
-    let text = |key: Key| {
-        let value = error.chain().find_map(|link| Some(link.get(link.lookup(key)?.slot)))?;
+fn headline(vm: &mut Vm, error: Object) -> String {
+    let names = &globals(vm).names;
+    let mut text = |key: Key| {
+        let value = object::peek(vm, error, key).map_err(|Thrown| vm.take_exception()).ok()??;
         Some(Str::from_value(value)?.to_string())
     };
-    let names = &globals(vm).names;
     let name = text(names.name).unwrap_or_else(|| ErrorKind::Error.name().to_owned());
     let message = text(names.message).unwrap_or_default();
     let separator = if name.is_empty() || message.is_empty() { "" } else { ": " };
@@ -144,7 +146,7 @@ fn headline(vm: &Vm, error: Object) -> String {
 }
 
 /// The first value of an error's `stack`.
-pub(crate) fn stack_text(vm: &Vm, error: Object) -> String {
+pub(crate) fn stack_text(vm: &mut Vm, error: Object) -> String {
     let mut text = headline(vm, error);
     for location in origin(error).iter().flat_map(|origin| &origin.stack) {
         write!(text, "\n    at {location}").expect("writing to a string cannot fail");

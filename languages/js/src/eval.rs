@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use patas_bytecode::Bytecode;
-use patas_js_compiler::{self as compiler, ScopeId, Unit};
+use patas_js_compiler::{self as compiler, FunctionFlags, ScopeId, Unit};
 use patas_vm::{Closure, Environment, Function, Result, Script, Source, Str, Thrown, Units, Value, Vm};
 
 use crate::error::{self, ErrorKind};
@@ -34,8 +34,13 @@ pub(crate) fn indirect_eval(vm: &mut Vm, source: Value) -> Result<Value> {
 }
 
 /// CreateDynamicFunction. The parameters have been joined with commas.
-pub(crate) fn dynamic_function(vm: &mut Vm, parameters: Str, body: Str) -> Result<Value> {
-    let unit = Unit::dynamic_function(&code_units(vm, parameters)?, &code_units(vm, body)?);
+pub(crate) fn dynamic_function(
+    vm: &mut Vm,
+    kind: FunctionFlags,
+    parameters: Str,
+    body: Str,
+) -> Result<Value> {
+    let unit = Unit::dynamic_function(kind, &code_units(vm, parameters)?, &code_units(vm, body)?);
     let closure = load_dynamic(vm, unit, vm.root_environment())?;
     function::call(vm, closure, UNDEFINED, &[])
 }
@@ -57,6 +62,12 @@ pub(crate) fn load_direct_eval(
 pub(crate) fn source_text(vm: &mut Vm, function: Function) -> Result<Option<Str>> {
     let text = function.script().map(|script| unit(script).text(function.declaration.source.clone()));
     text.map(|text| Str::from_units(vm, Units::Utf16(&text))).transpose()
+}
+
+/// The `length` property of a function.
+pub(crate) fn length(function: Function) -> u16 {
+    let declaration = &function.declaration;
+    function.script().map_or(declaration.parameter_count, |script| unit(script).length(declaration.record))
 }
 
 /// The text of the callee of the call that guest code is making.

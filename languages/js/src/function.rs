@@ -1,53 +1,41 @@
 //! Calling and constructing, and functions that are written in Rust.
 //!
 //! Everything that can be called is a closure, and the extra value of a call is `new.target`. A guest
-//! constructor is given its new object as the receiver. A native one is given the hole, and makes its own.
+//! constructor is given its new object as the receiver. A native one, or that of a derived class, makes its own.
 
 use patas_js_compiler::FunctionFlags;
 use patas_vm::{
-    Class, Closure, Environment, Function, Intrinsic, Native, NativeFn, Object, Result, Shape, Thrown, Value,
-    Vm,
+    Arguments, Closure, Environment, Function, Intrinsic, Key, Native, NativeFn, Object, Realm, Result,
+    Thrown, Value, Vm,
 };
 
+use crate::builtins::function::bound_target;
 use crate::error::type_error;
-use crate::globals;
+use crate::library::Builtin;
 use crate::object::{self, attribute, instances};
-use crate::value::{UNDEFINED, describe, is_callable};
-
-bitflags::bitflags! {
-    /// The flags in the declaration of a native function.
-    #[derive(Clone, Copy, Debug)]
-    struct NativeFlags: u32 {
-        const CONSTRUCTOR = FunctionFlags::CONSTRUCTOR.bits();
-        const BOUND = FunctionFlags::CONSTRUCTOR.bits() << 1;
-    }
-}
+use crate::symbol::WellKnown;
+use crate::value::{UNDEFINED, describe, is_callable, is_nullish};
+use crate::{builtins, globals};
 
 /// Describes a function that is written in Rust.
 #[derive(Clone, Copy)]
 pub struct NativeFunction<'a> {
     name: &'a str,
     length: u16,
-    flags: NativeFlags,
+    flags: FunctionFlags,
     native: Native,
 }
 
 impl<'a> NativeFunction<'a> {
     /// `name` and `length` become its properties of those names. It takes any number of arguments.
     pub const fn new(name: &'a str, length: u16, call: NativeFn) -> Self {
-        Self { name, length, flags: NativeFlags::empty(), native: Native { call, intrinsic: None } }
+        Self { name, length, flags: FunctionFlags::empty(), native: Native { call, intrinsic: None } }
     }
 
     /// Lets `new` call it. Its extra value is then `new.target`, and it must return an object.
     #[must_use]
     pub const fn constructor(self) -> Self {
-        Self { flags: self.flags.union(NativeFlags::CONSTRUCTOR), ..self }
-    }
-
-    /// Says that its closures are bound functions, whose target is the first variable of their environment.
-    #[must_use]
-    pub(crate) const fn bound(self) -> Self {
-        Self { flags: self.flags.union(NativeFlags::BOUND), ..self }
+        Self { flags: self.flags.union(FunctionFlags::CONSTRUCTOR), ..self }
     }
 
     /// Lets the optimiser put stubs in place of calls to it.
@@ -78,40 +66,17 @@ impl<'a> NativeFunction<'a> {
         object::define(vm, holder, key, attribute::NON_ENUMERABLE, method.into())?;
         Ok(method)
     }
-
-    /// Makes it a global constructor, with `prototype` as that of its instances.
-    pub fn install_constructor(self, vm: &mut Vm, prototype: Object) -> Result<Object> {
-        let globals = globals(vm);
-        let constructor = self.constructor().install(vm, globals.object)?;
-        object::define(vm, constructor, globals.names.prototype, attribute::FROZEN, prototype.into())?;
-        object::define(
-            vm,
-            prototype,
-            globals.names.constructor,
-            attribute::NON_ENUMERABLE,
-            constructor.into(),
-        )?;
-        Ok(constructor)
-    }
 }
 
 /// The flags of a guest function, of which a native one has only `CONSTRUCTOR`.
 pub(crate) fn flags(function: Function) -> FunctionFlags {
-    let flags = FunctionFlags::from_bits_retain(function.declaration.flags);
-    if function.native().is_some() { flags & FunctionFlags::CONSTRUCTOR } else { flags }
+    FunctionFlags::from_bits_retain(function.declaration.flags)
 }
 
 /// The closure that `value` is, if `new` may call it.
 pub fn as_constructor(value: Value) -> Option<Closure> {
     Closure::from_value(value)
         .filter(|closure| flags(closure.function()).contains(FunctionFlags::CONSTRUCTOR))
-}
-
-/// The target of a bound function.
-pub(crate) fn bound_target(closure: Closure) -> Option<Value> {
-    let function = closure.function();
-    let is_bound = function.native().is_some() && function.declaration.flags & NativeFlags::BOUND.bits() != 0;
-    is_bound.then(|| closure.environment().get(0))
 }
 
 /// Throws unless `value` can be called.
@@ -162,33 +127,80 @@ pub fn construct(
     Ok(Object::from_value(result).or(Object::from_value(this)).expect("a native constructor gives an object"))
 }
 
-/// The root shape for the object that a native constructor makes: OrdinaryCreateFromConstructor without
-/// the allocation. A plain call, whose `new_target` is undefined, gets `default`.
-pub fn shape_from_constructor(
-    vm: &mut Vm,
-    new_target: Value,
-    class: Class,
-    default: Object,
-) -> Result<Shape> {
-    let prototype = match Object::from_value(new_target) {
-        Some(target) => Object::from_value(object::get(vm, target, globals(vm).names.prototype)?),
-        None => None,
+/// Whether a native function has been called plainly or by `new`. Only then does the call instruction settle its
+/// `new.target`, which an intrinsic cannot see.
+pub(crate) fn is_direct_call(arguments: Arguments) -> bool {
+    arguments.extra() == UNDEFINED
+        || (arguments.extra() == arguments.callee() && arguments.receiver() == Value::HOLE)
+}
+
+/// GetMethod: `None` for undefined and null, and a TypeError for anything else that cannot be called.
+#[inline]
+pub fn get_method(vm: &mut Vm, base: Value, key: Key) -> Result<Option<Value>> {
+    let method = match Object::from_value(base) {
+        Some(object) => object::get(vm, object, key)?,
+        None => object::get_of_value(vm, base, key)?,
     };
-    Ok(object::root_shape(vm, class, prototype.unwrap_or(default).into()))
+    (!is_nullish(method)).then(|| require_callable(vm, method)).transpose()
+}
+
+/// GetFunctionRealm.
+pub fn realm_of(vm: &mut Vm, mut function: Object) -> Result<Realm> {
+    loop {
+        let closure = Closure::from_value(function.into()).expect("a constructor is a closure");
+        let inner = match bound_target(closure) {
+            Some(target) => Object::from_value(target),
+            None => object::proxied_by(vm, function)?,
+        };
+        let Some(inner) = inner else { return Ok(closure.function().realm) };
+        function = inner;
+    }
+}
+
+/// SpeciesConstructor.
+pub fn species_constructor(vm: &mut Vm, object: Object, default: &'static Builtin) -> Result<Object> {
+    let constructor = object::get(vm, object, globals(vm).names.constructor)?;
+    let species = match Object::from_value(constructor) {
+        Some(constructor) => object::get(vm, constructor, WellKnown::Species.key(vm))?,
+        None if constructor == UNDEFINED => UNDEFINED,
+        None => return Err(not_a(vm, "constructor", &describe(constructor))),
+    };
+    if is_nullish(species) { Ok(default.get(vm)) } else { require_constructor(vm, species) }
+}
+
+/// Throws unless `new` may call `value`.
+pub fn require_constructor(vm: &mut Vm, value: Value) -> Result<Object> {
+    as_constructor(value).map(Closure::object).ok_or_else(|| not_a(vm, "constructor", &describe(value)))
 }
 
 /// InstanceofOperator.
 pub fn instance_of(vm: &mut Vm, value: Value, constructor: Value) -> Result<bool> {
-    let Some(mut closure) = Closure::from_value(constructor) else {
-        let culprit = format!("the right side of instanceof, {},", describe(constructor));
-        return Err(not_a(vm, "function", &culprit));
+    let method = if constructor.is_object() {
+        get_method(vm, constructor, WellKnown::HasInstance.key(vm))?
+    } else {
+        None
     };
-    while let Some(target) = bound_target(closure).and_then(Closure::from_value) {
-        closure = target;
+    match method {
+        Some(method) if !builtins::function::HAS_INSTANCE.is(vm, method) => {
+            call(vm, method, constructor, &[value]).map(|answer| vm.is_truthy(answer))
+        }
+        None if !is_callable(constructor) => {
+            Err(not_a(vm, "function", &format!("the right side of instanceof, {},", describe(constructor))))
+        }
+        _ => ordinary_has_instance(vm, constructor, value),
+    }
+}
+
+/// OrdinaryHasInstance.
+pub(crate) fn ordinary_has_instance(vm: &mut Vm, constructor: Value, value: Value) -> Result<bool> {
+    let Some(closure) = Closure::from_value(constructor) else { return Ok(false) };
+    if let Some(target) = bound_target(closure) {
+        vm.check_stack()?;
+        return instance_of(vm, value, target);
     }
     let Some(object) = Object::from_value(value) else { return Ok(false) };
     match Object::from_value(object::get(vm, closure.object(), globals(vm).names.prototype)?) {
-        Some(prototype) => Ok(object::inherits_from(object, prototype)),
+        Some(prototype) => object::inherits_from(vm, object, prototype),
         None => {
             Err(type_error(vm, format_args!("the prototype of {} is not an object", describe(constructor))))
         }

@@ -11,8 +11,6 @@ use crate::{convert, eval, globals};
 
 pub(crate) fn install(vm: &mut Vm) -> Result<()> {
     let global = globals(vm).object;
-    NativeFunction::new("eval", 1, |vm, arguments| eval::indirect_eval(vm, arguments.get(0)))
-        .install(vm, global)?;
     NativeFunction::new("print", 1, print).install(vm, global)?;
     let console = namespace(vm, "console")?;
     NativeFunction::new("log", 0, print).install(vm, console)?;

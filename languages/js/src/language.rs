@@ -12,7 +12,7 @@ use patas_vm::{
 };
 
 use crate::value::{UNDEFINED, describe};
-use crate::{convert, error, eval, function, globals, sites};
+use crate::{builtins, convert, error, eval, function, globals, jobs, sites};
 
 /// What to build an engine with. It runs `.js` files as scripts that share one global object.
 #[derive(Clone, Copy, Debug)]
@@ -47,12 +47,21 @@ impl Language for JavaScript {
         eval::compile(vm, function)
     }
 
+    fn run_jobs(&self, vm: &mut Vm) -> Result<()> {
+        jobs::run_jobs(vm)
+    }
+
     fn immediate_name(&self, which: Immediate) -> &'static str {
         JsNames.immediate(which)
     }
 
-    fn closure_shape(&self, vm: &mut Vm, _: Function) -> Shape {
-        globals(vm).shapes.function
+    fn closure_shape(&self, vm: &mut Vm, function: Function) -> Shape {
+        match function::flags(function) {
+            flags if flags.is_coroutine() => {
+                builtins::coroutine::Kind::of(flags).function_prototype.shape(vm)
+            }
+            _ => globals(vm).shapes.function,
+        }
     }
 
     fn call_other(&self, vm: &mut Vm, arguments: Arguments) -> Result<Value> {

@@ -33,6 +33,8 @@
 
 // The public modules are the standard's abstract operations, and say what everything means. `sites` gives
 // bytecode those operations, `stubs` skips most of their steps, and `builtins` is the library.
+mod agent;
+pub mod bigint;
 mod builtins;
 pub mod class;
 pub mod compare;
@@ -42,14 +44,19 @@ pub mod eval;
 pub mod function;
 mod globals;
 mod host;
+pub mod iterator;
+pub mod jobs;
 mod language;
+pub mod library;
 mod names;
 mod number;
 pub mod object;
 mod sites;
 mod stubs;
+pub mod symbol;
 pub mod value;
 
-pub use globals::{Globals, Prototypes, globals};
+pub(crate) use agent::agent;
+pub use globals::{Globals, globals};
 pub use language::JavaScript;
 pub(crate) use names::Names;

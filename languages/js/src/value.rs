@@ -3,6 +3,8 @@
 use patas_js_compiler::immediates;
 use patas_vm::{Closure, Key, Object, Str, Value};
 
+use crate::bigint::BigInt;
+use crate::symbol::Symbol;
 use crate::{Names, class, number};
 
 /// What a native function with no result returns, and what a missing argument reads as.
@@ -23,6 +25,10 @@ pub enum Unpacked {
     Number(f64),
     /// It may be a rope.
     String(Str),
+    /// Never a private name.
+    Symbol(Symbol),
+    /// Zero too.
+    BigInt(BigInt),
     /// Functions and arrays too.
     Object(Object),
 }
@@ -40,6 +46,10 @@ pub fn unpack(value: Value) -> Unpacked {
         Unpacked::Boolean(boolean)
     } else if value == NULL {
         Unpacked::Null
+    } else if let Some(symbol) = Symbol::from_value(value) {
+        Unpacked::Symbol(symbol)
+    } else if let Some(bigint) = BigInt::from_value(value) {
+        Unpacked::BigInt(bigint)
     } else {
         debug_assert!(value == UNDEFINED, "a program cannot have {value:?}");
         Unpacked::Undefined
@@ -65,6 +75,8 @@ pub(crate) fn type_of(names: &Names, value: Value) -> Key {
         Unpacked::Boolean(_) => names.boolean,
         Unpacked::Number(_) => names.number,
         Unpacked::String(_) => names.string,
+        Unpacked::Symbol(_) => names.symbol,
+        Unpacked::BigInt(_) => names.bigint,
         Unpacked::Object(object) if object.is_closure() => names.function,
         Unpacked::Object(_) | Unpacked::Null => names.object,
     }
@@ -78,6 +90,9 @@ pub fn describe(value: Value) -> String {
         Unpacked::Null => "null".into(),
         Unpacked::Boolean(boolean) => boolean.to_string(),
         Unpacked::Number(number) => number::with_text(number, str::to_owned),
+        Unpacked::Symbol(symbol) => symbol.to_string(),
+        Unpacked::BigInt(bigint) if bigint.to_big().bits() > 256 => "a large BigInt".into(),
+        Unpacked::BigInt(bigint) => format!("{}n", bigint.to_big()),
         Unpacked::String(string) => {
             let text = string.to_string();
             match text.char_indices().nth(MAX_CHARACTERS) {

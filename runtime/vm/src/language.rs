@@ -108,6 +108,11 @@ pub trait Language {
         Ok(())
     }
 
+    /// Runs what a program has left to be done once it has ended, such as the reactions to promises.
+    fn run_jobs(&self, vm: &mut Vm) -> Result<()> {
+        Ok(())
+    }
+
     /// What listings call one of its immediates.
     fn immediate_name(&self, which: Immediate) -> &'static str {
         ["hole", "imm1", "imm2", "imm3", "imm4", "imm5", "imm6", "imm7"][usize::from(which.index())]

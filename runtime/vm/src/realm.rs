@@ -53,6 +53,12 @@ impl Vm {
         self.realm
     }
 
+    /// The realm that the runtime started with, which lives as long as it does.
+    #[inline]
+    pub fn first_realm(&self) -> Realm {
+        self.first_realm
+    }
+
     /// Makes a realm with the language's globals in it.
     pub fn new_realm(&mut self, compartment: Compartment) -> Result<Realm> {
         let realm = self.heap.allocate_fixed(RealmData::new(compartment));

@@ -5,9 +5,11 @@ use patas_bytecode::{Position, RecordId};
 use rustc_hash::FxHashSet;
 
 use super::{Analyzer, Usage, Use, top_level};
-use crate::ErrorKind;
 use crate::record::Arguments;
-use crate::scope::{ARGUMENTS, Binding, BindingKind, ScopeKind, THIS, Variable};
+use crate::scope::{
+    ARGUMENTS, Binding, BindingKind, CLASS, FIELDS, HOME, NEW_TARGET, ScopeKind, THIS, Variable,
+};
+use crate::{ErrorKind, FunctionFlags};
 
 impl Analyzer<'_> {
     pub(super) fn resolve_uses(&mut self) {
@@ -16,30 +18,58 @@ impl Analyzer<'_> {
             self.resolve(&name_use);
         }
         self.expose_to_evals();
+        self.expose_members();
         self.analysis.records.keys().for_each(|record| self.settle_arguments(record));
     }
 
-    /// A function has a `this` or an `arguments` only if something mentions it.
+    /// A use of one private member may need others, such as a brand or a setter. So all are captured.
+    fn expose_members(&mut self) {
+        for scope in std::mem::take(&mut self.classes) {
+            for index in 0..self.scopes[scope].bindings.len() {
+                let (name, binding) = self.scopes[scope].bindings.get_index(index).expect("it is in range");
+                if binding.kind != BindingKind::Const && ![CLASS, HOME, FIELDS].contains(&&**name) {
+                    self.capture(Variable { scope, index });
+                }
+            }
+        }
+    }
+
+    /// A function has a `this`, a `new.target` or an `arguments` only if something mentions it.
     fn declare_implicitly(&mut self, name_use: &Use) {
-        let kind = match name_use.name {
+        let kind = match &*name_use.name {
             THIS => BindingKind::This,
+            NEW_TARGET => BindingKind::NewTarget,
             ARGUMENTS => BindingKind::Arguments,
             _ => return,
         };
-        let scopes = &mut self.scopes;
-        let function = scopes
-            .chain(name_use.scope)
-            .take_while(|&(id, _)| scopes.owns(id))
-            .find(|(_, scope)| scope.kind == ScopeKind::Function);
-        let Some((function, _)) = function else { return };
-        let binding = scopes[function].bindings.entry(name_use.name.into()).or_insert(Binding::new(kind));
+        let Some(function) = self.scopes.this_scope(name_use.scope) else { return };
+        let flags = self.scopes[function].flags;
+        if kind == BindingKind::Arguments && flags.contains(FunctionFlags::INITIALIZER) {
+            let message = "arguments is not allowed in a field or a static block".to_owned();
+            return self.fail(ErrorKind::Syntax, message, Span::empty(name_use.position.0));
+        }
+        if !self.scopes.owns(function) {
+            return;
+        }
+        let bindings = &mut self.scopes[function].bindings;
+        if !bindings.contains_key(&*name_use.name) {
+            bindings.insert((*name_use.name).into(), Binding::new(kind));
+        }
+        let binding = &mut bindings[&*name_use.name];
         if binding.kind == BindingKind::Var {
             binding.kind = kind;
+        }
+        if kind == BindingKind::This && flags.contains(FunctionFlags::DERIVED) {
+            binding.initialized_at = Position(u32::MAX);
         }
     }
 
     fn resolve(&mut self, name_use: &Use) {
-        let resolution = self.scopes.resolve(name_use.scope, name_use.name, name_use.position);
+        let resolution = self.scopes.resolve(name_use.scope, &name_use.name, name_use.position);
+        if resolution.variable.is_none() && name_use.name.starts_with('#') {
+            let message = format!("no class around here declares {}", name_use.name);
+            self.fail(ErrorKind::Syntax, message, Span::empty(name_use.position.0));
+        }
         let frame = self.analysis.records[name_use.function].scope;
         for &variable in resolution.objects.iter().chain(&resolution.variable) {
             if variable.scope < frame {
@@ -53,7 +83,8 @@ impl Analyzer<'_> {
         let binding = self.scopes.binding_mut(variable);
         binding.starts_as_hole |= resolution.may_be_uninitialized;
         if name_use.usage == Usage::Write {
-            binding.assignments.push(name_use.position);
+            let later = binding.assignments.partition_point(|&earlier| earlier <= name_use.position);
+            binding.assignments.insert(later, name_use.position);
         }
         if binding.kind == BindingKind::Arguments && variable.scope == frame {
             let needed = match name_use.usage {
@@ -113,7 +144,9 @@ impl Analyzer<'_> {
         };
         // In sloppy code an assignment to a parameter shows through the object, but would not through the
         // list. An eval may make one, and has captured `arguments`.
-        let aliases = !scope.mode.is_strict() && record.parameter_count > 0;
+        let aliases = !scope.mode.is_strict()
+            && !record.flags.contains(FunctionFlags::BOUND_PARAMETERS)
+            && record.parameter_count > 0;
         let is_assigned_parameter =
             |it: &Binding| matches!(it.kind, BindingKind::Parameter(_)) && !it.assignments.is_empty();
         if arguments.slot.is_some() || aliases && scope.bindings.values().any(is_assigned_parameter) {

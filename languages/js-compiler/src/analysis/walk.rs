@@ -3,16 +3,27 @@
 use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span};
-use patas_bytecode::{Position, RecordId};
+use patas_bytecode::Position;
 
-use super::declare::Header;
-use super::{Analyzer, Goal, Usage, supported, top_level};
-use crate::scope::{ARGUMENTS, BindingKind, SCOPE_OBJECT, ScopeKind, THIS};
+use super::declare::Binds;
+use super::{Analyzer, Usage};
+use crate::pattern::Pattern;
+use crate::scope::{self, ARGUMENTS, BindingKind, HOME, NEW_TARGET, SCOPE_OBJECT, ScopeKind, THIS};
 use crate::{FunctionFlags, syntax};
 
 fn declares_lexically(statement: &Statement) -> bool {
     matches!(statement, Statement::VariableDeclaration(declaration) if !declaration.kind.is_var())
+        || matches!(statement, Statement::ClassDeclaration(_))
         || syntax::declared_function(statement).is_some()
+}
+
+/// What a declaration does with names that have their values from `end` on.
+fn binds(kind: VariableDeclarationKind, end: u32) -> Binds {
+    match kind {
+        VariableDeclarationKind::Var => Binds::Var,
+        VariableDeclarationKind::Let => Binds::Lexical(BindingKind::Let, Position(end)),
+        _ => Binds::Lexical(BindingKind::Const, Position(end)),
+    }
 }
 
 impl<'a> Analyzer<'a> {
@@ -28,62 +39,57 @@ impl<'a> Analyzer<'a> {
             .for_each(|binding| binding.initialized_at = position);
     }
 
-    /// Walks a function that is not an arrow. `method` is the property that it is the method or accessor of.
-    fn function(&mut self, function: &Function<'a>, name: &str, method: Option<Span>) -> RecordId {
-        if function.r#async || function.generator {
-            self.refuse(if function.r#async { "an async function" } else { "a generator" }, function.span);
-        }
-        let body = function.body.as_ref();
-        let mut flags = FunctionFlags::empty();
-        flags.set(FunctionFlags::CONSTRUCTOR, method.is_none());
-        flags.set(FunctionFlags::STRICT, function.has_use_strict_directive());
-        let is_dynamic = self.goal == Goal::DynamicFunction && self.function.record == top_level();
-        let header = Header {
-            name: function.id.as_ref().map_or(name, |id| id.name.as_str()),
-            flags,
-            source: method.unwrap_or(function.span),
-            parameters: &function.params,
-            parameters_start: function.params.span.start,
-            braces: body.map(|body| body.span),
-            created_at: if function.is_expression() {
-                Position(function.span.start)
-            } else {
-                self.scope_start
-            },
-            sees_own_name: function.is_expression() && function.id.is_some() && !is_dynamic,
-        };
-        self.in_function(header, |this| {
-            body.into_iter().for_each(|body| this.visit_statements(&body.statements))
-        })
+    /// Only a module's top level can await without having said so.
+    fn note_await(&mut self) {
+        self.current_record().flags |= FunctionFlags::ASYNC;
     }
 
-    fn arrow(&mut self, arrow: &ArrowFunctionExpression<'a>, name: &str) {
-        if arrow.r#async {
-            self.refuse("an async function", arrow.span);
-        }
-        let block = match &arrow.body {
-            ArrowFunctionBody::FunctionBody(body) => Some(body),
-            _ => None,
-        };
-        let mut flags = FunctionFlags::ARROW;
-        flags.set(FunctionFlags::STRICT, block.is_some_and(|body| body.has_use_strict_directive()));
-        let header = Header {
-            name,
-            flags,
-            source: arrow.span,
-            parameters: &arrow.params,
-            parameters_start: arrow.span.start,
-            braces: block.map(|body| body.span),
-            created_at: Position(arrow.span.start),
-            sees_own_name: false,
-        };
-        self.in_function(header, |this| this.visit_arrow_function_body(&arrow.body));
+    /// Walks a `for`-`in` or a `for`-`of`.
+    fn for_each(
+        &mut self,
+        span: Span,
+        left: &ForStatementLeft<'a>,
+        right: &Expression<'a>,
+        body: &Statement<'a>,
+    ) {
+        let declares = matches!(left, ForStatementLeft::VariableDeclaration(it) if !it.kind.is_var());
+        self.in_block_if(declares, span, |this| {
+            match left {
+                ForStatementLeft::VariableDeclaration(declaration) => {
+                    this.declaration(declaration, Some(right.span().end))
+                }
+                _ => this.pattern(&Pattern::of_loop(left), Binds::Assignment),
+            }
+            this.visit_expression(right);
+            this.visit_statement(body);
+        });
     }
 
-    /// Walks an expression, which takes `name` if it is a function without one.
-    fn named_expression(&mut self, expression: &Expression<'a>, name: &str) {
+    /// In a loop's head, the variables get their values only after the subject, which ends at `subject_end`.
+    fn declaration(&mut self, declaration: &VariableDeclaration<'a>, subject_end: Option<u32>) {
+        if declaration.kind == VariableDeclarationKind::AwaitUsing {
+            self.note_await();
+        }
+        for declarator in &declaration.declarations {
+            let pattern = Pattern::of_binding(&declarator.id);
+            match pattern.name() {
+                Some(name)
+                    if declaration.kind.is_var() && declarator.init.is_none() && subject_end.is_none() =>
+                {
+                    self.declare_var(name, pattern.span, BindingKind::Var)
+                }
+                _ => self
+                    .pattern(&pattern, binds(declaration.kind, subject_end.unwrap_or(declarator.span.end))),
+            }
+            self.optional_value(declarator.init.as_ref(), pattern.name().unwrap_or(""));
+        }
+    }
+
+    /// Walks an expression, which takes `name` if it is a function or a class without one.
+    pub(super) fn named_expression(&mut self, expression: &Expression<'a>, name: &str) {
         match expression.without_parentheses() {
-            Expression::FunctionExpression(function) => _ = self.function(function, name, None),
+            Expression::FunctionExpression(function) => _ = self.function(function, name),
+            Expression::ClassExpression(class) => self.class(class, name),
             Expression::ArrowFunctionExpression(arrow) => self.arrow(arrow, name),
             other => self.visit_expression(other),
         }
@@ -106,38 +112,29 @@ impl<'a> Analyzer<'a> {
 }
 
 impl<'a> Visit<'a> for Analyzer<'a> {
-    fn visit_statement(&mut self, statement: &Statement<'a>) {
-        if let Some(what) = supported::refused_statement(statement) {
-            self.refuse(what, statement.span());
-        } else if let Statement::FunctionDeclaration(function) = statement {
-            let record = self.function(function, "", None);
-            self.declare_function(syntax::declared_name(function), record);
-        } else {
-            walk::walk_statement(self, statement);
+    fn visit_declaration(&mut self, declaration: &Declaration<'a>) {
+        match declaration {
+            Declaration::VariableDeclaration(declaration) => self.declaration(declaration, None),
+            Declaration::FunctionDeclaration(function) => {
+                let (name, record) = (syntax::declared_name(function), self.function(function, ""));
+                self.declare_function(name.name.as_str(), name.span, record);
+            }
+            Declaration::ClassDeclaration(class) => {
+                let name =
+                    class.id.as_ref().expect("a class declaration that is no default export has a name");
+                self.declare_lexical(&name.name, BindingKind::Let, Position(class.span.end));
+                self.class(class, "");
+            }
+            _ => self.refuse("this kind of declaration", declaration.span()),
         }
     }
 
     fn visit_variable_declaration(&mut self, declaration: &VariableDeclaration<'a>) {
-        if let Some(what) = supported::refused_declaration(declaration.kind) {
-            return self.refuse(what, declaration.span);
-        }
-        for declarator in &declaration.declarations {
-            let Some(name) = declarator.id.get_binding_identifier() else {
-                return self.refuse(supported::DESTRUCTURING, declarator.id.span());
-            };
-            if declaration.kind.is_var() {
-                self.declare_var(name, BindingKind::Var);
-            } else {
-                let kind = if declaration.kind.is_const() { BindingKind::Const } else { BindingKind::Let };
-                self.declare_lexical(&name.name, kind, Position(declarator.span.end));
-            }
-            if let Some(value) = &declarator.init {
-                if declaration.kind.is_var() {
-                    self.note_use(name.name.as_str(), Usage::Write, name.span);
-                }
-                self.named_expression(value, &name.name);
-            }
-        }
+        self.declaration(declaration, None);
+    }
+
+    fn visit_module_declaration(&mut self, declaration: &ModuleDeclaration<'a>) {
+        self.module_declaration(declaration);
     }
 
     fn visit_block_statement(&mut self, block: &BlockStatement<'a>) {
@@ -155,26 +152,20 @@ impl<'a> Visit<'a> for Analyzer<'a> {
     }
 
     fn visit_for_statement(&mut self, statement: &ForStatement<'a>) {
-        let declares = statement.init.as_ref().is_some_and(ForStatementInit::is_lexical_declaration);
+        let declares =
+            matches!(&statement.init, Some(ForStatementInit::VariableDeclaration(it)) if !it.kind.is_var());
         self.in_block_if(declares, statement.span, |this| walk::walk_for_statement(this, statement));
     }
 
     fn visit_for_in_statement(&mut self, statement: &ForInStatement<'a>) {
-        let declares = statement.left.is_lexical_declaration();
-        self.in_block_if(declares, statement.span, |this| {
-            this.visit_for_statement_left(&statement.left);
-            if declares {
-                this.postpone_initialization(Position(statement.right.span().end));
-            } else if let ForStatementLeft::VariableDeclaration(declaration) = &statement.left {
-                let names = declaration
-                    .declarations
-                    .iter()
-                    .filter_map(|declarator| declarator.id.get_binding_identifier());
-                names.for_each(|name| this.note_use(name.name.as_str(), Usage::Write, name.span));
-            }
-            this.visit_expression(&statement.right);
-            this.visit_statement(&statement.body);
-        });
+        self.for_each(statement.span, &statement.left, &statement.right, &statement.body);
+    }
+
+    fn visit_for_of_statement(&mut self, statement: &ForOfStatement<'a>) {
+        if statement.r#await {
+            self.note_await();
+        }
+        self.for_each(statement.span, &statement.left, &statement.right, &statement.body);
     }
 
     fn visit_switch_statement(&mut self, statement: &SwitchStatement<'a>) {
@@ -192,9 +183,12 @@ impl<'a> Visit<'a> for Analyzer<'a> {
     fn visit_catch_clause(&mut self, clause: &CatchClause<'a>) {
         self.in_block_if(clause.param.is_some(), clause.span, |this| {
             if let Some(parameter) = &clause.param {
-                match parameter.pattern.get_binding_identifier() {
-                    Some(name) => _ = this.declare_here(&name.name, BindingKind::CatchParameter),
-                    None => this.refuse(supported::DESTRUCTURING, parameter.span),
+                let pattern = Pattern::of_binding(&parameter.pattern);
+                match pattern.name() {
+                    Some(name) => _ = this.declare_here(name, BindingKind::CatchParameter),
+                    None => {
+                        this.pattern(&pattern, Binds::Lexical(BindingKind::Let, Position(parameter.span.end)))
+                    }
                 }
             }
             this.visit_block_statement(&clause.body);
@@ -210,9 +204,6 @@ impl<'a> Visit<'a> for Analyzer<'a> {
     }
 
     fn visit_expression(&mut self, expression: &Expression<'a>) {
-        if let Some(what) = supported::refused_expression(expression) {
-            return self.refuse(what, expression.span());
-        }
         if let Some(arguments) = expression.as_member_expression().and_then(syntax::inspected_arguments) {
             self.note_use(ARGUMENTS, Usage::Inspect, arguments.span);
             if let Expression::ComputedMemberExpression(member) = expression {
@@ -223,9 +214,32 @@ impl<'a> Visit<'a> for Analyzer<'a> {
         match expression {
             Expression::Identifier(name) => self.note_use(name.name.as_str(), Usage::Read, name.span),
             Expression::ThisExpression(this) => self.note_use(THIS, Usage::Read, this.span),
-            Expression::FunctionExpression(_) | Expression::ArrowFunctionExpression(_) => {
-                self.named_expression(expression, "")
+            Expression::FunctionExpression(_)
+            | Expression::ArrowFunctionExpression(_)
+            | Expression::ClassExpression(_) => self.named_expression(expression, ""),
+            Expression::NewTarget(it) => {
+                self.require_within(FunctionFlags::empty(), "new.target", it.span);
+                self.note_use(NEW_TARGET, Usage::Read, it.span);
             }
+            Expression::Super(it) => {
+                self.require_within(FunctionFlags::METHOD, "super", it.span);
+                self.note_use(THIS, Usage::Read, it.span);
+                self.note_use(self.scopes.home_name(self.scope), Usage::Read, it.span);
+            }
+            Expression::AwaitExpression(it) => {
+                self.note_await();
+                self.visit_expression(&it.argument);
+            }
+            Expression::TaggedTemplateExpression(tagged) => {
+                self.reference(&tagged.tag);
+                self.visit_template_literal(&tagged.quasi);
+            }
+            Expression::PrivateInExpression(it) => {
+                self.note_use(scope::private_name(&it.left.name), Usage::Read, it.left.span);
+                self.visit_expression(&it.right);
+            }
+            Expression::ImportExpression(it) if it.phase.is_some() => self.refuse("an import phase", it.span),
+            _ if expression.is_typescript_syntax() => self.refuse("a type", expression.span()),
             Expression::UnaryExpression(unary) if unary.operator.is_delete() => {
                 self.reference(&unary.argument)
             }
@@ -234,7 +248,11 @@ impl<'a> Visit<'a> for Analyzer<'a> {
     }
 
     fn visit_call_expression(&mut self, call: &CallExpression<'a>) {
-        self.reference(&call.callee);
+        if call.callee.is_super() {
+            self.note_super_call(call.span);
+        } else {
+            self.reference(&call.callee);
+        }
         if syntax::is_direct_eval(call) {
             self.note_direct_eval(call.span);
         }
@@ -247,7 +265,7 @@ impl<'a> Visit<'a> for Analyzer<'a> {
     }
 
     fn visit_assignment_expression(&mut self, assignment: &AssignmentExpression<'a>) {
-        self.visit_assignment_target(&assignment.left);
+        self.pattern(&Pattern::of_target(&assignment.left), Binds::Assignment);
         let gives_name = assignment.operator.is_assign() || assignment.operator.is_logical();
         let name = match &assignment.left {
             // A name in parentheses starts after the assignment does, and names nothing.
@@ -268,6 +286,7 @@ impl<'a> Visit<'a> for Analyzer<'a> {
         self.named_expression(&assignment.right, name);
         if let AssignmentTarget::StaticMemberExpression(member) = &assignment.left
             && assignment.right.is_anonymous_function_definition()
+            && assignment.right.without_parentheses().is_function()
             && let Some(record) = self.analysis.records.get_mut(record)
         {
             record.label = Some(syntax::method_label(member).into());
@@ -280,7 +299,7 @@ impl<'a> Visit<'a> for Analyzer<'a> {
                 self.note_use(name.name.as_str(), Usage::Write, name.span)
             }
             (_, Some(member)) => self.visit_member_expression(member),
-            (_, None) => self.refuse(supported::OTHER, target.span()),
+            (_, None) => self.refuse("a type", target.span()),
         }
     }
 
@@ -295,21 +314,25 @@ impl<'a> Visit<'a> for Analyzer<'a> {
         };
         match (prefix, &property.value) {
             (Some(prefix), Expression::FunctionExpression(function)) => {
-                self.function(function, &format!("{prefix}{name}"), Some(property.span));
+                self.method(function, &format!("{prefix}{name}"), FunctionFlags::empty(), property.span);
             }
             _ => self.named_expression(&property.value, name),
         }
     }
 
-    fn visit_assignment_target_pattern(&mut self, pattern: &AssignmentTargetPattern<'a>) {
-        self.refuse(supported::DESTRUCTURING, pattern.span());
+    fn visit_object_expression(&mut self, object: &ObjectExpression<'a>) {
+        let mut properties = object.properties.iter().filter_map(ObjectPropertyKind::as_property);
+        let has_methods = properties.any(|property| property.method || property.kind != PropertyKind::Init);
+        self.in_block_if(has_methods, object.span, |this| {
+            if has_methods {
+                this.declare_here(HOME, BindingKind::Hidden);
+            }
+            walk::walk_object_expression(this, object);
+        });
     }
 
-    fn visit_spread_element(&mut self, spread: &SpreadElement<'a>) {
-        self.refuse("spreading", spread.span);
-    }
-
-    fn visit_private_identifier(&mut self, name: &PrivateIdentifier<'a>) {
-        self.refuse("a private name", name.span);
+    fn visit_private_field_expression(&mut self, member: &PrivateFieldExpression<'a>) {
+        self.visit_expression(&member.object);
+        self.note_use(scope::private_name(&member.field.name), Usage::Read, member.field.span);
     }
 }

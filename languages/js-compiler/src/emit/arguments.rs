@@ -5,13 +5,22 @@ use patas_bytecode::{Instruction, Operand, Register};
 use patas_layout::Kinds;
 
 use super::{Destination, Emitter};
-use crate::Site;
 use crate::record::Arguments;
 use crate::scope::{ARGUMENTS, BindingKind};
+use crate::{FunctionFlags, Mode, Site};
 
 impl<'a> Emitter<'a> {
     pub(super) fn arguments_register(&self) -> Register {
         Register::parameter(self.record.parameter_count)
+    }
+
+    /// Patterns and defaults give a function the arguments object of strict code.
+    fn arguments_mode(&self) -> Mode {
+        if self.is(FunctionFlags::BOUND_PARAMETERS) {
+            Mode::Strict
+        } else {
+            self.scopes[self.record.scope].mode
+        }
     }
 
     /// Whether `name` is this function's `arguments`, for which no object was made on entry.
@@ -39,7 +48,7 @@ impl<'a> Emitter<'a> {
         } else {
             self.code.site(
                 register,
-                Site::NewArguments.with_data(self.mode.data()),
+                Site::NewArguments.with_data(self.arguments_mode().data()),
                 &[register.into(), callee],
             );
         }
@@ -66,7 +75,7 @@ impl<'a> Emitter<'a> {
         match key {
             Some(key) => self.code.site(
                 dst,
-                Site::GetArgument.with_data(self.mode.data()),
+                Site::GetArgument.with_data(self.arguments_mode().data()),
                 &[arguments, key, Register::CALLEE.into()],
             ),
             None => self.code.site(dst, Site::ArgumentCount, &[arguments]),
@@ -95,7 +104,7 @@ impl<'a> Emitter<'a> {
         let (needs_object, has_object, done) = (self.code.label(), self.code.label(), self.code.label());
         self.code.jump_if_kind(arguments, Kinds::OBJECT, has_object);
         self.code.jump_if_site(false, Site::IsBuiltinApply, apply, needs_object);
-        self.code.call_spread(dst, function, receiver, arguments);
+        self.code.call_spread(dst, function, receiver, self.undefined(), arguments);
         self.code.jump(done);
         self.code.bind(needs_object);
         self.make_arguments_object();

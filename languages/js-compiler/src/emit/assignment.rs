@@ -5,8 +5,10 @@ use oxc_span::GetSpan;
 use oxc_syntax::operator::UpdateOperator;
 use patas_bytecode::{Arithmetic, Operand};
 
+use super::destructure::Binds;
 use super::{Destination, Emitter};
 use crate::Site;
+use crate::pattern::Pattern;
 
 impl<'a> Emitter<'a> {
     pub(super) fn assignment(
@@ -14,7 +16,13 @@ impl<'a> Emitter<'a> {
         assignment: &'a AssignmentExpression<'a>,
         destination: Destination,
     ) -> Operand {
-        let (target, end) = (assignment.left.to_simple_assignment_target(), assignment.span.end);
+        let end = assignment.span.end;
+        let Some(target) = assignment.left.as_simple_assignment_target() else {
+            let source = self.working_register(destination);
+            self.expression_into(&assignment.right, source);
+            self.destructure(&Pattern::of_target(&assignment.left), Binds::Assignment, source.into());
+            return source.into();
+        };
         if let Some(operator) = assignment.operator.to_logical_operator() {
             let (dst, done) = (self.working_register(destination), self.code.label());
             let place = self.updated_place(target, end);

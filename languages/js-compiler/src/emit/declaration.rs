@@ -1,60 +1,18 @@
-//! Gives variables their first values: on entry to a function, a script or a block, and at a declaration.
+//! Gives variables their first values: on entry to a script or a block, and at a declaration.
 
-use oxc_ast::ast::{Function, Statement, VariableDeclaration};
-use patas_bytecode::{Instruction, Operand, Register};
-use patas_layout::Kinds;
+use oxc_ast::ast::{
+    Class, Declaration, ExportDefaultDeclarationKind, Function, Statement, VariableDeclaration,
+};
+use patas_bytecode::Operand;
 use rustc_hash::FxHashSet;
 
+use super::destructure::Binds;
 use super::{Destination, Emitter};
-use crate::record::Arguments;
-use crate::scope::{BindingKind, SCOPE_OBJECT, ScopeKind, Variable};
+use crate::pattern::Pattern;
+use crate::scope::{BindingKind, DEFAULT_EXPORT, SCOPE_OBJECT, ScopeKind, Variable};
 use crate::{Site, syntax};
 
 impl<'a> Emitter<'a> {
-    /// Sets up the function's own scope, and gives the registers of its `var`s.
-    pub(super) fn prologue(&mut self) -> Vec<Register> {
-        self.code.set_position(self.record.source.start);
-        if self.record.uses_environment {
-            let dst = self.code.temporary();
-            self.code.emit(Instruction::LoadEnvironment { dst });
-            self.outer_environment = Some(dst);
-        }
-        let scope = self.record.scope;
-        self.open_scope(scope);
-        if self.record.maps_arguments {
-            self.store_mapped_parameters();
-        }
-        let mut vars = Vec::new();
-        for (index, binding) in self.scopes[scope].bindings.values().enumerate() {
-            let variable = Variable { scope, index };
-            match binding.kind {
-                BindingKind::Parameter(_) if self.record.maps_arguments => continue,
-                BindingKind::Var => vars.extend(self.register_of(variable)),
-                BindingKind::This if !self.mode.is_strict() => self.coerce_this(),
-                BindingKind::Arguments if self.record.arguments == Arguments::Object => {
-                    self.make_arguments_object()
-                }
-                BindingKind::ScopeObject => {
-                    let dst = self.code.scratch();
-                    let object = self.code.site(dst, Site::NewVariables, &[]);
-                    self.write(variable, object);
-                }
-                _ => {}
-            }
-            if let Some(register) = self.incoming_register(binding.kind) {
-                self.write(variable, register.into());
-            }
-        }
-        vars
-    }
-
-    fn coerce_this(&mut self) {
-        let done = self.code.label();
-        self.code.jump_if_kind(Register::RECEIVER.into(), Kinds::OBJECT, done);
-        self.code.site(Register::RECEIVER, Site::CoerceThis, &[Register::RECEIVER.into()]);
-        self.code.bind(done);
-    }
-
     /// Makes the functions that `statements` declare in the current scope.
     pub(super) fn hoist_functions(&mut self, statements: impl IntoIterator<Item = &'a Statement<'a>>) {
         for function in statements.into_iter().filter_map(syntax::declared_function) {
@@ -77,24 +35,58 @@ impl<'a> Emitter<'a> {
         self.code.release(mark);
     }
 
+    pub(super) fn declaration(&mut self, declaration: &'a Declaration<'a>) {
+        match declaration {
+            Declaration::VariableDeclaration(declaration) => self.variable_declaration(declaration),
+            Declaration::FunctionDeclaration(function) => self.function_declaration(function),
+            Declaration::ClassDeclaration(class) => self.class_declaration(class),
+            _ => unreachable!("analysis refuses other declarations"),
+        }
+    }
+
+    pub(super) fn export_default(&mut self, declaration: &'a ExportDefaultDeclarationKind<'a>) {
+        match declaration {
+            // Linking has made it.
+            ExportDefaultDeclarationKind::FunctionDeclaration(_) => {}
+            ExportDefaultDeclarationKind::ClassDeclaration(class) => self.class_declaration(class),
+            value => self.initialize(DEFAULT_EXPORT, |this, to| this.expression(value.to_expression(), to)),
+        }
+    }
+
+    fn class_declaration(&mut self, class: &'a Class<'a>) {
+        let name = class.id.as_ref().map_or(DEFAULT_EXPORT, |id| id.name.as_str());
+        self.initialize(name, |this, destination| this.class(class, None, destination));
+    }
+
     pub(super) fn variable_declaration(&mut self, declaration: &'a VariableDeclaration<'a>) {
+        let binds = Binds::of(declaration);
         for declarator in &declaration.declarations {
-            let name = syntax::declared_variable(declarator);
-            self.at(name.span.start);
-            match (&declarator.init, declaration.kind.is_var()) {
-                (None, true) => {}
-                (Some(value), true) => {
-                    let mark = self.code.mark();
-                    let name = self.name(name.name.as_str(), name.span.start);
+            let (pattern, mark) = (Pattern::of_binding(&declarator.id), self.code.mark());
+            self.at(pattern.span.start);
+            match (pattern.name(), &declarator.init, binds) {
+                (Some(name), None, Binds::Initialization) => {
+                    self.initialize(name, |this, _| this.undefined())
+                }
+                (_, None, _) => {}
+                (Some(name), Some(value), Binds::Assignment) => {
+                    let name = self.name(name, pattern.span.start);
                     let value = self.expression(value, self.destination_of_name(&name));
                     self.store_name(&name, value);
-                    self.code.release(mark);
                 }
-                (None, false) => self.initialize(&name.name, |this, _| this.undefined()),
-                (Some(value), false) => {
-                    self.initialize(&name.name, |this, destination| this.expression(value, destination))
+                (Some(name), Some(value), Binds::Initialization) => {
+                    self.initialize(name, |this, destination| {
+                        let value = this.expression(value, destination);
+                        this.add_resource(declaration, value);
+                        value
+                    })
+                }
+                (None, Some(value), _) => {
+                    let source = self.code.temporary();
+                    self.expression_into(value, source);
+                    self.destructure(&pattern, binds, source.into());
                 }
             }
+            self.code.release(mark);
         }
     }
 
@@ -160,7 +152,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// What a function's declaration does when it is reached, which is nothing but for Annex B.
-    pub(super) fn function_declaration(&mut self, function: &Function) {
+    fn function_declaration(&mut self, function: &Function) {
         if self.analysis.records[self.record_at(function.params.span.start)].copies_to_var {
             let name = &syntax::declared_name(function).name;
             let variable = self.scopes.variable(self.scope(), name).expect("the block declares the function");

@@ -6,6 +6,7 @@ use oxc_syntax::operator::LogicalOperator;
 use patas_bytecode::{Label, Mark, Operand, Register};
 
 use super::{Destination, Emitter};
+use crate::scope::NEW_TARGET;
 use crate::{Site, immediates, syntax};
 
 impl<'a> Emitter<'a> {
@@ -30,8 +31,32 @@ impl<'a> Emitter<'a> {
                 let name = self.name(name.name.as_str(), name.span.start);
                 self.load_name(&name, Site::GetGlobal, destination)
             }
-            Expression::StaticMemberExpression(_) | Expression::ComputedMemberExpression(_) => {
-                self.member(expression.to_member_expression(), destination)
+            _ if let Some(member) = expression.as_member_expression() => self.member(member, destination),
+            Expression::ChainExpression(chain) => self.chain(&chain.expression, destination),
+            Expression::ClassExpression(class) => self.class(class, None, destination),
+            Expression::TaggedTemplateExpression(tagged) => self.tagged_template(tagged, destination),
+            Expression::PrivateInExpression(test) => self.has_private(test, destination),
+            Expression::YieldExpression(it) => self.yield_expression(it, destination),
+            Expression::AwaitExpression(it) => {
+                self.await_expression(&it.argument, it.span.start, destination)
+            }
+            Expression::NewTarget(_) => self.read(self.hidden_variable(NEW_TARGET), destination),
+            Expression::BigIntLiteral(literal) => {
+                let dst = self.register_for(destination);
+                self.code.site(dst, Site::BigInt.named(&literal.value), &[])
+            }
+            Expression::ImportMeta(_) => {
+                let dst = self.register_for(destination);
+                self.code.site(dst, Site::ImportMeta, &[])
+            }
+            Expression::ImportExpression(import) => {
+                let mark = self.code.mark();
+                let specifier = self.operand_until(&import.source, import.span.end);
+                let options =
+                    import.options.as_ref().map_or(self.undefined(), |options| self.operand(options));
+                let dst = self.result_register(mark, destination);
+                self.at(import.span.start);
+                self.code.site(dst, Site::Import, &[specifier, options])
             }
             Expression::CallExpression(call) => self.call(call, destination),
             Expression::NewExpression(new) => self.construct(new, destination),

@@ -1,17 +1,23 @@
-//! Constants, templates, closures, and literals that make objects.
+//! Constants, templates, closures and arrays.
 
-use cranelift_entity::EntityRef;
 use oxc_ast::ast::{
-    ArrayExpression, ArrayExpressionElement, Expression, ObjectExpression, ObjectProperty,
-    ObjectPropertyKind, PropertyKind, RegExpLiteral, TemplateElement, TemplateLiteral,
+    ArrayExpression, ArrayExpressionElement, Expression, RegExpLiteral, TemplateElement, TemplateLiteral,
 };
-use oxc_span::GetSpan;
+use oxc_span::{GetSpan, Span};
 use oxc_syntax::operator::UnaryOperator;
-use patas_bytecode::{Arithmetic, Instruction, Operand, RecordId};
-use patas_layout::Value;
+use patas_bytecode::{Arithmetic, Instruction, Operand, RecordId, Register};
+use patas_layout::{Kinds, Value};
 
 use super::{Destination, Emitter};
 use crate::{Site, immediates, syntax};
+
+/// One part of an array literal or of a call's arguments.
+#[derive(Clone, Copy)]
+pub enum Item<'a> {
+    Value(&'a Expression<'a>),
+    Spread(&'a Expression<'a>),
+    Hole,
+}
 
 impl<'a> Emitter<'a> {
     /// The value of an expression that is a constant other than a string.
@@ -37,13 +43,12 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// The record of the inner function whose parameters start at `offset`.
+    /// The record of the inner function whose anchor is at `offset`.
     pub(super) fn record_at(&self, offset: u32) -> RecordId {
-        let (position, records) = (self.position(offset), self.analysis.records.values().as_slice());
-        RecordId::new(records.partition_point(|record| record.parameters_start <= position) - 1)
+        self.analysis.functions_from(self.position(offset))[0].1
     }
 
-    /// Makes a closure of the inner function whose parameters start at `offset`.
+    /// Makes a closure of the inner function whose anchor is at `offset`.
     pub(super) fn closure(&mut self, offset: u32, destination: Destination) -> Operand {
         let id = self.record_at(offset);
         let record = &self.analysis.records[id];
@@ -101,84 +106,75 @@ impl<'a> Emitter<'a> {
         text
     }
 
-    pub(super) fn array(&mut self, array: &'a ArrayExpression<'a>, destination: Destination) -> Operand {
-        let (first, rest) = array.elements.split_at(array.elements.len().min(Instruction::MAX_NEW_ELEMENTS));
-        let mark = self.code.mark();
-        let end = first.last().map_or(0, |last| last.span().end);
-        let elements: Vec<_> = first.iter().map(|element| self.array_element(element, end)).collect();
-        self.code.release(mark);
-        let (list, dst) = match destination {
-            Destination::Prefer(dst) if rest.is_empty() => (self.code.scratch(), dst),
-            _ => (self.code.scratch(), self.working_register(destination)),
-        };
-        self.at(array.span.start);
-        self.code.new_elements(list, Site::ArrayElements, &elements);
-        self.code.site(dst, Site::NewArray, &[list.into()]);
-        for element in rest {
+    /// The first argument of a template's tag. It is the same object each time.
+    pub(super) fn template_object(&mut self, template: &TemplateLiteral) -> Operand {
+        let (dst, position, is_known) =
+            (self.code.temporary(), self.position(template.span.start), self.code.label());
+        let known = self.code.site(dst, Site::KnownTemplate.with_data(position.0), &[]);
+        self.code.jump_if_kind(known, Kinds::OBJECT, is_known);
+        let (mark, raw) = (self.code.mark(), self.code.temporary());
+        let arrays = [self.new_array(dst, &[]), self.new_array(raw, &[])];
+        for TemplateElement { value, lone_surrogates, .. } in &template.quasis {
             let mark = self.code.mark();
-            let value = self.array_element(element, 0);
-            self.at(element.span().start);
-            self.code.perform(Site::AppendElement, &[dst.into(), value]);
-            self.code.release(mark);
-        }
-        dst.into()
-    }
-
-    fn array_element(&mut self, element: &'a ArrayExpressionElement<'a>, end: u32) -> Operand {
-        match element.as_expression() {
-            Some(value) => self.operand_until(value, end),
-            None => self.code.scalar(Value::HOLE),
-        }
-    }
-
-    pub(super) fn object(&mut self, object: &'a ObjectExpression<'a>, destination: Destination) -> Operand {
-        let dst = if object.properties.is_empty() {
-            self.register_for(destination)
-        } else {
-            self.working_register(destination)
-        };
-        self.at(object.span.start);
-        self.code.site(dst, Site::NewObject.with_data(object.properties.len() as u32), &[]);
-        for property in &object.properties {
-            let ObjectPropertyKind::ObjectProperty(property) = property else {
-                unreachable!("analysis refuses spreading")
-            };
-            let mark = self.code.mark();
-            self.define_property(dst.into(), property);
-            self.code.release(mark);
-        }
-        dst.into()
-    }
-
-    fn define_property(&mut self, object: Operand, property: &'a ObjectProperty<'a>) {
-        let name = syntax::property_name(&property.key);
-        if let (Some(name), PropertyKind::Init) = (name, property.kind) {
-            let value = self.operand(&property.value);
-            let site = if syntax::sets_prototype(property) {
-                Site::SetLiteralPrototype.into()
-            } else {
-                Site::DefineProperty.named(name)
-            };
-            self.at(property.span.start);
-            return self.code.perform(site, &[object, value]);
-        }
-        let key = match name {
-            Some(name) => self.code.text(name),
-            None => {
-                let key = self.operand_until(property.key.to_expression(), property.span.end);
-                self.primitive_key(object, key, property.key.to_expression())
+            let cooked = value.cooked.map(|text| self.code.string(syntax::utf16(&text, *lone_surrogates)));
+            for (array, text) in
+                arrays.into_iter().zip([cooked.unwrap_or(self.undefined()), self.code.text(&value.raw)])
+            {
+                self.code.perform(Site::AppendElement, &[array, text]);
             }
-        };
-        let value = self.operand(&property.value);
-        self.at(property.span.start);
-        if name.is_none() && property.value.is_anonymous_function_definition() {
-            self.code.perform(Site::SetFunctionName, &[value, key]);
+            self.code.release(mark);
         }
-        let site = match property.kind {
-            PropertyKind::Init => Site::DefineElement,
-            PropertyKind::Get => Site::DefineGetter,
-            PropertyKind::Set => Site::DefineSetter,
-        };
-        self.code.perform(site, &[object, key, value]);
+        self.code.site(dst, Site::NewTemplate.with_data(position.0), &arrays);
+        self.code.release(mark);
+        self.code.bind(is_known);
+        dst.into()
+    }
+
+    pub(super) fn array(&mut self, array: &'a ArrayExpression<'a>, destination: Destination) -> Operand {
+        let items = array.elements.iter().map(|element| match element {
+            ArrayExpressionElement::SpreadElement(spread) => Item::Spread(&spread.argument),
+            element => element.as_expression().map_or(Item::Hole, Item::Value),
+        });
+        self.array_of(&items.collect::<Vec<_>>(), array.span, destination)
+    }
+
+    pub(super) fn array_of(&mut self, items: &[Item<'a>], span: Span, destination: Destination) -> Operand {
+        let count = items
+            .iter()
+            .take(Instruction::MAX_NEW_ELEMENTS)
+            .take_while(|item| !matches!(item, Item::Spread(_)))
+            .count();
+        let (first, rest) = items.split_at(count);
+        let mark = self.code.mark();
+        let elements: Vec<_> = first.iter().map(|&item| self.item(item, span.end)).collect();
+        self.code.release(mark);
+        let dst =
+            if rest.is_empty() { self.register_for(destination) } else { self.working_register(destination) };
+        self.at(span.start);
+        let array = self.new_array(dst, &elements);
+        for &item in rest {
+            let mark = self.code.mark();
+            let value = self.item(item, 0);
+            if let Item::Value(expression) | Item::Spread(expression) = item {
+                self.at(expression.span().start);
+            }
+            let site = if let Item::Spread(_) = item { Site::AppendSpread } else { Site::AppendElement };
+            self.code.perform(site, &[array, value]);
+            self.code.release(mark);
+        }
+        array
+    }
+
+    pub(super) fn new_array(&mut self, dst: Register, elements: &[Operand]) -> Operand {
+        let list = self.code.scratch();
+        self.code.new_elements(list, Site::ArrayElements, elements);
+        self.code.site(dst, Site::NewArray, &[list.into()])
+    }
+
+    fn item(&mut self, item: Item<'a>, end: u32) -> Operand {
+        match item {
+            Item::Value(value) | Item::Spread(value) => self.operand_until(value, end),
+            Item::Hole => self.hole(),
+        }
     }
 }

@@ -2,16 +2,17 @@
 //! loops nest as the bytecode requires whatever leaves them.
 
 use oxc_ast::ast::{
-    DoWhileStatement, ForInStatement, ForStatement, ForStatementInit, ForStatementLeft, Statement,
-    WhileStatement,
+    DoWhileStatement, ForInStatement, ForOfStatement, ForStatement, ForStatementInit, ForStatementLeft,
+    Statement, WhileStatement,
 };
-use oxc_span::GetSpan;
 use patas_bytecode::{Label, Operand};
 use patas_layout::Kinds;
 
 use super::control::Control;
+use super::destructure::Binds;
 use super::{Destination, Emitter};
-use crate::{Site, syntax};
+use crate::pattern::Pattern;
+use crate::{Site, Timing, syntax};
 
 #[derive(Clone, Copy)]
 struct Loop {
@@ -27,8 +28,14 @@ impl<'a> Emitter<'a> {
     }
 
     fn loop_body(&mut self, this_loop: Loop, body: &'a Statement<'a>) {
+        self.controls.push(Control::Breakable { exit: this_loop.exit });
+        self.continuable(body);
+        self.controls.pop();
+    }
+
+    fn continuable(&mut self, body: &'a Statement<'a>) {
         let next = self.code.label();
-        self.controls.push(Control::Loop { exit: this_loop.exit, next });
+        self.controls.push(Control::Continuable { next });
         self.statement(body);
         self.controls.pop();
         self.code.bind(next);
@@ -56,7 +63,11 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn for_statement(&mut self, statement: &'a ForStatement<'a>) {
         let offset = statement.span.start;
-        self.in_scope_at(offset, |this| {
+        let disposal = match &statement.init {
+            Some(ForStatementInit::VariableDeclaration(declaration)) => syntax::disposal(declaration),
+            _ => None,
+        };
+        let whole_loop = |this: &mut Self| {
             match &statement.init {
                 Some(ForStatementInit::VariableDeclaration(declaration)) => {
                     this.variable_declaration(declaration)
@@ -76,7 +87,8 @@ impl<'a> Emitter<'a> {
                 this.discard(update);
             }
             this.close_loop(this_loop);
-        });
+        };
+        self.in_scope_at(offset, |this| this.disposing(disposal, whole_loop));
     }
 
     pub(super) fn for_in_statement(&mut self, statement: &'a ForInStatement<'a>) {
@@ -97,26 +109,47 @@ impl<'a> Emitter<'a> {
         let key = self.code.site(key, Site::NextKey, &[enumerator.into()]);
         self.code.jump_if_kind(key, Kinds::HOLE, this_loop.exit);
         self.in_scope_at(offset, |this| {
-            this.assign_key(&statement.left, key);
+            this.assign_to_loop(&statement.left, key);
             this.loop_body(this_loop, &statement.body);
         });
         self.close_loop(this_loop);
     }
 
-    fn assign_key(&mut self, left: &'a ForStatementLeft<'a>, key: Operand) {
-        let mark = self.code.mark();
-        if let ForStatementLeft::VariableDeclaration(declaration) = left {
-            let name = syntax::declared_variable(&declaration.declarations[0]);
-            if declaration.kind.is_var() {
-                let name = self.name(name.name.as_str(), name.span.start);
-                self.store_name(&name, key);
-            } else {
-                self.initialize(&name.name, |_, _| key);
-            }
-        } else {
-            let place = self.target_place(left.to_simple_assignment_target(), left.span().end);
-            self.store(&place, key);
-        }
-        self.code.release(mark);
+    pub(super) fn for_of_statement(&mut self, statement: &'a ForOfStatement<'a>) {
+        let (offset, subject) = (statement.span.start, self.code.temporary());
+        self.in_scope_at(offset, |this| this.expression_into(&statement.right, subject));
+        self.at(offset);
+        let iteration = self.open_iterator(subject.into(), Timing::async_if(statement.r#await));
+        let (Loop { header, exit, .. }, value) = (self.open_loop(offset), subject);
+        self.step_iterator(iteration, Some(value), exit);
+
+        let declaration = match &statement.left {
+            ForStatementLeft::VariableDeclaration(declaration) => Some(&**declaration),
+            _ => None,
+        };
+        let one_turn = |this: &mut Self| {
+            declaration.inspect(|declaration| this.add_resource(declaration, value.into()));
+            this.assign_to_loop(&statement.left, value.into());
+            this.continuable(&statement.body);
+        };
+        let start = self.code.pc();
+        self.controls.push(Control::Breakable { exit });
+        let finally = self.intercepting(false, |this| {
+            this.in_scope_at(offset, |this| this.disposing(declaration.and_then(syntax::disposal), one_turn));
+        });
+        self.at(offset);
+        self.clean_up_exits(finally, start, header, |this, has_thrown| {
+            this.close_iterator(iteration, has_thrown)
+        });
+        self.controls.pop();
+        self.code.bind(exit);
+    }
+
+    fn assign_to_loop(&mut self, left: &'a ForStatementLeft<'a>, value: Operand) {
+        let binds = match left {
+            ForStatementLeft::VariableDeclaration(declaration) => Binds::of(declaration),
+            _ => Binds::Assignment,
+        };
+        self.destructure(&Pattern::of_loop(left), binds, value);
     }
 }

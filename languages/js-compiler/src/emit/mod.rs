@@ -11,12 +11,21 @@
 mod arguments;
 mod assignment;
 mod call;
+mod chain;
+mod class;
 mod condition;
 mod control;
+mod coroutine;
 mod declaration;
+mod destructure;
+mod dispose;
 mod expression;
+mod function;
+mod iterate;
 mod literal;
 mod loops;
+mod member;
+mod object;
 mod operator;
 mod place;
 mod statement;
@@ -24,9 +33,9 @@ mod storage;
 mod switch;
 mod variable;
 
-use oxc_ast::ast::{ArrowFunctionBody, Expression, Program, Statement};
-use patas_bytecode::{Assembler, Bytecode, Instruction, Operand, Position, RecordId, Register, TooLarge};
-use patas_layout::Value;
+use oxc_ast::ast::Program;
+use patas_bytecode::{Assembler, Bytecode, Label, Operand, Position, RecordId, Register, TooLarge};
+use patas_layout::{Kinds, Value};
 use rustc_hash::FxHashMap;
 
 pub use self::call::call_offset;
@@ -37,7 +46,7 @@ use crate::excerpt::Excerpt;
 use crate::record::{Arguments, Record};
 use crate::scope::{Binding, Scopes};
 use crate::source::Source;
-use crate::{Error, ErrorKind, FunctionFlags, Mode, syntax};
+use crate::{Error, ErrorKind, FunctionFlags, Misuse, Mode, Site};
 
 /// Where the value of an expression is wanted.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,7 +63,6 @@ struct Emitter<'a> {
     source: &'a Source,
     excerpt: &'a Excerpt,
     record: &'a Record,
-    mode: Mode,
     code: Assembler,
     /// The scopes of this function that the walk is in, from the outermost.
     open_scopes: Vec<OpenScope>,
@@ -65,6 +73,12 @@ struct Emitter<'a> {
     controls: Vec<Control<'a>>,
     /// At the top level, the value of the last statement that had one.
     completion: Option<Register>,
+    /// Where `return` goes and leaves its value, if there is more to do than return it.
+    epilogue: Option<(Label, Register)>,
+    /// Where `?.` goes to cut short the innermost optional chain.
+    chain_end: Option<Label>,
+    /// What the innermost block with a `using` must dispose of.
+    resources: Option<Register>,
 }
 
 /// Compiles a function from the tree of its excerpt.
@@ -87,10 +101,9 @@ pub fn function(
         source,
         excerpt,
         record,
-        mode: analysis.scopes[record.scope].mode,
         code: Assembler::new(
             record.parameter_count,
-            record.arguments != Arguments::Unused,
+            record.arguments != Arguments::Unused || record.has_rest,
             Value::immediate(crate::immediates::UNDEFINED),
         )
         .map_err(too_large)?,
@@ -99,13 +112,11 @@ pub fn function(
         outer_environment: None,
         controls: Vec::new(),
         completion: None,
+        epilogue: None,
+        chain_end: None,
+        resources: None,
     };
-    let vars = emitter.prologue();
-    if record.flags.contains(FunctionFlags::TOP_LEVEL) {
-        emitter.top_level(program);
-    } else {
-        emitter.function_body(program);
-    }
+    let vars = emitter.whole_function(program);
     emitter.code.finish(&vars).map_err(too_large)
 }
 
@@ -114,37 +125,34 @@ impl<'a> Emitter<'a> {
         self.code.padding()
     }
 
-    fn top_level(&mut self, program: &'a Program<'a>) {
-        let completion = self.code.temporary();
-        self.completion = Some(completion);
-        let value = match program.directives.last().map(|directive| &directive.expression) {
-            Some(text) => self.code.string(syntax::utf16(&text.value, text.lone_surrogates)),
-            None => self.undefined(),
-        };
-        self.code.copy(completion, value);
-        self.declare_top_level(&program.body);
-        self.statements(&program.body);
-        self.code.emit(Instruction::Return { value: completion.into() });
+    fn hole(&mut self) -> Operand {
+        self.code.scalar(Value::HOLE)
     }
 
-    fn function_body(&mut self, excerpt: &'a Program<'a>) {
-        let [Statement::ExpressionStatement(statement)] = excerpt.body.as_slice() else {
-            unreachable!("a function's excerpt is one expression")
-        };
-        let body = match statement.expression.without_parentheses() {
-            Expression::FunctionExpression(function) => {
-                function.body.as_ref().expect("a function has a body")
-            }
-            Expression::ArrowFunctionExpression(arrow) => match &arrow.body {
-                ArrowFunctionBody::FunctionBody(body) => body,
-                value => return self.return_value(value.as_expression()),
-            },
-            _ => unreachable!("a function's excerpt is a function"),
-        };
-        self.hoist_functions(&body.statements);
-        self.statements(&body.statements);
-        self.at(body.span.end - 1);
-        self.return_value(None);
+    fn set_scalar(&mut self, register: Register, value: Value) {
+        let value = self.code.scalar(value);
+        self.code.copy(register, value);
+    }
+
+    /// The code of a class is strict even inside a function that is not.
+    fn mode(&self) -> Mode {
+        self.scopes[self.scope()].mode
+    }
+
+    fn is(&self, flags: FunctionFlags) -> bool {
+        self.record.flags.contains(flags)
+    }
+
+    fn throw_misuse(&mut self, misuse: Misuse, culprit: Operand) {
+        self.code.perform(Site::ThrowMisuse.with_data(misuse as u32), &[culprit]);
+    }
+
+    /// Throws unless `value` has one of the kinds.
+    fn require(&mut self, value: Operand, kinds: Kinds, otherwise: Misuse) {
+        let holds = self.code.label();
+        self.code.jump_if_kind(value, kinds, holds);
+        self.throw_misuse(otherwise, value);
+        self.code.bind(holds);
     }
 
     /// Where an offset in the tree is in the source.

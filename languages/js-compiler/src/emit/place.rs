@@ -1,19 +1,21 @@
 //! Places: the names and members that can be read, assigned, called or deleted. Evaluating a place does all
 //! that comes before the access, so that `a[i()] += 1` can read and write it without running `i` twice.
 
-use oxc_ast::ast::{Expression, MemberExpression, SimpleAssignmentTarget};
+use oxc_ast::ast::{Expression, MemberExpression, PropertyKey, SimpleAssignmentTarget};
 use oxc_span::GetSpan;
-use patas_bytecode::Operand;
+use patas_bytecode::{Operand, Register};
 use patas_layout::{Kinds, Value};
 
 use super::variable::Name;
 use super::{Destination, Emitter};
-use crate::{Site, syntax};
+use crate::{Misuse, Site, scope, syntax};
 
 pub enum Place<'a> {
     Name(Name<'a>),
     Property { base: Operand, name: &'a str, offset: u32 },
     Element { base: Operand, key: Operand, offset: u32 },
+    Private { base: Operand, name: String, offset: u32 },
+    Super { home: Operand, key: Operand, this: Operand, offset: u32 },
 }
 
 impl Place<'_> {
@@ -21,7 +23,8 @@ impl Place<'_> {
     pub fn receiver(&self) -> Operand {
         match *self {
             Self::Name(ref name) => name.receiver,
-            Self::Property { base, .. } | Self::Element { base, .. } => base,
+            Self::Property { base, .. } | Self::Element { base, .. } | Self::Private { base, .. } => base,
+            Self::Super { this, .. } => this,
         }
     }
 }
@@ -30,6 +33,7 @@ impl Place<'_> {
 pub fn member_offset(member: &MemberExpression) -> u32 {
     match member {
         MemberExpression::StaticMemberExpression(member) => member.property.span.start,
+        MemberExpression::PrivateFieldExpression(member) => member.field.span.start,
         _ => member.object().span().end,
     }
 }
@@ -50,7 +54,13 @@ fn is_primitive(expression: &Expression) -> bool {
 impl<'a> Emitter<'a> {
     /// Evaluates a member whose base and key must outlast the code up to the offset `end`.
     pub(super) fn member_place(&mut self, member: &'a MemberExpression<'a>, end: u32) -> Place<'a> {
+        if member.object().is_super() {
+            return self.super_place(member, end);
+        }
         let (base, offset) = (self.operand_until(member.object(), end), member_offset(member));
+        if member.optional() {
+            self.cut_chain_if_nullish(base);
+        }
         match member {
             MemberExpression::StaticMemberExpression(member) => {
                 Place::Property { base, name: member.property.name.as_str(), offset }
@@ -61,7 +71,9 @@ impl<'a> Emitter<'a> {
                     None => Place::Element { base, key: self.operand_until(&member.expression, end), offset },
                 }
             }
-            MemberExpression::PrivateFieldExpression(_) => unreachable!("analysis refuses private names"),
+            MemberExpression::PrivateFieldExpression(member) => {
+                Place::Private { base, name: scope::private_name(&member.field.name), offset }
+            }
         }
     }
 
@@ -81,6 +93,10 @@ impl<'a> Emitter<'a> {
                 Place::Element { base, key, offset },
                 SimpleAssignmentTarget::ComputedMemberExpression(member),
             ) => Place::Element { base, key: self.primitive_key(base, key, &member.expression), offset },
+            (
+                Place::Super { home, key, this, offset },
+                SimpleAssignmentTarget::ComputedMemberExpression(member),
+            ) => Place::Super { home, key: self.primitive_key(home, key, &member.expression), this, offset },
             (place, _) => place,
         }
     }
@@ -100,11 +116,23 @@ impl<'a> Emitter<'a> {
         dst.into()
     }
 
+    /// Evaluates the key of a literal, a class or a pattern, which must outlast the code up to the offset `end`.
+    pub(super) fn computed_key(&mut self, base: Operand, key: &'a PropertyKey<'a>, end: u32) -> Operand {
+        let value = self.operand_until(key.to_expression(), end);
+        self.primitive_key(base, value, key.to_expression())
+    }
+
     pub(super) fn load(&mut self, place: &Place, destination: Destination) -> Operand {
         let (site, inputs, offset) = match *place {
             Place::Name(ref name) => return self.load_name(name, Site::GetGlobal, destination),
             Place::Property { base, name, offset } => (Site::GetProperty.named(name), &[base][..], offset),
             Place::Element { base, key, offset } => (Site::GetElement.into(), &[base, key][..], offset),
+            Place::Super { home, key, this, offset } => {
+                (Site::GetSuper.into(), &[home, key, this][..], offset)
+            }
+            Place::Private { base, ref name, offset } => {
+                return self.load_private(base, name, offset, destination);
+            }
         };
         let dst = self.register_for(destination);
         self.at(offset);
@@ -120,9 +148,17 @@ impl<'a> Emitter<'a> {
             Place::Element { base, key, offset } => {
                 (Site::SetElement.into(), &[base, key, value][..], offset)
             }
+            Place::Super { home, key, this, offset } => {
+                let list = self.code.scratch();
+                self.code.new_elements(list, Site::ArrayElements, &[home, key, this]);
+                (Site::SetSuper.into(), &[list.into(), value][..], offset)
+            }
+            Place::Private { base, ref name, offset } => {
+                return self.store_private(base, name, offset, value);
+            }
         };
         self.at(offset);
-        self.code.perform(site.with_data(self.mode.data()), inputs);
+        self.code.perform(site.with_data(self.mode().data()), inputs);
     }
 
     /// Where to compute a value that will be stored in `place`.
@@ -139,6 +175,13 @@ impl<'a> Emitter<'a> {
         }
         let mark = self.code.mark();
         let place = self.member_place(member, member.span().end);
+        // It takes more registers than its base's, so that one must stay taken.
+        if let Place::Private { .. } = place {
+            let value = self.load(&place, destination);
+            let dst = self.result_register(mark, destination);
+            self.code.copy(dst, value);
+            return dst.into();
+        }
         self.code.release(mark);
         self.load(&place, destination)
     }
@@ -147,27 +190,36 @@ impl<'a> Emitter<'a> {
         let operand = operand.without_parentheses();
         let dst = self.register_for(destination);
         let mark = self.code.mark();
-        let place = match (operand, operand.as_member_expression()) {
-            (Expression::Identifier(name), _) => Place::Name(self.name(name.name.as_str(), name.span.start)),
-            (_, Some(member)) => self.member_place(member, member.span().end),
-            (_, None) => {
+        match operand {
+            Expression::Identifier(name) => {
+                let name = self.name(name.name.as_str(), name.span.start);
+                self.delete_name(&name, dst);
+            }
+            Expression::ChainExpression(chain)
+                if let Some(member) = chain.expression.as_member_expression() =>
+            {
+                self.in_chain(&[dst], Value::TRUE, |this| this.delete_member(member, dst));
+            }
+            _ if let Some(member) = operand.as_member_expression() => self.delete_member(member, dst),
+            _ => {
                 self.discard(operand);
                 return self.code.scalar(Value::TRUE);
-            }
-        };
-        match place {
-            Place::Name(name) => self.delete_name(&name, dst),
-            Place::Property { base, name, offset } => {
-                let key = self.code.text(name);
-                self.at(offset);
-                self.code.site(dst, Site::Delete.with_data(self.mode.data()), &[base, key]);
-            }
-            Place::Element { base, key, offset } => {
-                self.at(offset);
-                self.code.site(dst, Site::Delete.with_data(self.mode.data()), &[base, key]);
             }
         }
         self.code.release(mark);
         dst.into()
+    }
+
+    fn delete_member(&mut self, member: &'a MemberExpression<'a>, dst: Register) {
+        let (base, key) = match self.member_place(member, member.span().end) {
+            Place::Property { base, name, .. } => (base, self.code.text(name)),
+            Place::Element { base, key, .. } => (base, key),
+            _ => {
+                self.throw_misuse(Misuse::DeleteSuper, self.undefined());
+                return self.set_scalar(dst, Value::FALSE);
+            }
+        };
+        self.at(member_offset(member));
+        self.code.site(dst, Site::Delete.with_data(self.mode().data()), &[base, key]);
     }
 }

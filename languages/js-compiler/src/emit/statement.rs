@@ -31,8 +31,9 @@ impl<'a> Emitter<'a> {
                 Some(completion) => self.expression_into(&statement.expression, completion),
                 None => self.discard(&statement.expression),
             },
-            S::VariableDeclaration(declaration) => self.variable_declaration(declaration),
-            S::FunctionDeclaration(function) => self.function_declaration(function),
+            _ if let Some(declaration) = statement.as_declaration() => self.declaration(declaration),
+            S::ExportDeclaration(export) => self.declaration(&export.declaration),
+            S::ExportDefaultDeclaration(export) => self.export_default(&export.declaration),
             S::BlockStatement(block) => self.block(block),
             S::IfStatement(statement) => self.if_statement(statement),
             S::WithStatement(statement) => self.with_statement(statement),
@@ -41,6 +42,7 @@ impl<'a> Emitter<'a> {
             S::DoWhileStatement(statement) => self.do_while_statement(statement),
             S::ForStatement(statement) => self.for_statement(statement),
             S::ForInStatement(statement) => self.for_in_statement(statement),
+            S::ForOfStatement(statement) => self.for_of_statement(statement),
             S::LabeledStatement(statement) => self.labeled_statement(statement),
             S::BreakStatement(statement) => self.break_statement(statement.label.as_ref()),
             S::ContinueStatement(statement) => self.continue_statement(statement.label.as_ref()),
@@ -51,7 +53,8 @@ impl<'a> Emitter<'a> {
                 self.at(statement.span.start);
                 self.code.emit(Instruction::Throw { value });
             }
-            _ => unreachable!("analysis refuses other statements"),
+            // The other imports and exports only link.
+            _ => {}
         }
         self.code.release(mark);
     }
@@ -68,10 +71,13 @@ impl<'a> Emitter<'a> {
     }
 
     fn scoped_statements(&mut self, offset: u32, statements: &'a [Statement<'a>]) {
-        self.in_scope_at(offset, |this| {
-            this.hoist_functions(statements);
-            this.statements(statements);
-        });
+        self.in_scope_at(offset, |this| this.statement_list(statements));
+    }
+
+    /// Runs all the statements of the current scope.
+    pub(super) fn statement_list(&mut self, statements: &'a [Statement<'a>]) {
+        self.hoist_functions(statements);
+        self.disposing_of(statements, |this| this.statements(statements));
     }
 
     fn if_statement(&mut self, statement: &'a IfStatement<'a>) {

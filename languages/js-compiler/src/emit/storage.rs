@@ -3,11 +3,10 @@
 //! Each environment stays in a register of its own, so leaving a scope, even by an exception, takes no code.
 
 use patas_bytecode::{Instruction, Mark, Operand, Register, TooLarge};
-use patas_layout::Value;
 
 use super::{Destination, Emitter};
 use crate::ScopeId;
-use crate::scope::{BindingKind, Variable};
+use crate::scope::{Binding, BindingKind, Variable};
 
 pub struct OpenScope {
     id: ScopeId,
@@ -43,9 +42,12 @@ impl Emitter<'_> {
     }
 
     /// The register in which a variable's first value arrives, if the call brings it.
-    pub(super) fn incoming_register(&self, kind: BindingKind) -> Option<Register> {
-        match kind {
+    pub(super) fn incoming_register(&self, binding: &Binding) -> Option<Register> {
+        match binding.kind {
             BindingKind::Parameter(index) => Some(Register::parameter(index)),
+            BindingKind::BoundParameter(index) if !binding.starts_as_hole => index.map(Register::parameter),
+            // A coroutine keeps its saved frame there.
+            BindingKind::NewTarget if !self.record.flags.is_coroutine() => Some(Register::EXTRA),
             BindingKind::OwnName => Some(Register::CALLEE),
             BindingKind::This => Some(Register::RECEIVER),
             BindingKind::Arguments => Some(self.arguments_register()),
@@ -72,7 +74,7 @@ impl Emitter<'_> {
             let register = binding
                 .slot
                 .is_none()
-                .then(|| self.incoming_register(binding.kind).unwrap_or_else(|| self.code.temporary()));
+                .then(|| self.incoming_register(binding).unwrap_or_else(|| self.code.temporary()));
             self.variables.extend(register.map(|register| (register, binding)));
             registers.push(register);
         }
@@ -82,7 +84,7 @@ impl Emitter<'_> {
         }
         self.open_scopes.push(OpenScope { id, environment, registers, mark });
         for (index, _) in scope.bindings.values().enumerate().filter(|(_, binding)| binding.starts_as_hole) {
-            let hole = self.code.scalar(Value::HOLE);
+            let hole = self.hole();
             self.write(Variable { scope: id, index }, hole);
         }
     }

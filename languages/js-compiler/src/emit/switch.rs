@@ -72,7 +72,7 @@ impl<'a> Emitter<'a> {
                 }
             }
             this.code.jump(default);
-            this.controls.push(Control::Switch { exit });
+            this.controls.push(Control::Breakable { exit });
             for (case, &label) in cases.iter().zip(&labels) {
                 this.code.bind(label);
                 this.statements(&case.consequent);

@@ -56,7 +56,9 @@ impl<'a> Emitter<'a> {
             _ => return None,
         };
         let resolution = self.resolve(name, offset);
-        (resolution.objects.is_empty() && resolution.variable.is_none()).then_some(value)
+        let is_hidden =
+            self.scopes.outermost(self.scope()).kind == ScopeKind::Module { hides_constants: true };
+        (resolution.objects.is_empty() && resolution.variable.is_none() && !is_hidden).then_some(value)
     }
 
     /// Emits `on_holder` for when a scope object has the name, and `otherwise` for when none does.
@@ -85,7 +87,7 @@ impl<'a> Emitter<'a> {
             |this, holder| {
                 _ = this.code.site(
                     dst,
-                    Site::GetBinding.named(name.text).with_data(this.mode.data()),
+                    Site::GetBinding.named(name.text).with_data(this.mode().data()),
                     &[holder],
                 )
             },
@@ -135,8 +137,10 @@ impl<'a> Emitter<'a> {
         self.either(
             holder,
             |this, holder| {
-                this.code
-                    .perform(Site::SetBinding.named(name.text).with_data(this.mode.data()), &[holder, value])
+                this.code.perform(
+                    Site::SetBinding.named(name.text).with_data(this.mode().data()),
+                    &[holder, value],
+                )
             },
             |this| this.store_declared(name, value),
         );
@@ -144,13 +148,15 @@ impl<'a> Emitter<'a> {
 
     fn store_declared(&mut self, name: &Name, value: Operand) {
         let Some(variable) = name.resolution.variable else {
-            return self.code.perform(Site::SetGlobal.named(name.text).with_data(self.mode.data()), &[value]);
+            return self
+                .code
+                .perform(Site::SetGlobal.named(name.text).with_data(self.mode().data()), &[value]);
         };
         if name.resolution.may_be_uninitialized {
             self.read_initialized(name, variable);
         }
         match self.scopes.binding(variable).kind {
-            BindingKind::OwnName if !self.mode.is_strict() => {}
+            BindingKind::OwnName if !self.mode().is_strict() => {}
             BindingKind::OwnName | BindingKind::Const => {
                 self.code.perform(Site::ThrowConstAssignment.named(name.text), &[])
             }
@@ -177,10 +183,30 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn this(&mut self, offset: u32, destination: Destination) -> Operand {
         self.at(offset);
-        if let Some(variable) = self.resolve(THIS, offset).variable {
-            return self.read(variable, destination);
+        self.this_at(self.position(offset), destination)
+    }
+
+    pub(super) fn this_at(&mut self, position: Position, destination: Destination) -> Operand {
+        let resolution = self.scopes.resolve(self.scope(), THIS, position);
+        if resolution.variable.is_none() && self.scopes.outermost(self.scope()).kind != ScopeKind::Global {
+            return self.undefined();
         }
-        let dst = self.register_for(destination);
-        self.code.site(dst, Site::GlobalThis, &[])
+        let name = Name { text: THIS, position, resolution, holder: None, receiver: self.undefined() };
+        match name.resolution.variable {
+            Some(_) => self.load_declared(&name, Site::GetGlobal, destination),
+            None => {
+                let dst = self.register_for(destination);
+                self.code.site(dst, Site::GlobalThis, &[])
+            }
+        }
+    }
+
+    /// A variable that no program can name, and that analysis has made sure of.
+    pub(super) fn hidden_variable(&self, name: &str) -> Variable {
+        self.scopes.resolve(self.scope(), name, Position(0)).variable.expect("analysis has declared it")
+    }
+
+    pub(super) fn read_hidden(&mut self, name: &str) -> Operand {
+        self.read(self.hidden_variable(name), Destination::Anywhere)
     }
 }

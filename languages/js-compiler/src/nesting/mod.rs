@@ -9,8 +9,8 @@
 //! the scan follows both readings. Soon one hits an error, at which the parser would stop too, or they agree.
 //!
 //! A statement's end drops the height to nothing, and an `else` or the `while` of a `do` restores it. Where
-//! there is no semicolon, the scan trusts an end only in plain syntax. Modules, decorators, classes and types,
-//! which the parser reads before they are refused, run on over line ends in too many ways to list.
+//! there is no semicolon, the scan trusts an end only in plain syntax. Imports, exports and classes, and the
+//! decorators and types that the parser reads before they are refused, run on over line ends in too many ways to list.
 
 #[cfg(test)]
 mod tests;
@@ -19,6 +19,7 @@ use oxc_span::Span;
 use oxc_syntax::identifier::{is_identifier_part, is_irregular_whitespace};
 use oxc_syntax::line_terminator::is_line_terminator;
 
+use crate::parse::Grammar;
 use crate::{Error, ErrorKind};
 
 /// How tall source may be. A token counts 1 and a pair of brackets 8 more. That allows a sum of 25,000 terms,
@@ -33,16 +34,20 @@ const STACK_PER_UNIT: usize = 4 << 10;
 const STACK_BASE: usize = 256 << 10;
 
 /// Runs `work`, which may parse `text` and walk its tree, where the stack is sure to be large enough.
-pub fn with_stack_for<T>(text: &str, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-    let size = STACK_BASE + height(text)? as usize * STACK_PER_UNIT;
+pub fn with_stack_for<T>(
+    text: &str,
+    grammar: Grammar,
+    work: impl FnOnce() -> Result<T, Error>,
+) -> Result<T, Error> {
+    let size = STACK_BASE + height(text, grammar)? as usize * STACK_PER_UNIT;
     stacker::maybe_grow(size, size, work)
 }
 
-fn height(text: &str) -> Result<u32, Error> {
+fn height(text: &str, grammar: Grammar) -> Result<u32, Error> {
     let refuse = |message: &str, reading: &Reading| {
         Error::new(ErrorKind::Limit, message, Span::empty((text.len() - reading.rest.len()) as u32))
     };
-    let mut readings = vec![Reading::new(text)];
+    let mut readings = vec![Reading::new(text, grammar)];
     let (mut height, mut budget) = (0, text.len().saturating_mul(MAX_READINGS));
     // The last reading is the one furthest behind, so readings that come to agree are seen to.
     while let Some(mut reading) = readings.pop() {
@@ -160,6 +165,7 @@ impl Level {
 #[derive(Clone)]
 struct Reading<'a> {
     rest: &'a str,
+    grammar: Grammar,
     after: After,
     on_new_line: bool,
     level: Level,
@@ -167,9 +173,9 @@ struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    fn new(rest: &'a str) -> Self {
+    fn new(rest: &'a str, grammar: Grammar) -> Self {
         let level = Level::new(0, After::Unknown, true);
-        Self { rest, after: After::Operator, on_new_line: true, level, outer: Vec::new() }
+        Self { rest, grammar, after: After::Operator, on_new_line: true, level, outer: Vec::new() }
     }
 
     /// The height if the text ended here.
@@ -239,9 +245,9 @@ impl<'a> Reading<'a> {
                 self.on_new_line |= comment.contains(is_line_terminator);
                 self.rest = rest;
             } else if self.eat("//")
-                || self.eat("<!--")
                 || self.eat("#!")
-                || self.on_new_line && self.eat("-->")
+                || self.grammar == Grammar::Script
+                    && (self.eat("<!--") || self.on_new_line && self.eat("-->"))
             {
                 self.rest = &self.rest[self.rest.find(is_line_terminator)?..];
             } else {

@@ -1,45 +1,65 @@
-//! `Error` and its six kin.
+//! `Error` and its kin.
 
-use patas_vm::{Arguments, Key, NativeFn, Object, Result, Str, Value, Vm};
+use patas_vm::{Arguments, Key, Object, Result, Str, Value, Vm};
 
-use super::support::{Table, builtin, given, install_class, install_value, require_object, text};
+use super::support::{given, require_object};
 use crate::error::{ErrorKind, new_error};
-use crate::function::shape_from_constructor;
+use crate::library::{Builtin, Table, builtin, link, string};
 use crate::object::{self, attribute::NON_ENUMERABLE};
 use crate::{class, convert, globals};
 
-const METHODS: Table = &[builtin("toString", 0, to_string)];
+static CONSTRUCTOR: Builtin = Builtin::constructor(
+    builtin("Error", 1, |vm, it| construct(vm, it, ErrorKind::Error)),
+    Some(&PROTOTYPE),
+    &[],
+);
 
-const KIN: [(ErrorKind, NativeFn); 6] = [
-    (ErrorKind::Eval, |vm, arguments| construct(vm, arguments, ErrorKind::Eval)),
-    (ErrorKind::Range, |vm, arguments| construct(vm, arguments, ErrorKind::Range)),
-    (ErrorKind::Reference, |vm, arguments| construct(vm, arguments, ErrorKind::Reference)),
-    (ErrorKind::Syntax, |vm, arguments| construct(vm, arguments, ErrorKind::Syntax)),
-    (ErrorKind::Type, |vm, arguments| construct(vm, arguments, ErrorKind::Type)),
-    (ErrorKind::Uri, |vm, arguments| construct(vm, arguments, ErrorKind::Uri)),
-];
+static PROTOTYPE: Builtin = Builtin::prototype(class::ERROR, &CONSTRUCTOR, METHODS);
 
-pub fn install(vm: &mut Vm) -> Result<()> {
-    let construct_error = |vm: &mut Vm, arguments| construct(vm, arguments, ErrorKind::Error);
-    let error = install_kind(vm, ErrorKind::Error, construct_error, METHODS)?;
-    for (kind, construct) in KIN {
-        let constructor = install_kind(vm, kind, construct, &[])?;
-        object::set_prototype_of(vm, constructor, error.into());
-    }
-    Ok(())
+const METHODS: Table = &[string("name", "Error"), string("message", ""), builtin("toString", 0, to_string)];
+
+macro_rules! kin {
+    ($($kind:ident: $constructor:ident, $prototype:ident, $length:literal;)*) => {
+        pub const GLOBALS: Table = &[link("Error", &CONSTRUCTOR), $(link(ErrorKind::$kind.name(), &$constructor)),*];
+
+        $(
+            static $constructor: Builtin = Builtin::constructor(
+                builtin(ErrorKind::$kind.name(), $length, |vm, it| construct(vm, it, ErrorKind::$kind)),
+                Some(&$prototype),
+                &[],
+            )
+            .inheriting(Some(&CONSTRUCTOR));
+
+            static $prototype: Builtin = Builtin::prototype(
+                class::ERROR,
+                &$constructor,
+                &[string("name", ErrorKind::$kind.name()), string("message", "")],
+            )
+            .inheriting(Some(&PROTOTYPE));
+        )*
+
+        pub fn prototype(kind: ErrorKind) -> &'static Builtin {
+            match kind {
+                ErrorKind::Error => &PROTOTYPE,
+                $(ErrorKind::$kind => &$prototype,)*
+            }
+        }
+    };
 }
 
-fn install_kind(vm: &mut Vm, kind: ErrorKind, construct: NativeFn, methods: Table) -> Result<Object> {
-    let (prototype, name) = (globals(vm).prototypes.error(kind), text(vm, kind.name())?);
-    let constructor = install_class(vm, builtin(kind.name(), 1, construct), &[], prototype, methods)?;
-    install_value(vm, prototype, "name", NON_ENUMERABLE, name)?;
-    install_value(vm, prototype, "message", NON_ENUMERABLE, vm.empty_string().into())?;
-    Ok(constructor)
+kin! {
+    Eval: EVAL, EVAL_PROTOTYPE, 1;
+    Range: RANGE, RANGE_PROTOTYPE, 1;
+    Reference: REFERENCE, REFERENCE_PROTOTYPE, 1;
+    Syntax: SYNTAX, SYNTAX_PROTOTYPE, 1;
+    Type: TYPE, TYPE_PROTOTYPE, 1;
+    Uri: URI, URI_PROTOTYPE, 1;
+    Aggregate: AGGREGATE, AGGREGATE_PROTOTYPE, 2;
+    Suppressed: SUPPRESSED, SUPPRESSED_PROTOTYPE, 3;
 }
 
 fn construct(vm: &mut Vm, arguments: Arguments, kind: ErrorKind) -> Result<Value> {
-    let shape =
-        shape_from_constructor(vm, arguments.extra(), class::ERROR, globals(vm).prototypes.error(kind))?;
+    let shape = prototype(kind).shape_for(vm, arguments.extra())?;
     let message = given(arguments.get(0)).map(|message| convert::to_string(vm, message)).transpose()?;
     let error = new_error(vm, shape, message)?;
     if let Some(options) = Object::from_value(arguments.get(1)) {

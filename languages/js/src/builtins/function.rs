@@ -1,31 +1,65 @@
 //! `Function`.
 
-use std::cell::Cell;
-
-use patas_heap::{Trace, Tracer};
+use patas_js_compiler::FunctionFlags;
 use patas_layout::frame::MAX_ARGUMENTS;
 use patas_layout::function::MAX_STUB_DATA;
 use patas_mir::{Constant, Op};
 use patas_vm::{
-    Arguments, Closure, Draft, Environment, Fault, Function, Object, Result, RootedVec, Str, StrBuilder,
-    Value, Vm,
+    Arguments, Closure, Draft, Environment, Fault, Object, Result, RootedVec, Str, StrBuilder, Value, Vm,
 };
 
 use super::array::ArrayLike;
-use super::support::{Table, builtin, given, install_class, install_value, require_object, text};
+use super::support::{given, require_object, text};
 use crate::convert::{self, to_integer};
-use crate::function::{self, as_constructor, call_with, require_callable, shape_from_constructor};
-use crate::object::attribute::{ACCESSOR, NON_ENUMERABLE, READ_ONLY};
+use crate::error::type_error;
+use crate::function::{self, as_constructor, call_with, require_callable};
+use crate::library::{Builtin, Member, Table, builtin, link};
+use crate::object::attribute::{ACCESSOR, FROZEN, NON_ENUMERABLE, READ_ONLY};
 use crate::object::{self, Accessor};
+use crate::symbol::WellKnown;
 use crate::value::{UNDEFINED, is_nullish};
 use crate::{class, eval, globals};
 
+pub const GLOBALS: Table = &[link("Function", &CONSTRUCTOR)];
+
+pub static CONSTRUCTOR: Builtin = Builtin::constructor(
+    builtin("Function", 1, |vm, it| create_dynamic(vm, it, FunctionFlags::empty(), &PROTOTYPE)),
+    Some(&PROTOTYPE),
+    &[],
+);
+
+pub static PROTOTYPE: Builtin = Builtin::function(builtin("", 0, |_, _| Ok(UNDEFINED)))
+    .inheriting(Some(&super::object::PROTOTYPE))
+    .for_instances(class::FUNCTION)
+    .with_members(METHODS)
+    .on_completion(restrict);
+
 const METHODS: Table = &[
-    builtin("apply", 2, apply),
+    link("constructor", &CONSTRUCTOR),
+    link("apply", &APPLY),
     builtin("bind", 1, bind),
-    builtin("call", 1, call),
+    link("call", &CALL),
     builtin("toString", 0, to_string),
+    link("", &HAS_INSTANCE).at(WellKnown::HasInstance).with_attributes(FROZEN),
 ];
+
+pub static APPLY: Builtin = Builtin::function(builtin("apply", 2, apply));
+pub static CALL: Builtin = Builtin::function(builtin("call", 1, call));
+pub static HAS_INSTANCE: Builtin = Builtin::function(
+    builtin("", 1, |vm, it| function::ordinary_has_instance(vm, it.receiver(), it.get(0)).map(Value::bool))
+        .at(WellKnown::HasInstance),
+);
+
+/// %ThrowTypeError%.
+pub static THROWER: Builtin = Builtin::function(builtin("", 0, |vm, _| {
+    Err(type_error(vm, "caller, callee and arguments cannot be used here"))
+}))
+.on_completion(freeze_thrower);
+
+/// Every bound function is a closure of one of these two.
+static BOUND_FUNCTION: Builtin = Builtin::function(BOUND);
+static BOUND_CONSTRUCTOR: Builtin = Builtin::constructor(BOUND, None, &[]);
+const BOUND: Member = builtin("", 0, call_bound).with_intrinsic(call_bound_stub);
 
 /// The variables of a bound function's environment. The bound arguments follow them.
 const TARGET: u32 = 0;
@@ -35,38 +69,35 @@ const FIRST_BOUND_ARGUMENT: u32 = 2;
 /// The most arguments that the stub of a bound function passes on.
 const MAX_FORWARDED: usize = 16;
 
-/// Every bound function is a closure of one of these two.
-#[derive(Default)]
-pub struct State {
-    bound_function: Cell<Option<Function>>,
-    bound_constructor: Cell<Option<Function>>,
+fn restrict(vm: &mut Vm, prototype: Object) -> Result<()> {
+    let thrower = THROWER.get(vm).into();
+    let restricted = Accessor::new(vm, thrower, thrower)?;
+    ["arguments", "caller"].into_iter().try_for_each(|name| {
+        let key = vm.key(name);
+        object::define(vm, prototype, key, NON_ENUMERABLE.with(ACCESSOR), restricted.value())
+    })
 }
 
-impl Trace for State {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.bound_function.trace(tracer);
-        self.bound_constructor.trace(tracer);
+fn freeze_thrower(vm: &mut Vm, thrower: Object) -> Result<()> {
+    for key in [globals(vm).names.length, globals(vm).names.name] {
+        thrower.reconfigure(vm, key, FROZEN);
     }
+    object::ordinary_prevent_extensions(vm, thrower)
 }
 
-pub fn install(vm: &mut Vm) -> Result<()> {
-    let globals = globals(vm);
-    let prototype = globals.prototypes.function;
-    install_class(vm, builtin("Function", 1, construct), &[], prototype, METHODS)?;
-    let restricted = Accessor::new(vm, globals.thrower.into(), globals.thrower.into())?;
-    for name in ["arguments", "caller"] {
-        install_value(vm, prototype, name, NON_ENUMERABLE.with(ACCESSOR), restricted.value())?;
-    }
-    let (state, bound) =
-        (&globals.builtins.function, builtin("", 0, call_bound).bound().with_intrinsic(call_bound_stub));
-    for (place, native) in [(&state.bound_function, bound), (&state.bound_constructor, bound.constructor())] {
-        place.set(Some(native.declare(vm)));
-        vm.heap.write_barrier(globals.cell());
-    }
-    Ok(())
+/// The target of a bound function.
+pub fn bound_target(closure: Closure) -> Option<Value> {
+    let is_bound = closure.object().shape().flags().intersects(class::flag::BOUND);
+    is_bound.then(|| closure.environment().get(TARGET))
 }
 
-fn construct(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+/// CreateDynamicFunction, of a kind whose functions inherit from `prototype`.
+pub fn create_dynamic(
+    vm: &mut Vm,
+    arguments: Arguments,
+    kind: FunctionFlags,
+    prototype: &'static Builtin,
+) -> Result<Value> {
     let mut parameters = StrBuilder::new();
     for index in 0..arguments.len().saturating_sub(1) {
         let parameter = convert::to_string(vm, arguments.get(index))?;
@@ -75,11 +106,11 @@ fn construct(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     }
     let body = arguments.iter().next_back().map_or(Ok(vm.empty_string()), |it| convert::to_string(vm, it))?;
     let parameters = parameters.finish(vm)?;
-    let created = eval::dynamic_function(vm, parameters, body)?;
-    let shape =
-        shape_from_constructor(vm, arguments.extra(), class::FUNCTION, globals(vm).prototypes.function)?;
+    let created = eval::dynamic_function(vm, kind, parameters, body)?;
+    let shape = prototype.shape_for(vm, arguments.extra())?;
     let object = require_object(vm, created)?;
-    object::set_prototype_of(vm, object, shape.prototype());
+    object::ordinary_set_prototype_of(vm, object, shape.prototype())
+        .expect("a new function takes any prototype");
     Ok(created)
 }
 
@@ -121,13 +152,13 @@ fn bind(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
         environment.set(vm, variable, value);
     }
 
-    let globals = globals(vm);
-    let (state, names) = (&globals.builtins.function, &globals.names);
-    let native =
-        if as_constructor(target).is_some() { &state.bound_constructor } else { &state.bound_function };
+    let names = &globals(vm).names;
+    let model = (if as_constructor(target).is_some() { &BOUND_CONSTRUCTOR } else { &BOUND_FUNCTION }).get(vm);
+    let native = Closure::from_value(model.into()).expect("it is a function").function();
     let target = require_object(vm, target)?;
-    let shape = object::eager_function_shape(vm, object::get_prototype_of(target));
-    let bound = Closure::with_shape(vm, shape, native.get().expect("it is installed"), environment).object();
+    let prototype = object::get_prototype_of(vm, target)?;
+    let shape = object::bound_function_shape(vm, prototype);
+    let bound = Closure::with_shape(vm, shape, native, environment).object();
 
     let mut length = 0.0;
     if object::get_own_property(vm, target, names.length)?.is_some() {

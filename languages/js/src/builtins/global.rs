@@ -2,28 +2,25 @@
 
 use patas_vm::{Arguments, Result, Units, Value, Vm};
 
-use super::support::{Table, builtin, install_constants, install_methods, install_value};
 use crate::convert::{to_int32, to_number, to_string};
-use crate::object::attribute::{FROZEN, NON_ENUMERABLE};
+use crate::library::{Builtin, Table, builtin, computed, constant, link};
+use crate::object::attribute::FROZEN;
 use crate::value::UNDEFINED;
-use crate::{globals, number};
+use crate::{eval, globals, number};
 
-const CONSTANTS: &[(&str, f64)] = &[("Infinity", f64::INFINITY), ("NaN", f64::NAN)];
-
-const FUNCTIONS: Table = &[
+pub const GLOBALS: Table = &[
+    computed("globalThis", |vm| Ok(globals(vm).object.into())),
+    computed("undefined", |_| Ok(UNDEFINED)).with_attributes(FROZEN),
+    constant("Infinity", f64::INFINITY),
+    constant("NaN", f64::NAN),
+    link("eval", &EVAL),
     builtin("isFinite", 1, |vm, arguments| Ok(Value::bool(to_number(vm, arguments.get(0))?.is_finite()))),
     builtin("isNaN", 1, |vm, arguments| Ok(Value::bool(to_number(vm, arguments.get(0))?.is_nan()))),
     builtin("parseFloat", 1, parse_float),
     builtin("parseInt", 2, parse_int),
 ];
 
-pub fn install(vm: &mut Vm) -> Result<()> {
-    let global = globals(vm).object;
-    install_value(vm, global, "globalThis", NON_ENUMERABLE, global.into())?;
-    install_value(vm, global, "undefined", FROZEN, UNDEFINED)?;
-    install_constants(vm, global, CONSTANTS)?;
-    install_methods(vm, global, FUNCTIONS)
-}
+pub static EVAL: Builtin = Builtin::function(builtin("eval", 1, |vm, it| eval::indirect_eval(vm, it.get(0))));
 
 fn parse_float(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let units = number::trim_start(to_string(vm, arguments.get(0))?.units(vm)?);

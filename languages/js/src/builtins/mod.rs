@@ -1,47 +1,85 @@
 //! The standard library.
 //!
-//! Each file begins with tables of its functions, and each function follows its steps in the standard, with
-//! its fast path in front. Some also have an *intrinsic*: a stub that optimised code runs in place of the call.
-//!
-//! There are no symbols yet. Where the standard looks up a well-known one, these functions act as if it had
-//! the value that a new realm gives it.
+//! Each file begins with [tables](crate::library) of its objects, and each function follows its steps in the standard,
+//! with its fast path in front. Some also have an *intrinsic*: a stub that optimised code runs in place of the call.
 
-mod array;
-mod boolean;
+pub(crate) mod array;
+pub(crate) mod bigint;
+pub(crate) mod binary;
+pub(crate) mod boolean;
+pub(crate) mod collections;
+pub(crate) mod coroutine;
 mod date;
-mod descriptor;
-mod error;
-mod function;
-mod global;
-mod json;
+pub(crate) mod descriptor;
+pub(crate) mod disposal;
+pub(crate) mod error;
+pub(crate) mod function;
+pub(crate) mod global;
+pub(crate) mod iterator;
+pub(crate) mod json;
 mod math;
-mod number;
-mod object;
+pub(crate) mod number;
+pub(crate) mod object;
 mod performance;
-mod regexp;
-mod string;
-mod support;
+pub(crate) mod promise;
+mod reflect;
+pub(crate) mod regexp;
+pub(crate) mod string;
+pub(crate) mod support;
+pub(crate) mod symbol;
 mod uri;
 
 use patas_heap::{Survivors, Trace, Tracer};
-use patas_vm::{Realm, Result, Vm};
-pub(crate) use regexp::new_regexp;
+use patas_vm::Vm;
+
+use crate::library::Table;
+
+/// The properties of the global object.
+pub(crate) static GLOBALS: &[Table] = &[
+    object::GLOBALS,
+    function::GLOBALS,
+    array::GLOBALS,
+    bigint::GLOBALS,
+    binary::GLOBALS,
+    boolean::GLOBALS,
+    collections::GLOBALS,
+    date::GLOBALS,
+    disposal::GLOBALS,
+    error::GLOBALS,
+    global::GLOBALS,
+    iterator::GLOBALS,
+    json::GLOBALS,
+    math::GLOBALS,
+    number::GLOBALS,
+    performance::GLOBALS,
+    promise::GLOBALS,
+    reflect::GLOBALS,
+    regexp::GLOBALS,
+    string::GLOBALS,
+    symbol::GLOBALS,
+    uri::GLOBALS,
+];
 
 /// What the library keeps for each realm, in [`Globals::builtins`](crate::Globals).
 #[derive(Default)]
 pub(crate) struct State {
     array: array::State,
-    function: function::State,
     random: math::Random,
     regexp: regexp::State,
     tags: object::Tags,
     time_origin: performance::TimeOrigin,
 }
 
+impl State {
+    pub fn new(vm: &Vm) -> Self {
+        let state = Self::default();
+        vm.options.seed.inspect(|&seed| state.random.seed(seed));
+        state
+    }
+}
+
 impl Trace for State {
     fn trace(&self, tracer: &mut Tracer) {
-        self.array.trace(tracer);
-        self.function.trace(tracer);
         self.regexp.trace(tracer);
         self.tags.trace(tracer);
     }
@@ -49,22 +87,4 @@ impl Trace for State {
     fn sweep_weak(&self, survivors: &Survivors) {
         self.regexp.sweep_weak(survivors);
     }
-}
-
-/// Fills the prototypes and the global object of a new realm, which is the current one.
-pub(crate) fn install(vm: &mut Vm, _realm: Realm) -> Result<()> {
-    object::install(vm)?;
-    function::install(vm)?;
-    error::install(vm)?;
-    array::install(vm)?;
-    string::install(vm)?;
-    number::install(vm)?;
-    boolean::install(vm)?;
-    date::install(vm)?;
-    regexp::install(vm)?;
-    math::install(vm)?;
-    json::install(vm)?;
-    global::install(vm)?;
-    uri::install(vm)?;
-    performance::install(vm)
 }

@@ -11,11 +11,11 @@ use patas_vm::{
 use rustc_hash::FxHashMap;
 
 use super::descriptor;
-use super::support::{Table, builtin, given, install_accessor, install_class, invoke, require_object, text};
+use super::support::{given, invoke, require_object, text};
 use crate::compare::same_value;
 use crate::convert::{as_array_index, key_to_string, to_object, to_property_key};
 use crate::error::type_error;
-use crate::function::shape_from_constructor;
+use crate::library::{Builtin, Table, accessor, builtin, link};
 use crate::object::keys::{self, KeyList, Reach, is_enumerable};
 use crate::object::{self, Descriptor, Exotic, OwnProperty, array, cached};
 use crate::value::{NULL, UNDEFINED, describe, is_nullish};
@@ -46,18 +46,23 @@ const METHODS: Table = &[
     builtin("toLocaleString", 0, |vm, arguments| invoke(vm, arguments.receiver(), "toString")),
     builtin("toString", 0, to_string),
     builtin("valueOf", 0, |vm, arguments| to_object(vm, arguments.receiver()).map(Value::from)),
+    accessor("__proto__", |vm, arguments| prototype_of(vm, arguments.receiver()), set_proto),
 ];
 
-pub fn install(vm: &mut Vm) -> Result<()> {
-    let prototype = globals(vm).prototypes.object;
-    install_class(vm, builtin("Object", 1, construct), FUNCTIONS, prototype, METHODS)?;
-    let get_proto = |vm: &mut Vm, arguments: Arguments| prototype_of(vm, arguments.receiver());
-    install_accessor(vm, prototype, "__proto__", get_proto, Some(set_proto))
-}
+pub const GLOBALS: Table = &[link("Object", &CONSTRUCTOR)];
+
+pub static CONSTRUCTOR: Builtin =
+    Builtin::constructor(builtin("Object", 1, construct), Some(&PROTOTYPE), FUNCTIONS);
+
+pub static PROTOTYPE: Builtin =
+    Builtin::prototype(class::OBJECT, &CONSTRUCTOR, METHODS).inheriting(None).on_creation(|vm, it| {
+        it.set_flags(vm, it.shape().flags().with(class::flag::IMMUTABLE_PROTOTYPE));
+        Ok(())
+    });
 
 fn construct(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     if let Some(target) = given(arguments.extra()).filter(|&target| target != arguments.callee()) {
-        let shape = shape_from_constructor(vm, target, class::OBJECT, globals(vm).prototypes.object)?;
+        let shape = PROTOTYPE.shape_for(vm, target)?;
         return Ok(Object::new(vm, shape).into());
     }
     let value = arguments.get(0);
@@ -125,7 +130,10 @@ fn get_own_property_descriptor(vm: &mut Vm, arguments: Arguments) -> Result<Valu
 fn get_own_property_names(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let holder = to_object(vm, arguments.get(0))?;
     let keys = object::own_property_keys(vm, holder)?;
-    let keys = Elements::from_values(vm, &keys.iter().map(Key::value).collect::<Vec<_>>())?;
+    let keys = Elements::from_values(
+        vm,
+        &keys.iter().map(Key::value).filter(|it| it.is_int32() || it.is_string()).collect::<Vec<_>>(),
+    )?;
     array_of_keys(vm, KeyList { keys, vouched: 0 })
 }
 
@@ -145,7 +153,7 @@ fn array_of_keys(vm: &mut Vm, KeyList { keys, vouched }: KeyList) -> Result<Valu
 }
 
 fn prototype_of(vm: &mut Vm, value: Value) -> Result<Value> {
-    to_object(vm, value).map(object::get_prototype_of)
+    to_object(vm, value).and_then(|object| object::get_prototype_of(vm, object))
 }
 
 fn set_prototype_of(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
@@ -164,16 +172,7 @@ fn set_proto(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 }
 
 fn change_prototype(vm: &mut Vm, target: Object, prototype: Value) -> Result<()> {
-    let why = if object::set_prototype_of(vm, target, prototype) {
-        return Ok(());
-    } else if !object::is_extensible(target) {
-        "the object is not extensible"
-    } else if target == globals(vm).prototypes.object {
-        "that of Object.prototype is always null"
-    } else {
-        "the object would inherit from itself"
-    };
-    Err(type_error(vm, format_args!("cannot change the prototype: {why}")))
+    object::set_prototype_of(vm, target, prototype)?.map_err(|it| it.throw_about(vm, "change the prototype"))
 }
 
 fn require_prototype(vm: &mut Vm, value: Value) -> Result<Value> {
@@ -183,15 +182,21 @@ fn require_prototype(vm: &mut Vm, value: Value) -> Result<Value> {
     Err(type_error(vm, format_args!("a prototype must be an object or null, not {}", describe(value))))
 }
 
-fn is_extensible(_: &mut Vm, arguments: Arguments) -> Result<Value> {
-    Ok(Value::bool(Object::from_value(arguments.get(0)).is_some_and(object::is_extensible)))
+fn is_extensible(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    Object::from_value(arguments.get(0))
+        .map_or(Ok(false), |it| object::is_extensible(vm, it))
+        .map(Value::bool)
 }
 
 fn prevent_extensions(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     if let Some(target) = Object::from_value(arguments.get(0)) {
-        object::prevent_extensions(vm, target)?;
+        object::prevent_extensions(vm, target)?.map_err(|it| it.throw_about(vm, "prevent extensions"))?;
     }
     Ok(arguments.get(0))
+}
+
+pub fn freeze(vm: &mut Vm, value: Value) -> Result<Value> {
+    Integrity::Frozen.set(vm, value)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -204,7 +209,7 @@ impl Integrity {
     /// SetIntegrityLevel.
     fn set(self, vm: &mut Vm, value: Value) -> Result<Value> {
         let Some(target) = Object::from_value(value) else { return Ok(value) };
-        object::prevent_extensions(vm, target)?;
+        object::prevent_extensions(vm, target)?.map_err(|it| it.throw_about(vm, "prevent extensions"))?;
         for key in object::own_property_keys(vm, target)?.iter() {
             let is_writable =
                 object::get_own_property(vm, target, key)?.is_some_and(OwnProperty::is_writable);
@@ -218,7 +223,7 @@ impl Integrity {
     /// TestIntegrityLevel.
     fn test(self, vm: &mut Vm, value: Value) -> Result<Value> {
         let Some(target) = Object::from_value(value) else { return Ok(Value::TRUE) };
-        if object::is_extensible(target) {
+        if object::is_extensible(vm, target)? {
             return Ok(Value::FALSE);
         }
         let is_loose = |it: OwnProperty| it.is_configurable() || (self == Self::Frozen && it.is_writable());
@@ -268,7 +273,8 @@ fn has_own_property_stub(vm: &mut Vm, arguments: Arguments) -> Option<Draft> {
 
 fn is_prototype_of(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let Some(heir) = Object::from_value(arguments.get(0)) else { return Ok(Value::FALSE) };
-    Ok(Value::bool(object::inherits_from(heir, to_object(vm, arguments.receiver())?)))
+    let prototype = to_object(vm, arguments.receiver())?;
+    object::inherits_from(vm, heir, prototype).map(Value::bool)
 }
 
 fn property_is_enumerable(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
@@ -279,38 +285,34 @@ fn property_is_enumerable(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 
 pub fn to_string(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let receiver = arguments.receiver();
-    // The prototype of a primitive has the class that its wrapper would.
-    let Some(object) = Object::from_value(receiver).or_else(|| object::prototype_of_primitive(vm, receiver))
-    else {
+    if is_nullish(receiver) {
         return text(vm, if receiver == NULL { "[object Null]" } else { "[object Undefined]" });
+    }
+    let object = to_object(vm, receiver)?;
+    let class = match object.class() {
+        _ if array::is_array(vm, receiver)? => class::ARRAY,
+        _ if object.is_closure() => class::FUNCTION,
+        class if class.0 <= class::MAPPED_ARGUMENTS.0 => class,
+        _ => class::OBJECT,
     };
-    let tags = &globals(vm).builtins.tags;
-    Ok(tags.of(object).unwrap_or_else(|| tags.of_class(vm, object.class())).into())
+    if let Some(tag) =
+        Str::from_value(object::get(vm, object, crate::symbol::WellKnown::ToStringTag.key(vm))?)
+    {
+        let (open, close) = (Str::from_text(vm, "[object ")?, Str::from_text(vm, "]")?);
+        return Ok(open.concat(vm, tag)?.concat(vm, close)?.into());
+    }
+    Ok(globals(vm).builtins.tags.of_class(vm, class).into())
 }
 
 /// The results of `toString`. They are interned, since programs mostly compare them with literals.
 #[derive(Default)]
 pub struct Tags {
-    /// Stands in for `Symbol.toStringTag`. The objects are pinned.
-    tagged: RefCell<Vec<(Object, Key)>>,
     classes: RefCell<FxHashMap<Class, Key>>,
 }
 
 impl Tags {
-    pub fn add(vm: &mut Vm, object: Object, tag: &str) {
-        vm.heap.pin(object.cell());
-        let text = Self::text(vm, tag);
-        globals(vm).builtins.tags.tagged.borrow_mut().push((object, text));
-        vm.heap.write_barrier(globals(vm).cell());
-    }
-
     fn text(vm: &mut Vm, tag: &str) -> Key {
         vm.key(&format!("[object {tag}]"))
-    }
-
-    fn of(&self, object: Object) -> Option<Key> {
-        let tags = self.tagged.borrow();
-        object.chain().find_map(|link| Some(tags.iter().find(|(tagged, _)| *tagged == link)?.1))
     }
 
     /// Keys are born old, so keeping one needs no barrier.
@@ -326,10 +328,6 @@ impl Tags {
 
 impl Trace for Tags {
     fn trace(&self, tracer: &mut Tracer) {
-        for &(object, text) in self.tagged.borrow().iter() {
-            tracer.visit_pinned(object);
-            tracer.visit_pinned(text);
-        }
         self.classes.borrow().values().for_each(|&text| tracer.visit_pinned(text));
     }
 }

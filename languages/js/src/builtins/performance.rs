@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use patas_vm::{Arguments, Result, Value, Vm};
 
-use super::support::{Table, builtin, install_namespace};
 use crate::globals;
+use crate::library::{Builtin, Table, builtin, link};
 
 const FUNCTIONS: Table = &[builtin("now", 0, now)];
 
@@ -18,9 +18,9 @@ impl Default for TimeOrigin {
     }
 }
 
-pub fn install(vm: &mut Vm) -> Result<()> {
-    install_namespace(vm, "performance", FUNCTIONS, &[]).map(drop)
-}
+pub const GLOBALS: Table = &[link("performance", &NAMESPACE)];
+
+static NAMESPACE: Builtin = Builtin::object(FUNCTIONS);
 
 fn now(vm: &mut Vm, _: Arguments) -> Result<Value> {
     Ok(Value::double(globals(vm).builtins.time_origin.0.elapsed().as_secs_f64() * 1000.0))

@@ -1,86 +1,16 @@
-//! What all built-ins share: installing their tables, and checking their receivers and arguments.
+//! What all built-ins share: checking their receivers and arguments.
 
 use std::ops::Range;
 
-use patas_vm::{Arguments, Attributes, Class, NativeFn, Object, Result, Str, Thrown, Value, Vm};
+use patas_vm::{Arguments, Class, Object, Result, Str, Thrown, Value, Vm};
 
 use crate::class::{self, slot};
 use crate::convert::to_integer;
 use crate::error::type_error;
-use crate::function::{NativeFunction, not_a, shape_from_constructor};
-use crate::globals;
-use crate::object::attribute::{ACCESSOR, FROZEN, NON_ENUMERABLE};
-use crate::object::{self, Accessor};
+use crate::function::not_a;
+use crate::library::Builtin;
+use crate::object;
 use crate::value::{UNDEFINED, describe};
-
-pub type Table = &'static [NativeFunction<'static>];
-
-/// A row of a table.
-pub const fn builtin(name: &'static str, length: u16, call: NativeFn) -> NativeFunction<'static> {
-    NativeFunction::new(name, length, call)
-}
-
-pub fn install_methods(vm: &mut Vm, holder: Object, table: Table) -> Result<()> {
-    table.iter().try_for_each(|method| method.install(vm, holder).map(drop))
-}
-
-pub fn install_constants(vm: &mut Vm, holder: Object, table: &[(&str, f64)]) -> Result<()> {
-    table.iter().try_for_each(|&(name, value)| install_value(vm, holder, name, FROZEN, Value::number(value)))
-}
-
-pub fn install_value(
-    vm: &mut Vm,
-    holder: Object,
-    name: &str,
-    attributes: Attributes,
-    value: Value,
-) -> Result<()> {
-    let key = vm.key(name);
-    object::define(vm, holder, key, attributes, value)
-}
-
-pub fn install_accessor(
-    vm: &mut Vm,
-    holder: Object,
-    name: &str,
-    get: NativeFn,
-    set: Option<NativeFn>,
-) -> Result<()> {
-    let getter = NativeFunction::new(&format!("get {name}"), 0, get).create(vm);
-    let setter = set.map(|set| NativeFunction::new(&format!("set {name}"), 1, set).create(vm));
-    let accessor = Accessor::new(vm, getter.into(), setter.map_or(UNDEFINED, Value::from))?;
-    install_value(vm, holder, name, NON_ENUMERABLE.with(ACCESSOR), accessor.value())
-}
-
-/// Makes a global constructor with its own functions, and gives `prototype` its methods.
-pub fn install_class(
-    vm: &mut Vm,
-    constructor: NativeFunction,
-    functions: Table,
-    prototype: Object,
-    methods: Table,
-) -> Result<Object> {
-    let constructor = constructor.install_constructor(vm, prototype)?;
-    install_methods(vm, constructor, functions)?;
-    install_methods(vm, prototype, methods)?;
-    constructor.make_watched(vm);
-    Ok(constructor)
-}
-
-/// Makes a global object such as `Math`. It is watched, so that its members are constants to compiled code.
-pub fn install_namespace(
-    vm: &mut Vm,
-    name: &str,
-    functions: Table,
-    constants: &[(&str, f64)],
-) -> Result<Object> {
-    let namespace = object::new(vm);
-    install_methods(vm, namespace, functions)?;
-    install_constants(vm, namespace, constants)?;
-    namespace.make_watched(vm);
-    install_value(vm, globals(vm).object, name, NON_ENUMERABLE, namespace.into())?;
-    Ok(namespace)
-}
 
 pub fn text(vm: &mut Vm, text: &str) -> Result<Value> {
     Str::from_text(vm, text).map(Value::from)
@@ -102,6 +32,16 @@ pub fn given(value: Value) -> Option<Value> {
 pub fn require_object(vm: &mut Vm, value: Value) -> Result<Object> {
     Object::from_value(value)
         .ok_or_else(|| type_error(vm, format_args!("{} is not an object", describe(value))))
+}
+
+/// The `new.target` of a constructor that cannot be called without `new`.
+pub fn require_new(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    given(arguments.extra()).ok_or_else(|| {
+        type_error(
+            vm,
+            format_args!("{} must be called with new", arguments.closure().function().declaration.name),
+        )
+    })
 }
 
 /// The receiver, which must be an object of `class`.
@@ -136,15 +76,13 @@ pub fn this_primitive<T>(
 pub fn wrap_if_new(
     vm: &mut Vm,
     arguments: Arguments,
-    class: Class,
-    prototype: Object,
+    prototype: &'static Builtin,
     primitive: Value,
 ) -> Result<Value> {
     if arguments.extra() == UNDEFINED {
         return Ok(primitive);
     }
-    let shape = shape_from_constructor(vm, arguments.extra(), class, prototype)?;
-    let wrapper = Object::new(vm, shape);
+    let wrapper = prototype.create_for(vm, arguments.extra())?;
     wrapper.set_reserved(vm, slot::PRIMITIVE, primitive);
     Ok(wrapper.into())
 }

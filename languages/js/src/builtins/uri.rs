@@ -2,15 +2,15 @@
 
 use patas_vm::{Arguments, Result, StrBuilder, Units, Value, Vm};
 
-use super::support::{Table, builtin, install_methods};
 use crate::convert::to_string;
 use crate::error::{ErrorKind, throw};
-use crate::{globals, number};
+use crate::library::{Table, builtin};
+use crate::number;
 
 /// What gives a whole URI its structure.
 const DELIMITERS: &str = ";/?:@&=+$,#";
 
-const FUNCTIONS: Table = &[
+pub const GLOBALS: Table = &[
     builtin("decodeURI", 1, |vm, it| convert(vm, it, |units| decode(units, DELIMITERS))),
     builtin("decodeURIComponent", 1, |vm, it| convert(vm, it, |units| decode(units, ""))),
     builtin("encodeURI", 1, |vm, it| convert(vm, it, |units| encode(units, DELIMITERS))),
@@ -21,10 +21,6 @@ const FUNCTIONS: Table = &[
 
 /// The new text, or the message of a URIError.
 type Converted = Result<StrBuilder, &'static str>;
-
-pub fn install(vm: &mut Vm) -> Result<()> {
-    install_methods(vm, globals(vm).object, FUNCTIONS)
-}
 
 fn convert(vm: &mut Vm, arguments: Arguments, conversion: fn(Units<'_>) -> Converted) -> Result<Value> {
     let converted = conversion(to_string(vm, arguments.get(0))?.units(vm)?);

@@ -10,7 +10,7 @@ use patas_vm::{Attributes, Elements, Environment, Object, Result, Shape, Slot, V
 
 use super::{Accessor, OwnProperty};
 use crate::class::slot::{ARGUMENTS_ENVIRONMENT, ARGUMENTS_LIST, ARGUMENTS_MAPPED};
-use crate::globals;
+use crate::{builtins, globals};
 
 /// CreateUnmappedArgumentsObject, whose `callee` throws if it is strict.
 pub(crate) fn new(vm: &mut Vm, arguments: Elements, callee: Value, mode: Mode) -> Result<Object> {
@@ -21,10 +21,12 @@ pub(crate) fn new(vm: &mut Vm, arguments: Elements, callee: Value, mode: Mode) -
 /// The shape of an unmapped arguments object, and what it stores as its `callee`.
 pub(crate) fn unmapped(vm: &mut Vm, callee: Value, mode: Mode) -> Result<(Shape, Value)> {
     let globals = globals(vm);
-    let thrower = globals.thrower.into();
     Ok(match mode {
         Mode::Sloppy => (globals.shapes.sloppy_arguments, callee),
-        Mode::Strict => (globals.shapes.strict_arguments, Accessor::new(vm, thrower, thrower)?.value()),
+        Mode::Strict => {
+            let thrower = builtins::function::THROWER.get(vm).into();
+            (globals.shapes.strict_arguments, Accessor::new(vm, thrower, thrower)?.value())
+        }
     })
 }
 
@@ -35,6 +37,8 @@ fn with_shape(vm: &mut Vm, shape: Shape, arguments: Elements, callee: Value) -> 
     let first = u32::from(shape.spec().reserved);
     object.set_slot(vm, Slot::Inline(first), Value::int32(arguments.len() as i32));
     object.set_slot(vm, Slot::Inline(first + 1), callee);
+    let values = builtins::array::iterator::VALUES.get(vm);
+    object.set_slot(vm, Slot::Inline(first + 2), values.into());
     Ok(object)
 }
 

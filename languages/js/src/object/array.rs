@@ -22,8 +22,12 @@ pub fn from_values(vm: &mut Vm, values: &[Value]) -> Result<Object> {
 
 /// IsArray: false for what is only like an array, such as `arguments`.
 #[inline]
-pub fn is_array(value: Value) -> bool {
-    Object::from_value(value).is_some_and(|object| object.class() == class::ARRAY)
+pub fn is_array(vm: &mut Vm, value: Value) -> Result<bool> {
+    let Some(mut object) = Object::from_value(value) else { return Ok(false) };
+    while let Some(target) = super::proxied_by(vm, object)? {
+        object = target;
+    }
+    Ok(object.class() == class::ARRAY)
 }
 
 /// LengthOfArrayLike.

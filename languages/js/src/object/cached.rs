@@ -4,7 +4,7 @@
 use patas_vm::{Attributes, Key, Lookup, Object, Result, Str, Value, Vm};
 
 use super::attribute::{ACCESSOR, READ_ONLY};
-use super::{is_extensible, is_ordinary, lazy};
+use super::{is_ordinary, lazy};
 use crate::value::UNDEFINED;
 
 /// What the cache holds for a string. It holds no index, so a hit needs no test for one.
@@ -64,7 +64,7 @@ pub(crate) fn set(vm: &mut Vm, object: Object, key: Key, value: Value) -> Result
             return Ok(false);
         }
         Some(Lookup::Own(property)) => object.set(vm, property, value),
-        Some(_) if !is_extensible(object) || lazy::blocks_additions(object) => return Ok(false),
+        Some(_) if !object.shape().is_extensible() || lazy::blocks_additions(object) => return Ok(false),
         Some(_) => _ = object.add(vm, key, Attributes::PLAIN, value)?,
     }
     Ok(true)

@@ -1,6 +1,6 @@
 //! Making objects.
 
-use patas_vm::{Class, Object, Result, Shape, ShapeFlags, ShapeSpec, Str, Value, Vm};
+use patas_vm::{Class, Object, Result, Shape, ShapeSpec, Str, Value, Vm};
 
 use super::exotic;
 use crate::class::{self, slot};
@@ -12,10 +12,10 @@ pub fn root_shape(vm: &mut Vm, class: Class, prototype: Value) -> Shape {
     Shape::root(vm, class::spec(class, prototype))
 }
 
-/// The root shape of a function that gets its `length` and `name` at once, and so is not [lazy](super::lazy).
-pub(crate) fn eager_function_shape(vm: &mut Vm, prototype: Value) -> Shape {
+/// The root shape of a bound function. It gets its `length` and `name` at once, and so is not [lazy](super::lazy).
+pub(crate) fn bound_function_shape(vm: &mut Vm, prototype: Value) -> Shape {
     exotic::note_prototype(vm, prototype);
-    Shape::root(vm, ShapeSpec { flags: ShapeFlags::NONE, ..class::spec(class::FUNCTION, prototype) })
+    Shape::root(vm, ShapeSpec { flags: class::flag::BOUND, ..class::spec(class::FUNCTION, prototype) })
 }
 
 /// `{}`.

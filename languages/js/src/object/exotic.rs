@@ -2,12 +2,16 @@
 
 use patas_vm::{Key, Object, Result, Str, Value, Vm};
 
+use super::overrides::{self, Overrides};
 use super::{OwnProperty, arguments, attribute, lazy};
 use crate::class::{self, slot};
 use crate::globals;
+use crate::symbol::is_private;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub(crate) enum Exotic {
+    /// Its class answers for it.
+    Overridden(&'static dyn Overrides),
     ArrayLength,
     /// The length or a character of a String object.
     OfString(Str),
@@ -21,11 +25,16 @@ impl Exotic {
     /// For a key that is not an index, the answer depends only on the key and the object's shape.
     #[inline]
     pub fn of(vm: &Vm, object: Object, key: Key) -> Option<Self> {
-        if object.class() == class::OBJECT { None } else { Self::of_class(&globals(vm).names, object, key) }
+        if object.class() == class::OBJECT && !lazy::is_unbuilt(object) {
+            None
+        } else {
+            Self::of_class(&globals(vm).names, object, key)
+        }
     }
 
     fn of_class(names: &crate::Names, object: Object, key: Key) -> Option<Self> {
         match object.class() {
+            _ if lazy::hides(names, object, key) => Some(Self::Lazy),
             class::ARRAY => (key == names.length).then_some(Self::ArrayLength),
             class::STRING => {
                 let string = wrapped_string(object)?;
@@ -34,7 +43,9 @@ impl Exotic {
             class::MAPPED_ARGUMENTS => {
                 key.as_index().filter(|&index| arguments::listed(object, index).is_some()).map(Self::Argument)
             }
-            _ => lazy::hides(names, object, key).then_some(Self::Lazy),
+            class => {
+                overrides::of(class).filter(|it| !is_private(key) && it.claims(key)).map(Self::Overridden)
+            }
         }
     }
 }
@@ -66,12 +77,11 @@ pub(super) fn string_property(vm: &mut Vm, string: Str, key: Key) -> Result<OwnP
 /// Tells the runtime if `prototype` has elements that it cannot see.
 pub(super) fn note_prototype(vm: &mut Vm, prototype: Value) {
     let hides_elements = |object: Object| {
-        object.class() == class::MAPPED_ARGUMENTS || wrapped_string(object).is_some_and(|it| !it.is_empty())
+        object.class() == class::MAPPED_ARGUMENTS
+            || overrides::of(object.class()).is_some()
+            || wrapped_string(object).is_some_and(|it| !it.is_empty())
     };
     if Object::from_value(prototype).is_some_and(hides_elements) {
-        vm.fire(
-            &vm.prototypes_have_no_elements().clone(),
-            "a string or an arguments object became a prototype",
-        );
+        vm.fire(&vm.prototypes_have_no_elements().clone(), "an exotic object became a prototype");
     }
 }

@@ -2,21 +2,45 @@
 
 use patas_vm::{Attributes, Key, Lookup, Object, Result, Str, Thrown, Value, Vm};
 
-use super::{OwnProperty, Refusal, Verdict, cached, exotic, get_own_property, is_extensible, own};
-use crate::class::flag::IMMUTABLE_PROTOTYPE;
+use super::overrides::{self, Overrides};
+use super::{Descriptor, Exotic, OwnProperty, Refusal, Verdict, cached, exotic, get_own_property, own};
+use crate::class::{self, flag::IMMUTABLE_PROTOTYPE};
 use crate::error::type_error;
-use crate::globals;
+use crate::library::Builtin;
 use crate::value::{UNDEFINED, Unpacked, describe, describe_key, unpack};
+use crate::{builtins, globals};
 
-/// The nearest object of the chain that has `key`, and its property.
+/// The nearest object of a chain that has a key, or that answers for it.
+enum Nearest {
+    Holder(Object, OwnProperty),
+    Overriding(Object, &'static dyn Overrides),
+    None,
+}
+
 #[inline]
-fn find(vm: &mut Vm, object: Object, key: Key) -> Result<Option<(Object, OwnProperty)>> {
+fn find(vm: &mut Vm, object: Object, key: Key) -> Result<Nearest> {
     for link in object.chain() {
+        if let Some(Exotic::Overridden(methods)) = Exotic::of(vm, link, key) {
+            return Ok(Nearest::Overriding(link, methods));
+        }
         if let Some(property) = get_own_property(vm, link, key)? {
-            return Ok(Some((link, property)));
+            return Ok(Nearest::Holder(link, property));
         }
     }
-    Ok(None)
+    Ok(Nearest::None)
+}
+
+/// What [`get`] would give, unless that would take guest code.
+#[inline]
+pub fn peek(vm: &mut Vm, object: Object, key: Key) -> Result<Option<Value>> {
+    if let Some(value) = cached::get(vm, object, key) {
+        return Ok(Some(value));
+    }
+    Ok(match find(vm, object, key)? {
+        Nearest::Holder(_, property) => property.accessor().is_none().then_some(property.value),
+        Nearest::Overriding(..) => None,
+        Nearest::None => Some(UNDEFINED),
+    })
 }
 
 /// `[[HasProperty]]`.
@@ -24,9 +48,12 @@ pub fn has_property(vm: &mut Vm, object: Object, key: Key) -> Result<bool> {
     if key.as_index().is_some_and(|index| object.elements().get(index).is_some()) {
         return Ok(true);
     }
-    match cached::lookup(vm, object, key) {
-        Some(lookup) => Ok(lookup != Lookup::Absent),
-        None => Ok(find(vm, object, key)?.is_some()),
+    if let Some(lookup) = cached::lookup(vm, object, key) {
+        return Ok(lookup != Lookup::Absent);
+    }
+    match find(vm, object, key)? {
+        Nearest::Overriding(link, methods) => methods.has_property(vm, link, key),
+        nearest => Ok(matches!(nearest, Nearest::Holder(..))),
     }
 }
 
@@ -38,7 +65,11 @@ pub fn get(vm: &mut Vm, object: Object, key: Key) -> Result<Value> {
 
 /// `[[Get]]`.
 pub fn get_with_receiver(vm: &mut Vm, object: Object, key: Key, receiver: Value) -> Result<Value> {
-    find(vm, object, key)?.map_or(Ok(UNDEFINED), |(_, property)| property.read(vm, receiver))
+    match find(vm, object, key)? {
+        Nearest::Holder(_, property) => property.read(vm, receiver),
+        Nearest::Overriding(link, methods) => methods.get(vm, link, key, receiver),
+        Nearest::None => Ok(UNDEFINED),
+    }
 }
 
 /// Set, which throws if the object refuses.
@@ -54,34 +85,43 @@ pub fn set_with_receiver(
     value: Value,
     receiver: Value,
 ) -> Result<Verdict> {
-    let found = find(vm, object, key)?;
-    if let Some((_, property)) = found.filter(|(_, property)| !property.is_writable()) {
-        return Ok(match property.accessor().map(|accessor| accessor.setter()) {
-            None => Err(Refusal::ReadOnly),
-            Some(UNDEFINED) => Err(Refusal::NoSetter),
-            Some(setter) => Ok(_ = vm.call(setter, receiver, UNDEFINED, &[value])?),
-        });
-    }
-    let Some(target) = Object::from_value(receiver) else { return Ok(Err(Refusal::Primitive)) };
-    let existing = match found {
-        _ if target != object => get_own_property(vm, target, key)?,
-        Some((holder, property)) if holder == object => Some(property),
-        _ => None,
-    };
-    match existing {
-        Some(property) if property.is_writable() => own::overwrite(vm, target, key, value),
-        Some(_) => Ok(Err(Refusal::ReadOnly)),
-        None => own::add(vm, target, key, OwnProperty { value, attributes: Attributes::PLAIN }),
+    let plain = OwnProperty { value, attributes: Attributes::PLAIN };
+    match find(vm, object, key)? {
+        Nearest::Overriding(link, methods) => methods.set(vm, link, key, value, receiver),
+        Nearest::Holder(_, property) if !property.is_writable() => {
+            Ok(match property.accessor().map(|accessor| accessor.setter()) {
+                None => Err(Refusal::ReadOnly),
+                Some(UNDEFINED) => Err(Refusal::NoSetter),
+                Some(setter) => Ok(_ = vm.call(setter, receiver, UNDEFINED, &[value])?),
+            })
+        }
+        _ if receiver != object.into() => set_on_receiver(vm, receiver, key, value),
+        Nearest::Holder(holder, _) if holder == object => own::overwrite(vm, object, key, value),
+        _ => own::add(vm, object, key, plain),
     }
 }
 
-/// Where a primitive finds its methods in the current realm. `None` for undefined, null and objects.
-pub(crate) fn prototype_of_primitive(vm: &Vm, value: Value) -> Option<Object> {
-    let prototypes = &globals(vm).prototypes;
+/// The end of OrdinarySet, once the chain has allowed an assignment.
+pub(crate) fn set_on_receiver(vm: &mut Vm, receiver: Value, key: Key, value: Value) -> Result<Verdict> {
+    let Some(target) = Object::from_value(receiver) else { return Ok(Err(Refusal::Primitive)) };
+    let descriptor = match get_own_property(vm, target, key)? {
+        Some(property) if property.is_writable() => {
+            Descriptor { value: Some(value), ..Descriptor::default() }
+        }
+        Some(_) => return Ok(Err(Refusal::ReadOnly)),
+        None => Descriptor::data(value, Attributes::PLAIN),
+    };
+    own::define_own_property(vm, target, key, descriptor)
+}
+
+/// Where a primitive finds its methods. `None` for undefined, null and objects.
+pub(crate) fn prototype_of_primitive(value: Value) -> Option<&'static Builtin> {
     match unpack(value) {
-        Unpacked::String(_) => Some(prototypes.string),
-        Unpacked::Number(_) => Some(prototypes.number),
-        Unpacked::Boolean(_) => Some(prototypes.boolean),
+        Unpacked::String(_) => Some(&builtins::string::PROTOTYPE),
+        Unpacked::Number(_) => Some(&builtins::number::PROTOTYPE),
+        Unpacked::Boolean(_) => Some(&builtins::boolean::PROTOTYPE),
+        Unpacked::Symbol(_) => Some(&builtins::symbol::PROTOTYPE),
+        Unpacked::BigInt(_) => Some(&builtins::bigint::PROTOTYPE),
         Unpacked::Undefined | Unpacked::Null | Unpacked::Object(_) => None,
     }
 }
@@ -89,7 +129,7 @@ pub(crate) fn prototype_of_primitive(vm: &Vm, value: Value) -> Option<Object> {
 /// Where the search for a property of any value starts.
 #[inline]
 fn start_of_chain(vm: &mut Vm, base: Value, verb: &str, key: Key) -> Result<Object> {
-    let start = Object::from_value(base).or_else(|| prototype_of_primitive(vm, base));
+    let start = Object::from_value(base).or_else(|| Some(prototype_of_primitive(base)?.get(vm)));
     start.ok_or_else(|| no_properties(vm, base, verb, &describe_key(key)))
 }
 
@@ -125,30 +165,60 @@ pub fn set_of_value(vm: &mut Vm, base: Value, key: Key, value: Value) -> Result<
 
 /// `[[GetPrototypeOf]]`: an object or null.
 #[inline]
-pub fn get_prototype_of(object: Object) -> Value {
-    object.shape().prototype()
+pub fn get_prototype_of(vm: &mut Vm, object: Object) -> Result<Value> {
+    overrides::of(object.class()).map_or(Ok(object.shape().prototype()), |it| it.get_prototype_of(vm, object))
 }
 
-/// `[[SetPrototypeOf]]`, to an object or null. It is false if the object is not extensible, is
-/// `Object.prototype`, or would inherit from itself.
-pub fn set_prototype_of(vm: &mut Vm, object: Object, prototype: Value) -> bool {
-    if get_prototype_of(object) == prototype {
-        return true;
+/// `[[SetPrototypeOf]]`, to an object or null.
+pub fn set_prototype_of(vm: &mut Vm, object: Object, prototype: Value) -> Result<Verdict> {
+    match overrides::of(object.class()) {
+        Some(methods) => methods.set_prototype_of(vm, object, prototype),
+        None => Ok(ordinary_set_prototype_of(vm, object, prototype)),
     }
+}
+
+/// OrdinarySetPrototypeOf. Its search for a cycle ends at a proxy, as a chain of shapes does.
+pub(crate) fn ordinary_set_prototype_of(vm: &mut Vm, object: Object, prototype: Value) -> Verdict {
     // Only an object that is a prototype already can be further up the chain.
-    let closes_cycle =
-        |start: Object| start == object || (object.shape().is_prototype() && inherits_from(start, object));
-    let is_fixed = !is_extensible(object) || object.shape().flags().intersects(IMMUTABLE_PROTOTYPE);
-    if is_fixed || Object::from_value(prototype).is_some_and(closes_cycle) {
-        return false;
+    let closes_cycle = |start: Object| {
+        start == object || (object.shape().is_prototype() && start.chain().any(|it| it == object))
+    };
+    match object.shape() {
+        shape if shape.prototype() == prototype => return Ok(()),
+        shape if shape.flags().intersects(IMMUTABLE_PROTOTYPE) => return Err(Refusal::FixedPrototype),
+        shape if !shape.is_extensible() => return Err(Refusal::NotExtensible),
+        _ if Object::from_value(prototype).is_some_and(closes_cycle) => return Err(Refusal::Cycle),
+        _ => {}
     }
     exotic::note_prototype(vm, prototype);
     object.set_prototype(vm, prototype);
-    true
+    Ok(())
+}
+
+/// Whether `prototype` is in the chain above `object`, unless it would take a proxy to say.
+#[inline]
+pub(crate) fn plainly_inherits_from(object: Object, prototype: Object) -> Option<bool> {
+    let mut link = object;
+    while let Some(next) = link.prototype() {
+        if next == prototype {
+            return Some(true);
+        }
+        link = next;
+    }
+    (link.class() != class::PROXY).then_some(false)
 }
 
 /// Whether `prototype` is in the chain above `object`.
-#[inline]
-pub fn inherits_from(object: Object, prototype: Object) -> bool {
-    object.chain().skip(1).any(|link| link == prototype)
+pub fn inherits_from(vm: &mut Vm, mut object: Object, prototype: Object) -> Result<bool> {
+    if let Some(answer) = plainly_inherits_from(object, prototype) {
+        return Ok(answer);
+    }
+    while let Some(next) = Object::from_value(get_prototype_of(vm, object)?) {
+        if next == prototype {
+            return Ok(true);
+        }
+        vm.check_stack()?;
+        object = next;
+    }
+    Ok(false)
 }

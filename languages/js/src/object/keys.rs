@@ -8,8 +8,9 @@ use patas_vm::{Elements, Key, Object, Result, RootedVec, Shape, Value, Vm};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{OwnProperty, get_own_property, own_property_keys};
+use super::{OwnProperty, get_own_property, get_prototype_of, own_property_keys};
 use crate::globals;
+use crate::symbol::Symbol;
 
 /// Whose keys are wanted.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -87,22 +88,25 @@ fn names(vm: &mut Vm, object: Object, reach: Reach) -> Result<KeyList> {
 }
 
 fn list(vm: &mut Vm, object: Object, reach: Reach, is_wanted: fn(&Key) -> bool) -> Result<KeyList> {
-    let keys = RootedVec::<Value>::new(&vm.heap);
-    for key in own_property_keys(vm, object)?.iter().filter(is_wanted) {
+    let is_wanted = |key: &Key| is_wanted(key) && Symbol::from_key(*key).is_none();
+    let (keys, own) = (RootedVec::<Value>::new(&vm.heap), own_property_keys(vm, object)?);
+    for key in own.iter().filter(is_wanted) {
         if is_enumerable(vm, object, key)? {
             keys.push(key.into());
         }
     }
     let vouched = keys.len() as u32;
-    // No guest code runs here, so the chain keeps these keys alive.
-    let mut seen = FxHashSet::default();
-    for link in reach.links(object).skip(1) {
-        for key in own_property_keys(vm, link)?.iter().filter(is_wanted) {
-            if seen.insert(key)
-                && is_enumerable(vm, link, key)?
-                && get_own_property(vm, object, key)?.is_none()
-            {
-                keys.push(key.into());
+    if reach == Reach::Chain {
+        // `own` keeps all that has been seen alive, and keys never move.
+        let (mut seen, mut link) = (own.iter().collect::<FxHashSet<_>>(), object);
+        while let Some(next) = Object::from_value(get_prototype_of(vm, link)?) {
+            vm.check_stack()?;
+            link = next;
+            for key in own_property_keys(vm, link)?.iter().filter(|key| is_wanted(key) && seen.insert(*key)) {
+                own.push(key);
+                if is_enumerable(vm, link, key)? {
+                    keys.push(key.into());
+                }
             }
         }
     }

@@ -33,19 +33,25 @@ mod inherited;
 pub(crate) mod instances;
 pub(crate) mod keys;
 pub(crate) mod lazy;
+pub(crate) mod overrides;
 mod own;
 mod property;
+mod proxy;
 
+pub(crate) use create::{bound_function_shape, wrap_string};
 pub use create::{create, new, root_shape};
-pub(crate) use create::{eager_function_shape, wrap_string};
 pub(crate) use exotic::{Exotic, is_ordinary};
 pub use inherited::{
-    get, get_of_value, get_prototype_of, get_with_receiver, has_property, inherits_from, set, set_of_value,
-    set_prototype_of, set_with_receiver,
+    get, get_of_value, get_prototype_of, get_with_receiver, has_property, inherits_from, peek, set,
+    set_of_value, set_prototype_of, set_with_receiver,
 };
-pub(crate) use inherited::{no_properties, prototype_of_primitive};
+pub(crate) use inherited::{
+    no_properties, ordinary_set_prototype_of, plainly_inherits_from, prototype_of_primitive, set_on_receiver,
+};
 pub use own::{
-    create_data_property, define, define_or_throw, define_own_property, delete, delete_or_throw,
-    get_own_property, is_extensible, own_property_keys, prevent_extensions,
+    copy_data_properties, create_data_property, define, define_or_throw, define_own_property, delete,
+    delete_or_throw, get_own_property, is_extensible, own_property_keys, prevent_extensions,
 };
+pub(crate) use own::{ordinary_keys, ordinary_prevent_extensions};
 pub use property::{Accessor, Descriptor, OwnProperty, Refusal, Verdict, attribute};
+pub use proxy::proxied_by;

@@ -2,7 +2,8 @@
 
 use patas_vm::{Attributes, Key, Object, Result, RootedVec, Value, Vm};
 
-use super::{Descriptor, Exotic, OwnProperty, Refusal, Verdict, arguments, array, exotic, lazy};
+use super::{Descriptor, Exotic, OwnProperty, Refusal, Verdict, arguments, array, exotic, lazy, overrides};
+use crate::symbol::Symbol;
 use crate::{class, globals};
 
 /// `[[GetOwnProperty]]`.
@@ -10,6 +11,7 @@ use crate::{class, globals};
 pub fn get_own_property(vm: &mut Vm, object: Object, key: Key) -> Result<Option<OwnProperty>> {
     Ok(match Exotic::of(vm, object, key) {
         None => stored(object, key),
+        Some(Exotic::Overridden(methods)) => methods.get_own_property(vm, object, key)?,
         Some(Exotic::ArrayLength) => Some(array::length_property(object)),
         Some(Exotic::OfString(string)) => Some(exotic::string_property(vm, string, key)?),
         Some(Exotic::Argument(index)) => arguments::property(object, index),
@@ -42,7 +44,7 @@ pub fn define(vm: &mut Vm, object: Object, key: Key, attributes: Attributes, val
 
 /// Adds a property that the object lacks, if it may gain one.
 pub(super) fn add(vm: &mut Vm, object: Object, key: Key, property: OwnProperty) -> Result<Verdict> {
-    if !is_extensible(object) {
+    if !object.shape().is_extensible() {
         return Ok(Err(Refusal::NotExtensible));
     }
     if array::has_read_only_length(object) && key.as_index().is_some_and(|it| it >= object.elements().len()) {
@@ -71,8 +73,10 @@ pub(super) fn overwrite(vm: &mut Vm, object: Object, key: Key, value: Value) -> 
 /// `[[DefineOwnProperty]]`.
 pub fn define_own_property(vm: &mut Vm, object: Object, key: Key, descriptor: Descriptor) -> Result<Verdict> {
     let exotic = Exotic::of(vm, object, key);
-    if let Some(Exotic::ArrayLength) = exotic {
-        return array::define_length(vm, object, descriptor);
+    match exotic {
+        Some(Exotic::ArrayLength) => return array::define_length(vm, object, descriptor),
+        Some(Exotic::Overridden(methods)) => return methods.define_own_property(vm, object, key, descriptor),
+        _ => {}
     }
     let Some(current) = get_own_property(vm, object, key)? else {
         let property = descriptor.applied_to(vm, None)?;
@@ -103,6 +107,9 @@ pub fn create_data_property(vm: &mut Vm, object: Object, key: Key, value: Value)
 
 /// `[[Delete]]`.
 pub fn delete(vm: &mut Vm, object: Object, key: Key) -> Result<Verdict> {
+    if let Some(Exotic::Overridden(methods)) = Exotic::of(vm, object, key) {
+        return methods.delete(vm, object, key);
+    }
     if get_own_property(vm, object, key)?.is_some_and(|property| !property.is_configurable()) {
         return Ok(Err(Refusal::NotConfigurable));
     }
@@ -121,8 +128,16 @@ pub fn delete_or_throw(vm: &mut Vm, object: Object, key: Key) -> Result<()> {
     delete(vm, object, key)?.map_err(|refusal| refusal.throw(vm, "delete", key))
 }
 
-/// `[[OwnPropertyKeys]]`: indices in ascending order, and then names in the order of their creation.
+/// `[[OwnPropertyKeys]]`: indices in ascending order, and then names and then symbols in the order of their creation.
 pub fn own_property_keys(vm: &mut Vm, object: Object) -> Result<RootedVec<Key>> {
+    match overrides::of(object.class()) {
+        Some(methods) => methods.own_property_keys(vm, object),
+        None => ordinary_keys(vm, object),
+    }
+}
+
+/// OrdinaryOwnPropertyKeys.
+pub(crate) fn ordinary_keys(vm: &mut Vm, object: Object) -> Result<RootedVec<Key>> {
     lazy::reveal(vm, object)?;
     let string = exotic::wrapped_string(object);
     let mut indices: Vec<_> = (0..string.map_or(0, |it| it.len())).chain(object.element_indices()).collect();
@@ -132,21 +147,47 @@ pub fn own_property_keys(vm: &mut Vm, object: Object) -> Result<RootedVec<Key>> 
         indices.dedup();
     }
     let length = (string.is_some() || object.class() == class::ARRAY).then_some(globals(vm).names.length);
-    let names = object.shape().properties().into_iter().map(|it| it.key).filter(|key| key.as_str().is_some());
-    let keys = indices.into_iter().map(Key::index).chain(length).chain(names);
+    let properties = object.shape().properties();
+    let names = properties.iter().map(|it| it.key).filter(|key| key.as_str().is_some());
+    let symbols = properties.iter().map(|it| it.key).filter(|&key| Symbol::from_key(key).is_some());
+    let keys = indices.into_iter().map(Key::index).chain(length).chain(names).chain(symbols);
     Ok(RootedVec::from_vec(&vm.heap, keys.collect()))
 }
 
 /// `[[IsExtensible]]`.
 #[inline]
-pub fn is_extensible(object: Object) -> bool {
-    object.shape().is_extensible()
+pub fn is_extensible(vm: &mut Vm, object: Object) -> Result<bool> {
+    overrides::of(object.class())
+        .map_or(Ok(object.shape().is_extensible()), |it| it.is_extensible(vm, object))
 }
 
 /// `[[PreventExtensions]]`.
-pub fn prevent_extensions(vm: &mut Vm, object: Object) -> Result<()> {
+pub fn prevent_extensions(vm: &mut Vm, object: Object) -> Result<Verdict> {
+    match overrides::of(object.class()) {
+        Some(methods) => methods.prevent_extensions(vm, object),
+        None => ordinary_prevent_extensions(vm, object).map(Ok),
+    }
+}
+
+pub(crate) fn ordinary_prevent_extensions(vm: &mut Vm, object: Object) -> Result<()> {
     lazy::reveal(vm, object)?;
     object.make_sparse(vm)?;
     object.prevent_extensions(vm);
+    Ok(())
+}
+
+/// CopyDataProperties, which leaves out the keys that `is_excluded`.
+pub fn copy_data_properties(
+    vm: &mut Vm,
+    target: Object,
+    source: Object,
+    is_excluded: impl Fn(Key) -> bool,
+) -> Result<()> {
+    for key in own_property_keys(vm, source)?.iter().filter(|&key| !is_excluded(key)) {
+        if get_own_property(vm, source, key)?.is_some_and(OwnProperty::is_enumerable) {
+            let value = super::get(vm, source, key)?;
+            define(vm, target, key, Attributes::PLAIN, value)?;
+        }
+    }
     Ok(())
 }

@@ -213,12 +213,28 @@ pub enum Refusal {
     FixedElement,
     /// The receiver is not an object.
     Primitive,
+    /// The object is an `Object.prototype`, or another whose prototype stays as it is.
+    FixedPrototype,
+    /// The object would inherit from itself.
+    Cycle,
+    /// A proxy's handler has said no.
+    Handler,
+    /// A typed array has no such index, or cannot have such an element.
+    TypedElement,
+    /// A typed array's length may still change.
+    VariableLength,
 }
 
 impl Refusal {
     /// Throws the TypeError that says why `verb` cannot be done to property `key`.
     #[cold]
     pub fn throw(self, vm: &mut Vm, verb: &str, key: Key) -> Thrown {
+        self.throw_about(vm, format_args!("{verb} property {}", describe_key(key)))
+    }
+
+    /// Throws the TypeError that says why `action`, such as "change the prototype", cannot be done.
+    #[cold]
+    pub fn throw_about(self, vm: &mut Vm, action: impl std::fmt::Display) -> Thrown {
         let why = match self {
             Self::ReadOnly => "it is read-only",
             Self::NoSetter => "it has no setter",
@@ -227,7 +243,12 @@ impl Refusal {
             Self::PastFixedLength => "the array's length is read-only",
             Self::FixedElement => "an element past the new length cannot be deleted",
             Self::Primitive => "the receiver is not an object",
+            Self::FixedPrototype => "that of this object is always null",
+            Self::Cycle => "the object would inherit from itself",
+            Self::Handler => "the proxy's handler refused",
+            Self::TypedElement => "the typed array cannot have such an element",
+            Self::VariableLength => "the typed array's length may change",
         };
-        type_error(vm, format_args!("cannot {verb} property {}: {why}", describe_key(key)))
+        type_error(vm, format_args!("cannot {action}: {why}"))
     }
 }

@@ -3,10 +3,11 @@
 use patas_js_compiler::{ScopeId, Site as Js};
 use patas_vm::{Environment, Inputs, Result, Site, Value, Vm};
 
-use super::{as_list, as_string, kind, mode};
+use super::{as_list, as_object, as_string, kind, mode};
+use crate::library::Builtin;
 use crate::object::{self, arguments, instances};
-use crate::value::{describe, is_nullish};
-use crate::{convert, eval, function, globals};
+use crate::value::{UNDEFINED, describe, is_nullish};
+use crate::{builtins, convert, eval, function, globals};
 
 pub(super) fn create_this(vm: &mut Vm, _: &Site, [callee, ..]: Inputs) -> Result<Value> {
     let Some(constructor) = function::as_constructor(callee) else {
@@ -16,22 +17,38 @@ pub(super) fn create_this(vm: &mut Vm, _: &Site, [callee, ..]: Inputs) -> Result
     instances::create_this(vm, constructor, constructor.object())
 }
 
+pub(super) fn create_this_for(vm: &mut Vm, _: &Site, [parent, new_target, _]: Inputs) -> Result<Value> {
+    let Some(constructor) = function::as_constructor(parent) else {
+        return Err(function::not_a(vm, "constructor", &format!("the parent class, {},", describe(parent))));
+    };
+    if constructor.function().native().is_some() {
+        // Not the hole, which would tell it that `new` has called it.
+        return Ok(UNDEFINED);
+    }
+    instances::create_this(vm, constructor, as_object(new_target))
+}
+
+pub(super) fn rest_parameter(vm: &mut Vm, site: &Site, [list, ..]: Inputs) -> Result<Value> {
+    let length = as_list(list).len();
+    let rest = as_list(list).slice(vm, site.data.min(length)..length)?;
+    Ok(object::array::new(vm, rest).into())
+}
+
 pub(super) fn coerce_this(vm: &mut Vm, _: &Site, [receiver, ..]: Inputs) -> Result<Value> {
     Ok(if is_nullish(receiver) { globals(vm).object } else { convert::to_object(vm, receiver)? }.into())
 }
 
 /// The built-in that a site asks about.
-pub(crate) fn original(vm: &Vm, site: &Site) -> Value {
-    let originals = &globals(vm).originals;
+pub(crate) fn original(site: &Site) -> &'static Builtin {
     match kind(site) {
-        Js::IsBuiltinCall => originals.call.get(),
-        Js::IsBuiltinApply => originals.apply.get(),
-        _ => originals.eval.get(),
+        Js::IsBuiltinCall => &builtins::function::CALL,
+        Js::IsBuiltinApply => &builtins::function::APPLY,
+        _ => &builtins::global::EVAL,
     }
 }
 
 pub(super) fn is_original(vm: &mut Vm, site: &Site, [value, ..]: Inputs) -> Result<Value> {
-    Ok(Value::bool(value == original(vm, site)))
+    Ok(Value::bool(original(site).is(vm, value)))
 }
 
 pub(super) fn compile_eval(vm: &mut Vm, site: &Site, [source, environment, _]: Inputs) -> Result<Value> {

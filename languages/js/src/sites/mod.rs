@@ -2,8 +2,11 @@
 //! run in every tier; [`stubs`](crate::stubs) only makes it fast.
 
 mod calls;
+pub(crate) mod classes;
 pub(crate) mod enumerate;
+mod iteration;
 pub(crate) mod literals;
+mod misuse;
 pub(crate) mod operators;
 pub(crate) mod properties;
 mod variables;
@@ -45,6 +48,7 @@ fn generic(site: Js) -> Generic {
         Js::TypeOf => |vm, _, [value, ..]| Ok(value::type_of(&globals(vm).names, value).into()),
         Js::TypeOfIsFunction => |_, _, [value, ..]| Ok(Value::bool(value::is_callable(value))),
         Js::TypeOfIsObject => operators::type_of_is_object,
+        Js::BigInt => literals::bigint,
         Js::ToString => |vm, _, [value, ..]| convert::to_string(vm, value).map(Value::from),
         Js::ToObject => |vm, _, [value, ..]| convert::to_object(vm, value).map(Value::from),
         Js::ToPropertyKey => properties::to_property_key,
@@ -54,9 +58,20 @@ fn generic(site: Js) -> Generic {
         Js::GetElement => properties::get_element,
         Js::SetElement => properties::set_element,
         Js::Delete => properties::delete,
+        Js::GetPrototype => |_, _, [object, ..]| Ok(as_object(object).shape().prototype()),
+        Js::GetSuper => classes::get_super,
+        Js::SetSuper => classes::set_super,
         Js::NewEnumerator => enumerate::new_enumerator,
         Js::NextKey => enumerate::next_key,
 
+        Js::NewPrivateName => |vm, site, _| Ok(crate::symbol::Symbol::private(vm, Some(key(site))).value()),
+        Js::GetPrivate => classes::get_private,
+        Js::SetPrivate => classes::set_private,
+        Js::AddPrivate => classes::add_private,
+        Js::HasPrivate => classes::has_private,
+
+        Js::NewClass => classes::new_class,
+        Js::CopyProperties => literals::copy_properties,
         Js::NewObject => literals::new_object,
         Js::DefineProperty => literals::define_property,
         Js::DefineElement => literals::define_element,
@@ -66,9 +81,14 @@ fn generic(site: Js) -> Generic {
         Js::ArrayElements => |_, _, _| unreachable!("the site of `NewElements` never runs"),
         Js::NewArray => literals::new_array,
         Js::AppendElement => literals::append_element,
+        Js::AppendSpread => iteration::append_spread,
+        Js::ToList => |_, _, [array, ..]| Ok(as_object(array).elements().into()),
+        Js::KnownTemplate => |vm, site, _| Ok(literals::known_template(vm, site).unwrap_or(Value::HOLE)),
+        Js::NewTemplate => literals::new_template,
         Js::NewRegExp => literals::new_regexp,
 
         Js::CreateThis => calls::create_this,
+        Js::CreateThisFor => calls::create_this_for,
         Js::CoerceThis => calls::coerce_this,
         Js::GlobalThis => |vm, _, _| Ok(globals(vm).object.into()),
         Js::IsBuiltinCall | Js::IsBuiltinApply | Js::IsBuiltinEval => calls::is_original,
@@ -77,6 +97,27 @@ fn generic(site: Js) -> Generic {
         Js::NewMappedArguments => calls::new_mapped_arguments,
         Js::ArgumentCount => |_, _, [list, ..]| Ok(Value::int32(as_list(list).len() as i32)),
         Js::GetArgument => calls::get_argument,
+        Js::RestParameter => calls::rest_parameter,
+
+        Js::IsPlainArray => {
+            |vm, _, [value, ..]| Ok(Value::bool(crate::iterator::as_plain_array(vm, value)?.is_some()))
+        }
+        Js::GetIteratorMethod => iteration::get_iterator_method,
+        Js::CloseIterator => iteration::close,
+        Js::NewIteratorResult => |vm, _, [value, ..]| Ok(crate::iterator::result(vm, value, false).into()),
+
+        Js::GetAsyncIterator
+        | Js::NewGenerator
+        | Js::StartAsync
+        | Js::Await
+        | Js::AsyncYield
+        | Js::ResolveAsync
+        | Js::RejectAsync => unfinished,
+        Js::NewResources | Js::AddResource | Js::NoteDisposalError | Js::Dispose => unfinished,
+
+        Js::ThrowMisuse => misuse::throw,
+
+        Js::Import | Js::ImportMeta => unfinished,
 
         Js::ThrowUninitialized => |vm, site, _| Err(variables::uninitialized(vm, key(site))),
         Js::ThrowConstAssignment => |vm, site, _| Err(variables::constant(vm, key(site))),
@@ -97,6 +138,10 @@ fn generic(site: Js) -> Generic {
         Js::GetBinding => variables::get_binding,
         Js::SetBinding => variables::set_binding,
     }
+}
+
+fn unfinished(vm: &mut patas_vm::Vm, site: &Site, _: patas_vm::Inputs) -> patas_vm::Result<Value> {
+    Err(crate::error::type_error(vm, format_args!("{:?} is not supported yet", kind(site))))
 }
 
 pub(crate) use calls::original;

@@ -7,9 +7,13 @@ use super::{as_object, key, kind, mode, properties};
 use crate::error::{reference_error, syntax_error, type_error};
 use crate::globals;
 use crate::object::{self, Descriptor, OwnProperty, attribute};
+use crate::symbol::WellKnown;
 use crate::value::UNDEFINED;
 
 pub(super) fn uninitialized(vm: &mut Vm, name: Key) -> Thrown {
+    if name == vm.key("this") {
+        return reference_error(vm, "a derived class's constructor has no this until it has called super()");
+    }
     reference_error(vm, format_args!("cannot use {name} before its declaration has run"))
 }
 
@@ -40,22 +44,19 @@ fn own_global(vm: &mut Vm, name: Key) -> Result<Option<OwnProperty>> {
 
 /// GetBindingValue of an object's scope. If the variable is missing, strict mode throws.
 fn read(vm: &mut Vm, scope: Object, name: Key, mode: Mode) -> Result<Value> {
-    require_if_strict(vm, scope, name, mode)?;
-    object::get(vm, scope, name)
+    if is_still_there(vm, scope, name, mode)? { object::get(vm, scope, name) } else { Ok(UNDEFINED) }
 }
 
 /// SetMutableBinding of an object's scope.
 fn write(vm: &mut Vm, scope: Object, name: Key, value: Value, mode: Mode) -> Result<Value> {
-    require_if_strict(vm, scope, name, mode)?;
+    is_still_there(vm, scope, name, mode)?;
     properties::set(vm, scope.into(), name, value, mode)
 }
 
-fn require_if_strict(vm: &mut Vm, scope: Object, name: Key, mode: Mode) -> Result<()> {
-    if mode.is_strict() && !object::has_property(vm, scope, name)? {
-        Err(not_defined(vm, name))
-    } else {
-        Ok(())
-    }
+/// If it is not, strict code throws.
+fn is_still_there(vm: &mut Vm, scope: Object, name: Key, mode: Mode) -> Result<bool> {
+    let is_there = object::has_property(vm, scope, name)?;
+    if mode.is_strict() && !is_there { Err(not_defined(vm, name)) } else { Ok(is_there) }
 }
 
 pub(super) fn get_global(vm: &mut Vm, site: &Site, _: Inputs) -> Result<Value> {
@@ -105,7 +106,7 @@ fn check(vm: &mut Vm, name: Key, allows: fn(OwnProperty) -> bool) -> Result<Valu
     }
     let why = match own_global(vm, name)? {
         Some(property) if !allows(property) => "its property cannot be redefined",
-        None if !object::is_extensible(globals(vm).object) => "the global object is not extensible",
+        None if !globals(vm).object.shape().is_extensible() => "the global object is not extensible",
         _ => return Ok(UNDEFINED),
     };
     Err(type_error(vm, format_args!("cannot declare the global {name}: {why}")))
@@ -139,7 +140,7 @@ fn declared_attributes(site: &Site) -> Attributes {
 
 pub(super) fn declare_var(vm: &mut Vm, site: &Site, _: Inputs) -> Result<Value> {
     let (global, name) = (globals(vm).object, key(site));
-    if lexical(vm, name).is_none() && own_global(vm, name)?.is_none() && object::is_extensible(global) {
+    if lexical(vm, name).is_none() && own_global(vm, name)?.is_none() && global.shape().is_extensible() {
         object::define(vm, global, name, declared_attributes(site), UNDEFINED)?;
     }
     Ok(UNDEFINED)
@@ -163,7 +164,13 @@ pub(super) fn declare_variable(vm: &mut Vm, site: &Site, [variables, ..]: Inputs
 }
 
 pub(super) fn has_binding(vm: &mut Vm, site: &Site, [scope, ..]: Inputs) -> Result<Value> {
-    object::has_property(vm, as_object(scope), key(site)).map(Value::bool)
+    let (scope, name) = (as_object(scope), key(site));
+    if !object::has_property(vm, scope, name)? {
+        return Ok(Value::FALSE);
+    }
+    let hidden = Object::from_value(object::get(vm, scope, WellKnown::Unscopables.key(vm))?);
+    let is_hidden = hidden.map_or(Ok(UNDEFINED), |hidden| object::get(vm, hidden, name))?;
+    Ok(Value::bool(!vm.is_truthy(is_hidden)))
 }
 
 pub(super) fn get_binding(vm: &mut Vm, site: &Site, [scope, ..]: Inputs) -> Result<Value> {

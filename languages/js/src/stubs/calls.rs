@@ -52,7 +52,7 @@ impl WithPrototype {
 
 pub(super) fn create_this(vm: &mut Vm, site: &Site, callee: Value) -> Option<Draft> {
     let constructor = function::as_constructor(callee).filter(|_| !site.is_megamorphic())?;
-    if constructor.function().native().is_some() {
+    if instances::makes_own(constructor.function()) {
         return Some(Draft::write(1, |w| {
             guard_same(w, 0, callee, Reason::Callee);
             scalar(w, Value::HOLE)
@@ -74,8 +74,9 @@ pub(super) fn coerce_this(vm: &mut Vm, receiver: Value) -> Option<Draft> {
 }
 
 pub(super) fn is_original(vm: &mut Vm, site: &Site) -> Draft {
+    let original = sites::original(site).get(vm);
     Draft::write(1, |w| {
-        let original = w.value(sites::original(vm, site));
+        let original = w.value(original.into());
         w.emit(Op::Same, &[w.input(0), original])
     })
 }
@@ -89,13 +90,15 @@ fn list(w: &mut Writer) -> (Local, Local) {
 pub(super) fn new_arguments(vm: &mut Vm, site: &Site) -> Option<Draft> {
     let (shape, callee) =
         arguments::unmapped(vm, Value::HOLE, sites::mode(site)).map_err(|_| vm.take_exception()).ok()?;
+    let values = crate::builtins::array::iterator::VALUES.get(vm);
     site.stubs().next().is_none().then(|| {
         Draft::write(2, |w| {
             let ((list, length), limit) = (list(w), w.constant(Constant::Int32(MAX_COPIED_ARGUMENTS)));
             w.emit(Op::GuardBounds, &[length, limit]);
             let callee = if callee == Value::HOLE { w.input(1) } else { w.value(callee) };
             let (elements, length) = (w.call_helper(&COPY_LIST, &[list]), w.boxed(length));
-            w.new_object(vm, shape, Some(elements), &[length, callee])
+            let values = w.value(values.into());
+            w.new_object(vm, shape, Some(elements), &[length, callee, values])
         })
     })
 }

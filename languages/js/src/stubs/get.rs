@@ -162,8 +162,8 @@ fn of_primitive(vm: &mut Vm, base: Value, key: Key) -> Option<Draft> {
             w.load(fields::STRING_LENGTH, string)
         }));
     }
-    let lookup =
-        object::prototype_of_primitive(vm, base)?.watch_lookup(vm, key, object::is_ordinary(vm, key))?;
+    let prototype = object::prototype_of_primitive(base).filter(|_| type_kinds(base) != Kinds::CELL)?.get(vm);
+    let lookup = prototype.watch_lookup(vm, key, object::is_ordinary(vm, key))?;
     let found = Found::watched(vm, lookup);
     let place = place_of(&found);
     let draft = Draft::write(1, |w| {

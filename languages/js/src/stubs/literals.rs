@@ -13,7 +13,8 @@ pub(super) fn new_object(vm: &mut Vm, site: &Site) -> Draft {
 
 pub(super) fn define_property(vm: &mut Vm, site: &Site, object: Value) -> Option<Draft> {
     let (object, key) = (Object::from_value(object)?, sites::key(site));
-    object.lookup(key).is_none().then(|| set::add(vm, object, key))?
+    (object.lookup(key).is_none() && crate::object::Exotic::of(vm, object, key).is_none())
+        .then(|| set::add(vm, object, key))?
 }
 
 pub(super) fn new_array(vm: &mut Vm) -> Draft {

@@ -46,7 +46,7 @@ pub(crate) fn generate(vm: &mut Vm, site: &Site, inputs: Inputs) -> Option<Draft
             operators::compare(site, first, second)
         }
         Js::InstanceOf => operators::instance_of(vm, site, first, second),
-        Js::TypeOf => Some(operators::type_of(vm, first)),
+        Js::TypeOf => (first.kind() != Kinds::CELL).then(|| operators::type_of(vm, first)),
         Js::TypeOfIsFunction | Js::TypeOfIsObject => Some(operators::type_test(site, first)),
         Js::ToString => strings::to_string(first),
         Js::ToObject => first.is_object().then(|| Draft::write(1, |w| guard_kinds(w, 0, Kinds::OBJECT))),

@@ -59,12 +59,14 @@ fn converting(
     convert: fn(&mut Writer, usize, Value) -> Local,
     finish: impl FnOnce(&mut Writer, &[Local]) -> Local,
 ) -> Option<Draft> {
-    (!left.is_cell() && !right.is_cell()).then(|| {
-        Draft::write(2, |w| {
-            let operands = [convert(w, 0, left), convert(w, 1, right)];
-            finish(w, &operands)
-        })
-    })
+    [left, right].iter().all(|&it| !it.is_cell() && crate::bigint::BigInt::from_value(it).is_none()).then(
+        || {
+            Draft::write(2, |w| {
+                let operands = [convert(w, 0, left), convert(w, 1, right)];
+                finish(w, &operands)
+            })
+        },
+    )
 }
 
 pub(super) fn arithmetic(site: &Site, left: Value, right: Value) -> Option<Draft> {

@@ -11,16 +11,18 @@ use patas_vm::{Closure, Draft, Object, Site, Value, Vm, WriteHeap, generators, h
 use super::calls::WithPrototype;
 use super::{guard_kinds, numbers, scalar, type_kinds};
 use crate::sites::operators::comparison_of;
+use crate::symbol::WellKnown;
 use crate::value::{self, NULL, is_nullish};
-use crate::{function, globals, object, sites};
+use crate::{builtins, globals, object, sites};
 
 /// How many stubs an `instanceof` spends on particular shapes before it walks the chain.
 const MAX_SHAPE_STUBS: usize = 4;
 
 helper! {
+    /// The hole if it would take a proxy to say.
     static INHERITS_FROM: Effects::PURE.reading(Heap::SHAPE) =>
-        fn inherits_from(_vm, object: Object, prototype: Object) -> bool {
-            object::inherits_from(object, prototype)
+        fn inherits_from(_vm, object: Object, prototype: Object) -> Value {
+            object::plainly_inherits_from(object, prototype).map_or(Value::HOLE, Value::bool)
         }
 }
 
@@ -50,8 +52,12 @@ pub(super) fn loose_equal(site: &Site, left: Value, right: Value) -> Option<Draf
 }
 
 pub(super) fn instance_of(vm: &mut Vm, site: &Site, value: Value, constructor: Value) -> Option<Draft> {
-    let closure = Closure::from_value(constructor).filter(|&it| function::bound_target(it).is_none())?;
+    let closure =
+        Closure::from_value(constructor).filter(|&it| builtins::function::bound_target(it).is_none())?;
     let class = WithPrototype::of(vm, closure)?;
+    let key = WellKnown::HasInstance.key(vm);
+    let mut test = closure.object().watch_lookup(vm, key, object::is_ordinary(vm, key))?;
+    test.constant(vm).filter(|&it| builtins::function::HAS_INSTANCE.is(vm, it))?;
     let draft = match Object::from_value(value) {
         None => Draft::write(2, |w| {
             guard_kinds(w, 0, Kinds::OBJECT.complement());
@@ -60,7 +66,7 @@ pub(super) fn instance_of(vm: &mut Vm, site: &Site, value: Value, constructor: V
         Some(object) if site.stubs().count() < MAX_SHAPE_STUBS && !site.is_megamorphic() => {
             let between = object.chain().skip(1).take_while(|&link| link != class.prototype);
             let watchpoints: Vec<_> = between.map(|link| link.watch_prototype(vm)).collect();
-            let answer = Value::bool(object::inherits_from(object, class.prototype));
+            let answer = Value::bool(object::plainly_inherits_from(object, class.prototype)?);
             let draft = Draft::write(2, |w| {
                 w.guard_shape(w.input(0), object.shape());
                 scalar(w, answer)
@@ -69,10 +75,11 @@ pub(super) fn instance_of(vm: &mut Vm, site: &Site, value: Value, constructor: V
         }
         Some(_) => Draft::write(2, |w| {
             let objects = [w.unbox(Type::Object, w.input(0)), w.object(class.prototype)];
-            w.call_helper(&INHERITS_FROM, &objects)
+            let answer = w.call_helper(&INHERITS_FROM, &objects);
+            w.emit(Op::GuardKinds(Kinds::BOOL), &[answer])
         }),
     };
-    class.guard::<2>(vm, 1, draft)
+    class.guard::<2>(vm, 1, draft.watching(test.watchpoints))
 }
 
 /// Checks that the input is an object, and gives whether it is a function.

@@ -10,7 +10,7 @@ use patas_vm::{
 
 use super::get::{call_accessor, constant_key, inherited, is_accessor};
 use super::guard_same;
-use crate::object::{self, Exotic, attribute, cached, lazy};
+use crate::object::{Exotic, attribute, cached, lazy};
 use crate::{convert, sites};
 
 helper! {
@@ -128,7 +128,7 @@ fn by_shape(vm: &mut Vm, site: &Site, object: Object, key: Key) -> Option<Draft>
 
 /// `(object, value)`: adds a plain property, with no look at the prototypes.
 pub(super) fn add(vm: &mut Vm, object: Object, key: Key) -> Option<Draft> {
-    if !object::is_extensible(object) || lazy::blocks_additions(object) {
+    if !object.shape().is_extensible() || lazy::blocks_additions(object) {
         return None;
     }
     let old = object.shape();

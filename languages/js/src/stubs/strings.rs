@@ -28,11 +28,11 @@ fn stringify(w: &mut Writer, input: usize, example: Value) -> Local {
 }
 
 pub(super) fn to_string(value: Value) -> Option<Draft> {
-    (!value.is_object()).then(|| Draft::write(1, |w| stringify(w, 0, value)))
+    (value.is_string() || SCALARS.admits(value)).then(|| Draft::write(1, |w| stringify(w, 0, value)))
 }
 
 pub(super) fn concatenate(left: Value, right: Value) -> Option<Draft> {
-    (!left.is_object() && !right.is_object()).then(|| {
+    [left, right].iter().all(|&it| it.is_string() || SCALARS.admits(it)).then(|| {
         Draft::write(2, |w| {
             let strings = [stringify(w, 0, left), stringify(w, 1, right)];
             w.concatenate(strings)

@@ -10,16 +10,15 @@ use patas_vm::{
     Arguments, Draft, Elements, ElementsForm, Object, Pattern, Shape, Value, Vm, WriteHeap, helper,
 };
 
-use super::{ArrayLike, is_plain_construction, with_length};
+use super::{ArrayLike, with_length};
 use crate::globals;
-use crate::object::array;
 use crate::value::UNDEFINED;
 
 const DENSE: KindTest = KindTest::form_without(ElementsForm::SPARSE);
 
 helper! {
     static IS_ARRAY: Effects::PURE => fn is_an_array(_vm, value: Value) -> bool {
-        array::is_array(value)
+        Object::from_value(value).is_some_and(|it| it.class() == crate::class::ARRAY)
     }
 
     /// The hole if there is no memory, which leaves the throwing to the real call.
@@ -33,9 +32,8 @@ pub fn is_array(_: &mut Vm, _: Arguments) -> Option<Draft> {
     Some(Draft::write(2, |w| w.call_helper(&IS_ARRAY, &[w.input(1)])))
 }
 
-/// A stub cannot see `new.target`, but at a plain call or a `new` it is the same every time.
 pub fn construct(vm: &mut Vm, arguments: Arguments) -> Option<Draft> {
-    let shape = Some(globals(vm).shapes.array).filter(|_| is_plain_construction(arguments))?;
+    let shape = Some(globals(vm).shapes.array).filter(|_| crate::function::is_direct_call(arguments))?;
     if arguments.is_empty() {
         return Some(Draft::write(1, |w| w.new_object(vm, shape, None, &[])));
     }

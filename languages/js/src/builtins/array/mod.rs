@@ -3,22 +3,20 @@
 mod copy;
 mod intrinsics;
 mod iterate;
+pub mod iterator;
 mod join;
 mod like;
 mod mutate;
 mod sort;
 
-use std::cell::Cell;
-
 pub use like::ArrayLike;
-use patas_heap::{Trace, Tracer};
 use patas_vm::{Arguments, Elements, Object, Result, Shape, Value, Vm};
 use smallvec::SmallVec;
 
-use super::support::{Table, builtin, count, given, install_class, require_object};
-use crate::function::{self, shape_from_constructor};
+use super::support::{count, given, require_object};
+use crate::function::{self};
+use crate::library::{Builtin, Table, builtin, link};
 use crate::object::{self, array};
-use crate::value::UNDEFINED;
 use crate::{class, globals};
 
 const FUNCTIONS: Table = &[builtin("isArray", 1, is_array).with_intrinsic(intrinsics::is_array)];
@@ -45,40 +43,28 @@ const METHODS: Table = &[
     builtin("toLocaleString", 0, join::to_locale_string),
     builtin("toString", 0, join::to_string),
     builtin("unshift", 1, mutate::unshift),
+    link("values", &iterator::VALUES),
+    link("", &iterator::VALUES).at(crate::symbol::WellKnown::Iterator),
 ];
 
 #[derive(Default)]
 pub struct State {
-    constructor: Cell<Option<Object>>,
     joining: join::Joining,
 }
 
-impl Trace for State {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.constructor.trace(tracer);
-    }
-}
+pub const GLOBALS: Table = &[link("Array", &CONSTRUCTOR)];
 
-pub fn install(vm: &mut Vm) -> Result<()> {
-    let (globals, constructor) =
-        (globals(vm), builtin("Array", 1, construct).with_intrinsic(intrinsics::construct));
-    let constructor = install_class(vm, constructor, FUNCTIONS, globals.prototypes.array, METHODS)?;
-    globals.builtins.array.constructor.set(Some(constructor));
-    vm.heap.write_barrier(globals.cell());
-    Ok(())
-}
+pub static CONSTRUCTOR: Builtin = Builtin::constructor(
+    builtin("Array", 1, construct).with_intrinsic(intrinsics::construct),
+    Some(&PROTOTYPE),
+    FUNCTIONS,
+);
 
-/// Whether a call of `Array` makes an array with the usual prototype.
-fn is_plain_construction(arguments: Arguments) -> bool {
-    [UNDEFINED, arguments.callee()].contains(&arguments.extra())
-}
+pub static PROTOTYPE: Builtin =
+    Builtin::prototype(class::ARRAY, &CONSTRUCTOR, METHODS).of_class(class::ARRAY);
 
 fn construct(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let shape = if is_plain_construction(arguments) {
-        globals(vm).shapes.array
-    } else {
-        shape_from_constructor(vm, arguments.extra(), class::ARRAY, globals(vm).prototypes.array)?
-    };
+    let shape = PROTOTYPE.shape_for(vm, arguments.extra())?;
     if arguments.len() == 1 && arguments.get(0).is_number() {
         let length = array::to_array_length(vm, arguments.get(0))?;
         return with_length(vm, shape, length).map(Value::from);
@@ -87,8 +73,8 @@ fn construct(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     Ok(Object::with_elements(vm, shape, elements).into())
 }
 
-fn is_array(_: &mut Vm, arguments: Arguments) -> Result<Value> {
-    Ok(Value::bool(array::is_array(arguments.get(0))))
+fn is_array(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    array::is_array(vm, arguments.get(0)).map(Value::bool)
 }
 
 /// ArrayCreate.
@@ -115,11 +101,11 @@ impl Species {
             return Ok(Self::Array);
         }
         let globals = globals(vm);
-        let builtin = globals.builtins.array.constructor.get().expect("it is installed");
+        let builtin = CONSTRUCTOR.get(vm);
         let constructor = object::get(vm, original, globals.names.constructor)?;
         // Only `Array` has a `Symbol.species`, which gives whichever object inherits it.
         let is_other = |&it: &Value| {
-            Object::from_value(it).is_none_or(|it| it != builtin && object::inherits_from(it, builtin))
+            Object::from_value(it).is_none_or(|it| it != builtin && it.chain().any(|link| link == builtin))
         };
         Ok(given(constructor).filter(is_other).map_or(Self::Array, Self::Other))
     }

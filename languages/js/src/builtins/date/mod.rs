@@ -10,13 +10,11 @@ use patas_vm::{Arguments, Object, Result, Str, Value, Vm};
 use self::calendar::Field::{self, Day, Hour, Millisecond, Minute, Month, Second, Year};
 use self::calendar::{Fields, MS_PER_MINUTE, clip};
 use self::zone::Zone::{self, Local, Utc};
-use super::support::{self, Table, builtin, install_class, install_value, invoke, this_object};
+use super::support::{self, invoke, this_object};
 use crate::class::{self, slot};
 use crate::convert::{Hint, to_number, to_object, to_primitive, to_string};
 use crate::error::range_error;
-use crate::function::shape_from_constructor;
-use crate::globals;
-use crate::object::{self, attribute};
+use crate::library::{Builtin, Table, alias, builtin, link};
 use crate::value::{NULL, UNDEFINED};
 
 const FUNCTIONS: Table = &[
@@ -73,15 +71,15 @@ const METHODS: Table = &[
     builtin("toUTCString", 0, |vm, it| show(vm, it, text::utc)),
     builtin("toISOString", 0, to_iso_string),
     builtin("toJSON", 1, to_json),
+    alias("toGMTString", "toUTCString"),
 ];
 
-pub fn install(vm: &mut Vm) -> Result<()> {
-    let prototype = globals(vm).prototypes.date;
-    install_class(vm, builtin("Date", 7, construct), FUNCTIONS, prototype, METHODS)?;
-    let key = vm.key("toUTCString");
-    let same_function = object::get(vm, prototype, key)?;
-    install_value(vm, prototype, "toGMTString", attribute::NON_ENUMERABLE, same_function)
-}
+pub const GLOBALS: Table = &[link("Date", &CONSTRUCTOR)];
+
+pub static CONSTRUCTOR: Builtin =
+    Builtin::constructor(builtin("Date", 7, construct), Some(&PROTOTYPE), FUNCTIONS);
+
+pub static PROTOTYPE: Builtin = Builtin::prototype(class::DATE, &CONSTRUCTOR, METHODS);
 
 fn now() -> f64 {
     jiff::Timestamp::now().as_millisecond() as f64
@@ -96,7 +94,7 @@ fn construct(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
         1 => from_value(vm, arguments.get(0))?,
         _ => from_arguments(vm, arguments, Local)?,
     };
-    let shape = shape_from_constructor(vm, arguments.extra(), class::DATE, globals(vm).prototypes.date)?;
+    let shape = PROTOTYPE.shape_for(vm, arguments.extra())?;
     let date = Object::new(vm, shape);
     store(vm, date, time);
     Ok(date.into())

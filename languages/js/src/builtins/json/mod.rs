@@ -3,10 +3,7 @@
 mod parse;
 mod stringify;
 
-use patas_vm::{Result, Vm};
-
-use super::object::Tags;
-use super::support::{Table, builtin, install_namespace};
+use crate::library::{Builtin, Table, builtin, link};
 
 const FUNCTIONS: Table = &[builtin("parse", 2, parse::parse), builtin("stringify", 3, stringify::stringify)];
 
@@ -14,8 +11,6 @@ const FUNCTIONS: Table = &[builtin("parse", 2, parse::parse), builtin("stringify
 const ESCAPES: [(u8, u8); 7] =
     [(b'"', b'"'), (b'\\', b'\\'), (b'b', 0x08), (b'f', 0x0c), (b'n', b'\n'), (b'r', b'\r'), (b't', b'\t')];
 
-pub fn install(vm: &mut Vm) -> Result<()> {
-    let json = install_namespace(vm, "JSON", FUNCTIONS, &[])?;
-    Tags::add(vm, json, "JSON");
-    Ok(())
-}
+pub const GLOBALS: Table = &[link("JSON", &NAMESPACE)];
+
+static NAMESPACE: Builtin = Builtin::object(FUNCTIONS).tagged("JSON");

@@ -102,7 +102,11 @@ impl Writer {
             Unpacked::Number(it) if it.is_finite() => {
                 number::with_text(it, |text| self.output.push_text(text))
             }
-            Unpacked::Number(_) | Unpacked::Null | Unpacked::Undefined => self.output.push_text("null"),
+            Unpacked::Number(_)
+            | Unpacked::Null
+            | Unpacked::Undefined
+            | Unpacked::Symbol(_)
+            | Unpacked::BigInt(_) => self.output.push_text("null"),
             Unpacked::String(string) => self.quote(string.units(vm)?),
             Unpacked::Object(array) if array.class() == class::ARRAY => self.array(vm, array)?,
             Unpacked::Object(object) => self.object(vm, object)?,

@@ -12,20 +12,19 @@ use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
 use self::intrinsics::Extreme;
-use super::object::Tags;
-use super::support::{Table, builtin, install_namespace};
 use crate::convert::{to_int32, to_number};
+use crate::library::{Builtin, Table, builtin, constant, install, link};
 use crate::{globals, number};
 
-const CONSTANTS: &[(&str, f64)] = &[
-    ("E", consts::E),
-    ("LN10", consts::LN_10),
-    ("LN2", consts::LN_2),
-    ("LOG10E", consts::LOG10_E),
-    ("LOG2E", consts::LOG2_E),
-    ("PI", consts::PI),
-    ("SQRT1_2", consts::FRAC_1_SQRT_2),
-    ("SQRT2", consts::SQRT_2),
+const CONSTANTS: Table = &[
+    constant("E", consts::E),
+    constant("LN10", consts::LN_10),
+    constant("LN2", consts::LN_2),
+    constant("LOG10E", consts::LOG10_E),
+    constant("LOG2E", consts::LOG2_E),
+    constant("PI", consts::PI),
+    constant("SQRT1_2", consts::FRAC_1_SQRT_2),
+    constant("SQRT2", consts::SQRT_2),
 ];
 
 /// The row of a function of doubles that compiled code calls directly, with no frame and nothing boxed.
@@ -83,19 +82,19 @@ impl Default for Random {
 }
 
 impl Random {
+    pub fn seed(&self, seed: u64) {
+        self.0.replace(SmallRng::seed_from_u64(seed));
+    }
+
     fn next(&self) -> f64 {
         self.0.borrow_mut().random()
     }
 }
 
-pub fn install(vm: &mut Vm) -> Result<()> {
-    if let Some(seed) = vm.options.seed {
-        globals(vm).builtins.random.0.replace(SmallRng::seed_from_u64(seed));
-    }
-    let math = install_namespace(vm, "Math", FUNCTIONS, CONSTANTS)?;
-    Tags::add(vm, math, "Math");
-    Ok(())
-}
+pub const GLOBALS: Table = &[link("Math", &NAMESPACE)];
+
+static NAMESPACE: Builtin =
+    Builtin::object(FUNCTIONS).tagged("Math").on_completion(|vm, math| install(vm, math, CONSTANTS));
 
 #[inline]
 fn numbers<const N: usize>(vm: &mut Vm, arguments: Arguments) -> Result<[f64; N]> {

@@ -6,22 +6,21 @@ use std::ops::RangeInclusive;
 
 use patas_vm::{Arguments, Result, Value, Vm};
 
-use super::support::{
-    Table, builtin, given, install_class, install_constants, text, this_primitive, wrap_if_new,
-};
+use super::support::{given, text, this_primitive, wrap_if_new};
+use crate::class;
 use crate::convert::{MAX_LENGTH, number_to_string, to_integer, to_number};
 use crate::error::range_error;
-use crate::{class, globals};
+use crate::library::{Builtin, Table, builtin, constant, link};
 
-const CONSTANTS: &[(&str, f64)] = &[
-    ("EPSILON", f64::EPSILON),
-    ("MAX_SAFE_INTEGER", MAX_LENGTH as f64),
-    ("MAX_VALUE", f64::MAX),
-    ("MIN_SAFE_INTEGER", -(MAX_LENGTH as f64)),
-    ("MIN_VALUE", 0_f64.next_up()),
-    ("NaN", f64::NAN),
-    ("NEGATIVE_INFINITY", f64::NEG_INFINITY),
-    ("POSITIVE_INFINITY", f64::INFINITY),
+const CONSTANTS: Table = &[
+    constant("EPSILON", f64::EPSILON),
+    constant("MAX_SAFE_INTEGER", MAX_LENGTH as f64),
+    constant("MAX_VALUE", f64::MAX),
+    constant("MIN_SAFE_INTEGER", -(MAX_LENGTH as f64)),
+    constant("MIN_VALUE", 0_f64.next_up()),
+    constant("NaN", f64::NAN),
+    constant("NEGATIVE_INFINITY", f64::NEG_INFINITY),
+    constant("POSITIVE_INFINITY", f64::INFINITY),
 ];
 
 const METHODS: Table = &[
@@ -33,15 +32,20 @@ const METHODS: Table = &[
     builtin("valueOf", 0, |vm, arguments| this_number(vm, arguments).map(Value::number)),
 ];
 
-pub fn install(vm: &mut Vm) -> Result<()> {
-    let constructor =
-        install_class(vm, builtin("Number", 1, construct), &[], globals(vm).prototypes.number, METHODS)?;
-    install_constants(vm, constructor, CONSTANTS)
-}
+pub const GLOBALS: Table = &[link("Number", &CONSTRUCTOR)];
+
+pub static CONSTRUCTOR: Builtin =
+    Builtin::constructor(builtin("Number", 1, construct), Some(&PROTOTYPE), CONSTANTS);
+
+pub static PROTOTYPE: Builtin =
+    Builtin::prototype(class::NUMBER, &CONSTRUCTOR, METHODS).of_class(class::NUMBER).on_creation(|vm, it| {
+        it.set_reserved(vm, class::slot::PRIMITIVE, Value::int32(0));
+        Ok(())
+    });
 
 fn construct(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let number = if arguments.is_empty() { 0.0 } else { to_number(vm, arguments.get(0))? };
-    wrap_if_new(vm, arguments, class::NUMBER, globals(vm).prototypes.number, Value::number(number))
+    wrap_if_new(vm, arguments, &PROTOTYPE, Value::number(number))
 }
 
 fn this_number(vm: &mut Vm, arguments: Arguments) -> Result<f64> {

@@ -11,9 +11,9 @@ use patas_vm::{Arguments, Flat, NativeFn, Object, Result, Str, Value, Vm};
 use super::exec;
 use super::pattern::Pattern;
 use crate::builtins::string::{Capture, Match};
-use crate::builtins::support::install_accessor;
 use crate::convert::to_string;
 use crate::globals;
+use crate::library::{self, accessor};
 use crate::value::UNDEFINED;
 
 const GETTERS: &[(&[&str], NativeFn)] = &[
@@ -51,10 +51,12 @@ impl Trace for LastMatch {
 
 pub fn install(vm: &mut Vm, constructor: Object) -> Result<()> {
     for name in ["input", "$_"] {
-        install_accessor(vm, constructor, name, input, Some(set_input))?;
+        library::install(vm, constructor, &[accessor(name, input, set_input)])?;
     }
     for &(names, getter) in GETTERS {
-        names.iter().try_for_each(|name| install_accessor(vm, constructor, name, getter, None))?;
+        names
+            .iter()
+            .try_for_each(|name| library::install(vm, constructor, &[library::getter(name, getter)]))?;
     }
     Ok(())
 }

@@ -13,7 +13,6 @@ use crate::builtins::string::{Match, Pieces};
 use crate::builtins::support::count;
 use crate::compare::same_value;
 use crate::convert::{to_length, to_string};
-use crate::globals;
 use crate::object::array;
 use crate::value::NULL;
 
@@ -148,7 +147,8 @@ impl Splitter {
         let (source, _) = source_and_flags(vm, regexp.into(), letters.into())?;
         let source = string_or_empty(vm, source)?;
         let flags = pattern::parse_flags(vm, source, letters)? | Flags::STICKY;
-        instantiate(vm, globals(vm).shapes.regexp, source, flags).map(Self::Sticky)
+        let shape = super::plain_shape(vm)?;
+        instantiate(vm, shape, source, flags).map(Self::Sticky)
     }
 
     /// The first separator from `start` on.

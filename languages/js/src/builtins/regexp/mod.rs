@@ -17,13 +17,11 @@ use patas_regex::{Flags, Matcher, is_line_terminator};
 use patas_vm::{Arguments, NativeFn, Object, Result, Shape, Str, StrBuilder, Value, Vm, Watchpoint};
 
 use self::pattern::Pattern;
-use super::support::{
-    Table, builtin, given, install_accessor, install_class, require_object, text, this_object,
-};
+use super::support::{given, require_object, text, this_object};
 use crate::class::{self, slot};
 use crate::convert::to_string;
-use crate::function::shape_from_constructor;
 use crate::globals;
+use crate::library::{Builtin, Table, builtin, getter, install, link};
 use crate::object::{self, attribute};
 use crate::value::UNDEFINED;
 
@@ -47,6 +45,7 @@ pub struct State {
     patterns: pattern::Cache,
     matcher: RefCell<Matcher>,
     last_match: legacy::LastMatch,
+    shape: Cell<Option<Shape>>,
     /// The original `RegExp.prototype.exec`.
     exec: Cell<Option<Object>>,
     /// That the prototype still has its original `exec` and getters.
@@ -56,6 +55,7 @@ pub struct State {
 impl Trace for State {
     fn trace(&self, tracer: &mut Tracer) {
         self.exec.trace(tracer);
+        self.shape.trace(tracer);
         self.last_match.trace(tracer);
     }
 
@@ -64,14 +64,21 @@ impl Trace for State {
     }
 }
 
-pub fn install(vm: &mut Vm) -> Result<()> {
+pub const GLOBALS: Table = &[link("RegExp", &CONSTRUCTOR)];
+
+pub static CONSTRUCTOR: Builtin =
+    Builtin::constructor(builtin("RegExp", 2, construct), Some(&PROTOTYPE), &[])
+        .on_completion(legacy::install);
+
+pub static PROTOTYPE: Builtin =
+    Builtin::prototype(class::REGEXP, &CONSTRUCTOR, METHODS).on_completion(watch_prototype);
+
+fn watch_prototype(vm: &mut Vm, prototype: Object) -> Result<()> {
     let globals = globals(vm);
-    let (prototype, state) = (globals.prototypes.regexp, &globals.builtins.regexp);
-    let constructor = install_class(vm, builtin("RegExp", 2, construct), &[], prototype, METHODS)?;
-    legacy::install(vm, constructor)?;
+    let state = &globals.builtins.regexp;
     let getters = FLAGS.map(|(_, name, getter)| (name, getter));
-    for (name, getter) in [("source", source as NativeFn), ("flags", flags)].into_iter().chain(getters) {
-        install_accessor(vm, prototype, name, getter, None)?;
+    for (name, get) in [("source", source as NativeFn), ("flags", flags)].into_iter().chain(getters) {
+        install(vm, prototype, &[getter(name, get)])?;
     }
     for name in ["exec", "flags"].into_iter().chain(getters.map(|(name, _)| name)) {
         let key = vm.key(name);
@@ -82,29 +89,42 @@ pub fn install(vm: &mut Vm) -> Result<()> {
     Ok(())
 }
 
+/// The shape of a regular expression that has only `lastIndex`.
+fn plain_shape(vm: &mut Vm) -> Result<Shape> {
+    if let Some(shape) = globals(vm).builtins.regexp.shape.get() {
+        return Ok(shape);
+    }
+    PROTOTYPE.complete(vm)?;
+    let hidden = attribute::NON_ENUMERABLE.with(attribute::NON_CONFIGURABLE);
+    let shape = PROTOTYPE.shape(vm).with_property(vm, globals(vm).names.last_index, hidden);
+    globals(vm).builtins.regexp.shape.set(shape);
+    Ok(shape.expect("a small shape is shared"))
+}
+
 /// The value of a regular expression literal.
 pub fn new_regexp(vm: &mut Vm, source: Str, flags: Str) -> Result<Value> {
     let flags = pattern::parse_flags(vm, source, flags)?;
-    instantiate(vm, globals(vm).shapes.regexp, source, flags).map(Value::from)
+    let shape = plain_shape(vm)?;
+    instantiate(vm, shape, source, flags).map(Value::from)
 }
 
 /// RegExpCreate, with no flags.
 pub fn create(vm: &mut Vm, source: Value) -> Result<Object> {
     let source = string_or_empty(vm, source)?;
-    instantiate(vm, globals(vm).shapes.regexp, source, Flags::empty())
+    let shape = plain_shape(vm)?;
+    instantiate(vm, shape, source, Flags::empty())
 }
 
 /// IsRegExp. Inheriting from `RegExp.prototype` stands in for having its symbol-keyed methods.
 pub fn as_regexp(vm: &Vm, value: Value) -> Option<Object> {
-    let prototype = globals(vm).prototypes.regexp;
     Object::from_value(value)
-        .filter(|it| it.class() == class::REGEXP || it.chain().any(|link| link == prototype))
+        .filter(|it| it.class() == class::REGEXP || it.chain().any(|link| PROTOTYPE.is(vm, link)))
 }
 
 /// The pattern of a regular expression that has only `lastIndex`, and inherits just what it first did.
 fn untouched(vm: &Vm, regexp: Object) -> Option<Pattern> {
     let globals = globals(vm);
-    let is_untouched = regexp.shape() == globals.shapes.regexp
+    let is_untouched = Some(regexp.shape()) == globals.builtins.regexp.shape.get()
         && globals.builtins.regexp.untouched.borrow().iter().all(Watchpoint::is_valid);
     pattern::of(regexp).filter(|_| is_untouched)
 }
@@ -136,7 +156,7 @@ fn construct(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
         return Ok(model.into());
     }
     let (source, flags) = source_and_flags(vm, arguments.get(0), arguments.get(1))?;
-    let root = shape_from_constructor(vm, arguments.extra(), class::REGEXP, globals.prototypes.regexp)?;
+    let root = PROTOTYPE.shape_for(vm, arguments.extra())?;
     let hidden = attribute::NON_ENUMERABLE.with(attribute::NON_CONFIGURABLE);
     let shape = root.with_property(vm, globals.names.last_index, hidden).expect("a small shape is shared");
     let (source, flags) = (string_or_empty(vm, source)?, string_or_empty(vm, flags)?);
@@ -159,7 +179,7 @@ fn source_and_flags(vm: &mut Vm, model: Value, flags: Value) -> Result<(Value, V
 
 /// The receiver's pattern. The getters also accept the prototype, which has none.
 fn this_pattern(vm: &mut Vm, arguments: Arguments) -> Result<Option<Pattern>> {
-    if arguments.receiver() == globals(vm).prototypes.regexp.into() {
+    if PROTOTYPE.is(vm, arguments.receiver()) {
         return Ok(None);
     }
     this_object(vm, arguments, class::REGEXP).map(pattern::of)

@@ -12,12 +12,12 @@ use patas_vm::{Arguments, Result, Str, StrBuilder, Value, Vm};
 pub use pattern::Pieces;
 pub use replace::{Capture, Match};
 
-use super::support::{Table, builtin, given, install_class, relative_index, relative_range, this_primitive};
+use super::support::{given, relative_index, relative_range, this_primitive};
 use crate::convert::{to_int32, to_integer, to_string};
 use crate::error::type_error;
-use crate::function::shape_from_constructor;
+use crate::library::{Builtin, Table, builtin, link};
 use crate::value::{UNDEFINED, describe, is_nullish};
-use crate::{class, globals, number, object};
+use crate::{class, number, object};
 
 const FUNCTIONS: Table =
     &[builtin("fromCharCode", 1, from_char_code).with_intrinsic(intrinsics::from_char_code)];
@@ -45,17 +45,23 @@ const METHODS: Table = &[
     builtin("valueOf", 0, value_of),
 ];
 
-pub fn install(vm: &mut Vm) -> Result<()> {
-    install_class(vm, builtin("String", 1, construct), FUNCTIONS, globals(vm).prototypes.string, METHODS)
-        .map(drop)
-}
+pub const GLOBALS: Table = &[link("String", &CONSTRUCTOR)];
+
+pub static CONSTRUCTOR: Builtin =
+    Builtin::constructor(builtin("String", 1, construct), Some(&PROTOTYPE), FUNCTIONS);
+
+pub static PROTOTYPE: Builtin =
+    Builtin::prototype(class::STRING, &CONSTRUCTOR, METHODS).of_class(class::STRING).on_creation(|vm, it| {
+        it.set_reserved(vm, class::slot::PRIMITIVE, vm.empty_string().into());
+        it.make_sparse(vm)
+    });
 
 fn construct(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let string = if arguments.is_empty() { vm.empty_string() } else { to_string(vm, arguments.get(0))? };
     if arguments.extra() == UNDEFINED {
         return Ok(string.into());
     }
-    let shape = shape_from_constructor(vm, arguments.extra(), class::STRING, globals(vm).prototypes.string)?;
+    let shape = PROTOTYPE.shape_for(vm, arguments.extra())?;
     object::wrap_string(vm, shape, string).map(Value::from)
 }
 

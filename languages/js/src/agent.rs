@@ -1,0 +1,43 @@
+//! What all the realms of one runtime share.
+
+use patas_heap::{Fixed, Layout, Survivors, Trace, Tracer};
+use patas_layout::cell::CellKind;
+use patas_vm::Vm;
+
+use crate::{Globals, Names, jobs, symbol};
+
+/// After storing a reference in here, call the write barrier on its cell.
+pub(crate) struct Agent {
+    pub names: Names,
+    pub bigint_kind: CellKind,
+    pub registry: symbol::Registry,
+    pub queues: jobs::Queues,
+}
+
+#[inline]
+pub(crate) fn agent(vm: &Vm) -> Fixed<Agent> {
+    vm.first_realm().globals::<Globals>().agent
+}
+
+impl Agent {
+    pub fn create(vm: &mut Vm) -> Fixed<Self> {
+        let (names, bigint_kind) = (Names::new(vm), vm.heap.declare_kind(Layout::LEAF));
+        vm.allocate_fixed(Self {
+            names,
+            bigint_kind,
+            registry: Default::default(),
+            queues: Default::default(),
+        })
+    }
+}
+
+impl Trace for Agent {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.names.trace(tracer);
+        self.queues.trace(tracer);
+    }
+
+    fn sweep_weak(&self, survivors: &Survivors) {
+        self.registry.sweep_weak(survivors);
+    }
+}

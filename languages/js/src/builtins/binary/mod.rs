@@ -1,0 +1,5 @@
+//! Buffers, typed arrays, `DataView` and `Atomics`.
+
+use crate::library::Table;
+
+pub const GLOBALS: Table = &[];

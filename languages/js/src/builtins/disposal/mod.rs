@@ -1,0 +1,5 @@
+//! `DisposableStack`, and the resources of `using`.
+
+use crate::library::Table;
+
+pub const GLOBALS: Table = &[];

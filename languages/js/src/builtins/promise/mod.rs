@@ -1,0 +1,5 @@
+//! `Promise`.
+
+use crate::library::Table;
+
+pub const GLOBALS: Table = &[];

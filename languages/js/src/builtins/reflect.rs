@@ -1,0 +1,5 @@
+//! `Reflect` and `Proxy`.
+
+use crate::library::Table;
+
+pub const GLOBALS: Table = &[];

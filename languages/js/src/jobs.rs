@@ -1,0 +1,130 @@
+//! Work that is put off until no script is running.
+//!
+//! A *job*, such as a promise's reaction, runs as soon as the script and the earlier jobs have ended. A *task*, such as
+//! a timer, waits for its time or for another thread, and runs only if the host asks for it with [`run_next_task`].
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
+
+use patas_heap::Tracer;
+use patas_vm::{Realm, Result, Value, Vm};
+use rustc_hash::FxHashMap;
+
+use crate::agent;
+
+/// What a job does with its values.
+pub type Work = fn(&mut Vm, [Value; 3]) -> Result<()>;
+
+struct Job {
+    work: Work,
+    values: [Value; 3],
+    realm: Realm,
+}
+
+impl Job {
+    fn run(self, vm: &mut Vm) -> Result<()> {
+        vm.in_realm(self.realm, |vm| (self.work)(vm, self.values))
+    }
+}
+
+/// Names a task until it runs or is cancelled. Later tasks have greater ids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct TaskId(pub u64);
+
+/// Makes a task due at once, from any thread.
+pub struct Waker(TaskId, Sender<TaskId>);
+
+impl Waker {
+    /// Does nothing if the task, or its runtime, has gone.
+    pub fn wake(&self) {
+        _ = self.1.send(self.0);
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Queues {
+    jobs: RefCell<VecDeque<Job>>,
+    tasks: RefCell<FxHashMap<TaskId, (Job, Option<Instant>)>>,
+    deadlines: RefCell<BTreeSet<(Instant, TaskId)>>,
+    last_task: Cell<u64>,
+    wakings: OnceCell<(Sender<TaskId>, Receiver<TaskId>)>,
+}
+
+impl Queues {
+    pub fn trace(&self, tracer: &mut Tracer) {
+        let (mut jobs, mut tasks) = (self.jobs.borrow_mut(), self.tasks.borrow_mut());
+        for job in jobs.iter_mut().chain(tasks.values_mut().map(|(job, _)| job)) {
+            tracer.visit_all(&mut job.values);
+            tracer.visit_pinned(job.realm);
+        }
+    }
+
+    fn take_task(&self, id: TaskId) -> Option<Job> {
+        let (job, deadline) = self.tasks.borrow_mut().remove(&id)?;
+        deadline.inspect(|&deadline| _ = self.deadlines.borrow_mut().remove(&(deadline, id)));
+        Some(job)
+    }
+
+    /// Blocks until some task may be due.
+    fn wait(&self) -> Option<TaskId> {
+        let (_, wakings) = self.wakings.get_or_init(channel);
+        match self.deadlines.borrow().first() {
+            Some(&(deadline, id)) => {
+                Some(wakings.recv_timeout(deadline.saturating_duration_since(Instant::now())).unwrap_or(id))
+            }
+            None => wakings.recv().ok(),
+        }
+    }
+}
+
+/// Adds a job of the current realm. It keeps its values alive.
+pub fn enqueue(vm: &Vm, work: Work, values: [Value; 3]) {
+    let agent = agent(vm);
+    agent.queues.jobs.borrow_mut().push_back(Job { work, values, realm: vm.realm() });
+    vm.heap.write_barrier(agent.cell());
+}
+
+/// Runs jobs until there are none, or one throws.
+pub fn run_jobs(vm: &mut Vm) -> Result<()> {
+    let agent = agent(vm);
+    loop {
+        let Some(job) = agent.queues.jobs.borrow_mut().pop_front() else { return Ok(()) };
+        job.run(vm)?;
+    }
+}
+
+/// Adds a task that is due after `delay`, or as soon as its [`waker`] says.
+pub fn schedule(vm: &Vm, delay: Option<Duration>, work: Work, values: [Value; 3]) -> TaskId {
+    let (agent, deadline) = (agent(vm), delay.and_then(|delay| Instant::now().checked_add(delay)));
+    agent.queues.last_task.update(|last| last + 1);
+    let id = TaskId(agent.queues.last_task.get());
+    agent.queues.tasks.borrow_mut().insert(id, (Job { work, values, realm: vm.realm() }, deadline));
+    agent.queues.deadlines.borrow_mut().extend(deadline.map(|deadline| (deadline, id)));
+    vm.heap.write_barrier(agent.cell());
+    id
+}
+
+/// Does nothing if the task has run.
+pub fn cancel(vm: &Vm, task: TaskId) {
+    agent(vm).queues.take_task(task);
+}
+
+/// What another thread needs to make a task due.
+pub fn waker(vm: &Vm, task: TaskId) -> Waker {
+    Waker(task, agent(vm).queues.wakings.get_or_init(channel).0.clone())
+}
+
+/// Waits for the next task, and runs it and then the jobs that it leaves. False if there is no task.
+pub fn run_next_task(vm: &mut Vm) -> Result<bool> {
+    let agent = agent(vm);
+    while !agent.queues.tasks.borrow().is_empty() {
+        if let Some(task) = agent.queues.wait().and_then(|id| agent.queues.take_task(id)) {
+            task.run(vm)?;
+            run_jobs(vm)?;
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
