@@ -4,8 +4,9 @@ use std::cmp::Ordering;
 
 use patas_vm::{Result, Str, Value, Vm};
 
-use crate::bigint::BigInt;
+use crate::bigint::{self, BigInt};
 use crate::convert::{Hint, to_number, to_primitive};
+use crate::symbol::Symbol;
 use crate::value::is_nullish;
 
 /// IsStrictlyEqual. It fails only if there is no memory to flatten a string.
@@ -39,13 +40,15 @@ pub fn same_value(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
 pub fn loosely_equal(vm: &mut Vm, left: Value, right: Value) -> Result<bool> {
     if is_nullish(left) || is_nullish(right) {
         Ok(is_nullish(left) && is_nullish(right))
-    } else if left.kind() == right.kind() {
+    } else if left.is_object() && right.is_object() || left.is_string() && right.is_string() {
         strictly_equal(vm, left, right)
     } else if left.is_object() || right.is_object() {
         let (left, right) = (to_primitive(vm, left, Hint::Default)?, to_primitive(vm, right, Hint::Default)?);
         loosely_equal(vm, left, right)
+    } else if [left, right].iter().any(|&it| Symbol::from_value(it).is_some()) {
+        Ok(left == right)
     } else {
-        Ok(to_number(vm, left)? == to_number(vm, right)?)
+        Ok(numeric_order(vm, left, right)?.is_some_and(Ordering::is_eq))
     }
 }
 
@@ -54,6 +57,19 @@ pub fn order(vm: &mut Vm, left: Value, right: Value) -> Result<Option<Ordering>>
     let (left, right) = (to_primitive(vm, left, Hint::Number)?, to_primitive(vm, right, Hint::Number)?);
     match (Str::from_value(left), Str::from_value(right)) {
         (Some(left), Some(right)) => left.compare(vm, right).map(Some),
-        _ => Ok(to_number(vm, left)?.partial_cmp(&to_number(vm, right)?)),
+        _ => numeric_order(vm, left, right),
     }
+}
+
+/// The order of two primitives that are not both strings.
+fn numeric_order(vm: &mut Vm, left: Value, right: Value) -> Result<Option<Ordering>> {
+    Ok(match (BigInt::from_value(left), BigInt::from_value(right)) {
+        (None, None) => to_number(vm, left)?.partial_cmp(&to_number(vm, right)?),
+        (Some(left), Some(right)) => Some(left.compare(right)),
+        (None, Some(_)) => numeric_order(vm, right, left)?.map(Ordering::reverse),
+        (Some(left), None) => match Str::from_value(right) {
+            Some(text) => bigint::parse(text.units(vm)?).map(|right| left.to_big().cmp(&right)),
+            None => left.compare_to_number(to_number(vm, right)?),
+        },
+    })
 }

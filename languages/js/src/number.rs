@@ -94,6 +94,19 @@ pub fn exponentiate(base: f64, exponent: f64) -> f64 {
     }
 }
 
+/// The nearest value that a 16-bit float has, with one rounding.
+pub fn round_to_half(number: f64) -> f64 {
+    const GREATEST: f64 = 65_504.0;
+    const LEAST_EXPONENT: i32 = -14;
+    const FRACTION_BITS: i32 = 10;
+    if !number.is_finite() {
+        return number;
+    }
+    let step = libm::ldexp(1.0, libm::ilogb(number).max(LEAST_EXPONENT) - FRACTION_BITS);
+    let rounded = (number / step).round_ties_even() * step;
+    if rounded.abs() > GREATEST { f64::INFINITY.copysign(number) } else { rounded }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -91,7 +91,7 @@ pub fn describe(value: Value) -> String {
         Unpacked::Boolean(boolean) => boolean.to_string(),
         Unpacked::Number(number) => number::with_text(number, str::to_owned),
         Unpacked::Symbol(symbol) => symbol.to_string(),
-        Unpacked::BigInt(bigint) if bigint.to_big().bits() > 256 => "a large BigInt".into(),
+        Unpacked::BigInt(bigint) if bigint.bits() > 256 => "a large BigInt".into(),
         Unpacked::BigInt(bigint) => format!("{}n", bigint.to_big()),
         Unpacked::String(string) => {
             let text = string.to_string();

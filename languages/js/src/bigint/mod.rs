@@ -4,11 +4,13 @@
 //! │ header: length << 1 | sign │ 64-bit digits, the least significant first │
 //! ```
 
+mod arithmetic;
+
 use num_bigint::{BigUint, Sign};
 use patas_heap::Cell;
 use patas_js_compiler::immediates::ZERO_BIGINT;
 use patas_layout::{Tag, WORD};
-use patas_vm::{Result, Units, Value, Vm};
+use patas_vm::{Result, Thrown, Units, Value, Vm};
 
 use crate::error::range_error;
 use crate::symbol::Symbol;
@@ -22,7 +24,7 @@ impl BigInt {
     /// `0n`.
     pub const ZERO: Self = Self(Value::immediate(ZERO_BIGINT));
     /// The most bits that a magnitude may have.
-    pub const MAX_BITS: u64 = 1 << 30;
+    pub const MAX_BITS: u64 = 1 << 24;
 
     /// `None` if `value`, which a program could have, is anything else.
     #[inline]
@@ -48,7 +50,7 @@ impl BigInt {
             return Ok(Self::ZERO);
         }
         if digits.len() as u64 > Self::MAX_BITS / u64::from(u64::BITS) {
-            return Err(range_error(vm, format_args!("a BigInt may have at most {} bits", Self::MAX_BITS)));
+            return Err(too_large(vm));
         }
         let tag = (digits.len() as u32) << 1 | u32::from(is_negative);
         let cell = vm.allocate(agent(vm).bigint_kind, tag, 1 + digits.len())?;
@@ -103,6 +105,11 @@ impl BigInt {
         hasher.write_u8(self.is_negative().into());
         self.digits().for_each(|digit| hasher.write_u64(digit));
     }
+}
+
+#[cold]
+fn too_large(vm: &mut Vm) -> Thrown {
+    range_error(vm, format_args!("a BigInt may have at most {} bits", BigInt::MAX_BITS))
 }
 
 /// StringToBigInt.

@@ -16,10 +16,12 @@ pub const GLOBALS: Table = &[
     link("eval", &EVAL),
     builtin("isFinite", 1, |vm, arguments| Ok(Value::bool(to_number(vm, arguments.get(0))?.is_finite()))),
     builtin("isNaN", 1, |vm, arguments| Ok(Value::bool(to_number(vm, arguments.get(0))?.is_nan()))),
-    builtin("parseFloat", 1, parse_float),
-    builtin("parseInt", 2, parse_int),
+    link("parseFloat", &PARSE_FLOAT),
+    link("parseInt", &PARSE_INT),
 ];
 
+pub static PARSE_FLOAT: Builtin = Builtin::function(builtin("parseFloat", 1, parse_float));
+pub static PARSE_INT: Builtin = Builtin::function(builtin("parseInt", 2, parse_int));
 pub static EVAL: Builtin = Builtin::function(builtin("eval", 1, |vm, it| eval::indirect_eval(vm, it.get(0))));
 
 fn parse_float(vm: &mut Vm, arguments: Arguments) -> Result<Value> {

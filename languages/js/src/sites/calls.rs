@@ -1,7 +1,7 @@
 //! What surrounds a call: its receiver, its `arguments`, and the callees that bytecode treats specially.
 
 use patas_js_compiler::{ScopeId, Site as Js};
-use patas_vm::{Environment, Inputs, Result, Site, Value, Vm};
+use patas_vm::{Environment, Function, Inputs, Result, Site, Value, Vm};
 
 use super::{as_list, as_object, as_string, kind, mode};
 use crate::library::Builtin;
@@ -17,13 +17,17 @@ pub(super) fn create_this(vm: &mut Vm, _: &Site, [callee, ..]: Inputs) -> Result
     instances::create_this(vm, constructor, constructor.object())
 }
 
+/// For a parent that makes its own object. The hole would tell a native one that `new` has called it.
+pub(crate) fn receiver_for_parent(parent: Function) -> Value {
+    if parent.native().is_some() { UNDEFINED } else { Value::HOLE }
+}
+
 pub(super) fn create_this_for(vm: &mut Vm, _: &Site, [parent, new_target, _]: Inputs) -> Result<Value> {
     let Some(constructor) = function::as_constructor(parent) else {
         return Err(function::not_a(vm, "constructor", &format!("the parent class, {},", describe(parent))));
     };
-    if constructor.function().native().is_some() {
-        // Not the hole, which would tell it that `new` has called it.
-        return Ok(UNDEFINED);
+    if instances::makes_own(constructor.function()) {
+        return Ok(receiver_for_parent(constructor.function()));
     }
     instances::create_this(vm, constructor, as_object(new_target))
 }

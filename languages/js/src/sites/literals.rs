@@ -126,7 +126,7 @@ pub(super) fn new_regexp(vm: &mut Vm, site: &Site, [flags, ..]: Inputs) -> Resul
     builtins::regexp::new_regexp(vm, as_string(site.key), as_string(flags))
 }
 
-pub(crate) fn bigint(vm: &mut Vm, site: &Site, _: Inputs) -> Result<Value> {
+pub(super) fn bigint(vm: &mut Vm, site: &Site, _: Inputs) -> Result<Value> {
     convert::to_bigint(vm, site.key).map(|bigint| bigint.value())
 }
 

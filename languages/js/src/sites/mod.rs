@@ -1,7 +1,7 @@
 //! What each of the compiler's [sites](Js) does, for any inputs. This is all that a program needs in order to
 //! run in every tier; [`stubs`](crate::stubs) only makes it fast.
 
-mod calls;
+pub(crate) mod calls;
 pub(crate) mod classes;
 pub(crate) mod enumerate;
 mod iteration;
@@ -29,16 +29,20 @@ pub(crate) fn mode(site: &Site) -> Mode {
 }
 
 pub(crate) fn definition(site: Js) -> SiteDefinition {
-    SiteDefinition::new(site.name(), generic(site)).stubs(crate::stubs::generate)
+    let definition = SiteDefinition::new(site.name(), generic(site)).stubs(crate::stubs::generate);
+    // Its stub gives one cell for good, where the generic function makes an equal one each time.
+    if site == Js::BigInt { definition.nondeterministic() } else { definition }
 }
 
 fn generic(site: Js) -> Generic {
     match site {
         Js::Add => operators::add,
         Js::Subtract | Js::Multiply | Js::Divide | Js::Remainder => operators::arithmetic,
-        Js::BitAnd | Js::BitOr | Js::BitXor | Js::BitNot => operators::arithmetic,
+        Js::BitAnd | Js::BitOr | Js::BitXor => operators::arithmetic,
         Js::ShiftLeft | Js::ShiftRight | Js::ShiftRightUnsigned => operators::arithmetic,
-        Js::Negate | Js::ToNumber | Js::ToNumeric | Js::Increment | Js::Decrement => operators::arithmetic,
+        Js::Negate | Js::ToNumber | Js::ToNumeric | Js::Increment | Js::Decrement | Js::BitNot => {
+            operators::unary
+        }
         Js::LooseEqual => operators::loose_equal,
         Js::StrictEqual => operators::strict_equal,
         Js::Less | Js::LessOrEqual | Js::Greater | Js::GreaterOrEqual => operators::relation,

@@ -5,7 +5,9 @@ use patas_js_compiler::Site as Js;
 use patas_vm::{Inputs, Integers, Result, Site, Value, Vm};
 
 use super::kind;
-use crate::convert::{Hint, to_number, to_primitive, to_string};
+use crate::bigint::BigInt;
+use crate::convert::{Hint, to_number, to_numeric, to_primitive, to_string};
+use crate::error::type_error;
 use crate::value::{NULL, is_callable};
 use crate::{compare, number};
 
@@ -39,10 +41,43 @@ pub(crate) fn comparison_of(site: &Site) -> Comparison {
     }
 }
 
+/// Two operands that are both numbers or both BigInts.
+enum Numerics {
+    Numbers(Value, Value),
+    BigInts(BigInt, BigInt),
+}
+
+fn to_numerics(vm: &mut Vm, left: Value, right: Value) -> Result<Numerics> {
+    let (left, right) = (to_numeric(vm, left)?, to_numeric(vm, right)?);
+    match (BigInt::from_value(left), BigInt::from_value(right)) {
+        (None, None) => Ok(Numerics::Numbers(left, right)),
+        (Some(left), Some(right)) => Ok(Numerics::BigInts(left, right)),
+        _ => Err(type_error(vm, "cannot mix a BigInt with a number; convert one of them")),
+    }
+}
+
 pub(super) fn arithmetic(vm: &mut Vm, site: &Site, [left, right, _]: Inputs) -> Result<Value> {
-    let (left, right) = (Value::number(to_number(vm, left)?), Value::number(to_number(vm, right)?));
-    Ok(patas_vm::arithmetic(Integers::FormOfDouble, arithmetic_of(site), left, right, site)
-        .expect("both operands are numbers"))
+    match to_numerics(vm, left, right)? {
+        Numerics::BigInts(left, right) => left.apply(vm, arithmetic_of(site), right).map(BigInt::value),
+        Numerics::Numbers(left, right) => {
+            Ok(patas_vm::arithmetic(Integers::FormOfDouble, arithmetic_of(site), left, right, site)
+                .expect("both operands are numbers"))
+        }
+    }
+}
+
+/// An operator with one operand. The constant that stands for the other takes its type.
+pub(super) fn unary(vm: &mut Vm, site: &Site, [value, constant, unused]: Inputs) -> Result<Value> {
+    let value = if kind(site) == Js::ToNumber {
+        Value::number(to_number(vm, value)?)
+    } else {
+        to_numeric(vm, value)?
+    };
+    let constant = match BigInt::from_value(value).and(constant.as_int32()) {
+        Some(int) => BigInt::from_i128(vm, int.into()).value(),
+        None => constant,
+    };
+    arithmetic(vm, site, [value, constant, unused])
 }
 
 pub(super) fn add(vm: &mut Vm, site: &Site, [left, right, unused]: Inputs) -> Result<Value> {
@@ -55,7 +90,12 @@ pub(super) fn add(vm: &mut Vm, site: &Site, [left, right, unused]: Inputs) -> Re
 }
 
 pub(super) fn exponentiate(vm: &mut Vm, _: &Site, [base, exponent, _]: Inputs) -> Result<Value> {
-    Ok(Value::number(number::exponentiate(to_number(vm, base)?, to_number(vm, exponent)?)))
+    match to_numerics(vm, base, exponent)? {
+        Numerics::BigInts(base, exponent) => base.power(vm, exponent).map(BigInt::value),
+        Numerics::Numbers(base, exponent) => {
+            Ok(Value::number(number::exponentiate(to_number(vm, base)?, to_number(vm, exponent)?)))
+        }
+    }
 }
 
 pub(super) fn loose_equal(vm: &mut Vm, _: &Site, [left, right, _]: Inputs) -> Result<Value> {

@@ -17,6 +17,10 @@ helper! {
     pub(super) static COPY_LIST: Effects::ALLOCATES => fn copy_list(vm, list: Elements) -> Elements {
         list.slice(vm, 0..list.len()).expect("a small cell always fits")
     }
+
+    static COPY_REST: Effects::ALLOCATES => fn copy_rest(vm, list: Elements, start: u32) -> Elements {
+        list.slice(vm, start.min(list.len())..list.len()).expect("a small cell always fits")
+    }
 }
 
 /// A function and the object in its `prototype`, which a stub may rely on once it has checked them.
@@ -64,6 +68,29 @@ pub(super) fn create_this(vm: &mut Vm, site: &Site, callee: Value) -> Option<Dra
     class.guard::<1>(vm, 0, draft)
 }
 
+pub(super) fn create_this_for(vm: &mut Vm, site: &Site, parent: Value, new_target: Value) -> Option<Draft> {
+    let constructor = function::as_constructor(parent).filter(|_| !site.is_megamorphic())?.function();
+    let draft = if instances::makes_own(constructor) {
+        Draft::constant(2, sites::calls::receiver_for_parent(constructor))
+    } else {
+        let class = WithPrototype::of(vm, Closure::from_value(new_target)?)?;
+        let instances = instances::known(vm, constructor, class.prototype)?;
+        let draft = generators::new_instance(vm, site, &instances)?;
+        class.guard::<2>(vm, 1, draft)?
+    };
+    Some(draft.after(2, |w| [guard_same(w, 0, parent, Reason::Callee), w.input(1)]))
+}
+
+pub(super) fn rest_parameter(vm: &mut Vm, site: &Site) -> Option<Draft> {
+    site.stubs().next().is_none().then(|| {
+        Draft::write(1, |w| {
+            let (list, start) = (short_list(w).0, w.index(site.data));
+            let rest = w.call_helper(&COPY_REST, &[list, start]);
+            w.new_object(vm, globals(vm).shapes.array, Some(rest), &[])
+        })
+    })
+}
+
 pub(super) fn coerce_this(vm: &mut Vm, receiver: Value) -> Option<Draft> {
     is_nullish(receiver).then(|| {
         Draft::write(1, |w| {
@@ -87,14 +114,20 @@ fn list(w: &mut Writer) -> (Local, Local) {
     (list, w.load(fields::ELEMENTS_LENGTH, list))
 }
 
+/// The same, checked to be short enough to copy.
+fn short_list(w: &mut Writer) -> (Local, Local) {
+    let ((list, length), limit) = (list(w), w.constant(Constant::Int32(MAX_COPIED_ARGUMENTS)));
+    w.emit(Op::GuardBounds, &[length, limit]);
+    (list, length)
+}
+
 pub(super) fn new_arguments(vm: &mut Vm, site: &Site) -> Option<Draft> {
     let (shape, callee) =
         arguments::unmapped(vm, Value::HOLE, sites::mode(site)).map_err(|_| vm.take_exception()).ok()?;
     let values = crate::builtins::array::iterator::VALUES.get(vm);
     site.stubs().next().is_none().then(|| {
         Draft::write(2, |w| {
-            let ((list, length), limit) = (list(w), w.constant(Constant::Int32(MAX_COPIED_ARGUMENTS)));
-            w.emit(Op::GuardBounds, &[length, limit]);
+            let (list, length) = short_list(w);
             let callee = if callee == Value::HOLE { w.input(1) } else { w.value(callee) };
             let (elements, length) = (w.call_helper(&COPY_LIST, &[list]), w.boxed(length));
             let values = w.value(values.into());

@@ -11,6 +11,7 @@ use patas_vm::{
 
 use super::{guard_handled, guard_kinds, guard_same, scalar, type_kinds};
 use crate::object::{self, Accessor, Exotic, OwnProperty, attribute, cached};
+use crate::symbol::Symbol;
 use crate::value::UNDEFINED;
 use crate::{globals, sites};
 
@@ -46,7 +47,8 @@ fn known_name(string: Str) -> Option<Key> {
 /// The key to specialise a site with a computed key for, if it has seen few.
 pub(super) fn constant_key(site: &Site, name: Value) -> Option<Key> {
     let is_fresh = !site.is_megamorphic() && site.stubs().count() < MAX_KEYED_STUBS;
-    known_name(Str::from_value(name).filter(|name| is_fresh && name.is_interned())?)
+    let interned = || known_name(Str::from_value(name).filter(|name| name.is_interned())?);
+    Symbol::from_value(name).map(Symbol::key).or_else(interned).filter(|_| is_fresh)
 }
 
 /// What an object of this one's shape inherits under `key`, which it lacks.
@@ -101,7 +103,7 @@ pub(super) fn property(vm: &mut Vm, site: &Site, base: Value) -> Option<Draft> {
     }
 }
 
-/// `base[name]`, where `name` is a string.
+/// `base[name]`, where `name` is a string or a symbol.
 pub(super) fn by_name(vm: &mut Vm, site: &Site, base: Value, name: Value) -> Option<Draft> {
     let keyed = constant_key(site, name).and_then(|key| by_shape(vm, site, base, key));
     let keyed = keyed.map(|draft| {
@@ -129,7 +131,7 @@ fn ask_cache(helper: &'static helper::Helper) -> Draft {
 }
 
 /// `(base)`
-fn by_shape(vm: &mut Vm, site: &Site, base: Value, key: Key) -> Option<Draft> {
+pub(super) fn by_shape(vm: &mut Vm, site: &Site, base: Value, key: Key) -> Option<Draft> {
     let Some(object) = Object::from_value(base) else { return of_primitive(vm, base, key) };
     match Exotic::of(vm, object, key) {
         Some(Exotic::ArrayLength) if !object.elements().is_sparse() => {

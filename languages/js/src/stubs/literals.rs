@@ -1,10 +1,10 @@
 //! Stubs for literals, which allocate inline.
 
-use patas_mir::Type;
+use patas_mir::{Type, fields};
 use patas_vm::{Draft, Object, Site, Value, Vm, WriteHeap};
 
 use super::set;
-use crate::{globals, sites};
+use crate::{convert, globals, sites};
 
 pub(super) fn new_object(vm: &mut Vm, site: &Site) -> Draft {
     let shape = sites::literals::first_shape(vm, site);
@@ -22,4 +22,16 @@ pub(super) fn new_array(vm: &mut Vm) -> Draft {
         let elements = w.unbox(Type::Cell, w.input(0));
         w.new_object(vm, globals(vm).shapes.array, Some(elements), &[])
     })
+}
+
+pub(super) fn to_list() -> Draft {
+    Draft::write(1, |w| {
+        let array = w.unbox(Type::Object, w.input(0));
+        w.load(fields::ELEMENTS, array)
+    })
+}
+
+pub(super) fn bigint(vm: &mut Vm, site: &Site) -> Option<Draft> {
+    let bigint = convert::to_bigint(vm, site.key).map_err(|_| vm.take_exception()).ok()?;
+    Some(Draft::constant(0, bigint.value()))
 }

@@ -5,10 +5,12 @@
 //! A case with no stub is still right: the site's generic function has it.
 
 mod calls;
+mod classes;
 mod elements;
 pub(crate) mod enumerate;
 mod get;
 mod globals;
+mod iteration;
 mod literals;
 mod numbers;
 mod operators;
@@ -22,6 +24,8 @@ use patas_mir::{Constant, Op, Reason};
 use patas_vm::generators::{self, guard_handled};
 use patas_vm::{Draft, Inputs, Site, Value, Vm};
 
+use crate::symbol::{Symbol, WellKnown};
+use crate::value::is_nullish;
 use crate::{function, sites};
 
 pub(crate) fn generate(vm: &mut Vm, site: &Site, inputs: Inputs) -> Option<Draft> {
@@ -40,7 +44,7 @@ pub(crate) fn generate(vm: &mut Vm, site: &Site, inputs: Inputs) -> Option<Draft
         Js::Negate | Js::ToNumber | Js::ToNumeric => numbers::arithmetic(site, first, second),
         Js::Increment | Js::Decrement => numbers::arithmetic(site, first, second),
         Js::Exponentiate => numbers::exponentiate(first, second),
-        Js::StrictEqual => generators::equal(vm, site, inputs),
+        Js::StrictEqual => operators::same_symbol(second).or_else(|| generators::equal(vm, site, inputs)),
         Js::LooseEqual => operators::loose_equal(site, first, second),
         Js::Less | Js::LessOrEqual | Js::Greater | Js::GreaterOrEqual => {
             operators::compare(site, first, second)
@@ -55,6 +59,8 @@ pub(crate) fn generate(vm: &mut Vm, site: &Site, inputs: Inputs) -> Option<Draft
         Js::SetProperty => set::property(vm, site, first, second),
         Js::GetElement if second.is_string() => get::by_name(vm, site, first, second),
         Js::SetElement if second.is_string() => set::by_name(vm, site, first, second),
+        Js::GetElement if Symbol::from_value(second).is_some() => get::by_name(vm, site, first, second),
+        Js::SetElement if Symbol::from_value(second).is_some() => set::by_name(vm, site, first, second),
         Js::In if first.is_string() => get::has_name(vm, site, second, first),
         Js::GetElement => elements::get(vm, site, inputs),
         Js::SetElement => elements::set(vm, site, inputs),
@@ -67,8 +73,27 @@ pub(crate) fn generate(vm: &mut Vm, site: &Site, inputs: Inputs) -> Option<Draft
         Js::NewObject => Some(literals::new_object(vm, site)),
         Js::DefineProperty => literals::define_property(vm, site, first),
         Js::NewArray => Some(literals::new_array(vm)),
+        Js::ToList => Some(literals::to_list()),
+        Js::BigInt => literals::bigint(vm, site),
+        Js::KnownTemplate => sites::literals::known_template(vm, site).map(|it| Draft::constant(0, it)),
+
+        Js::GetPrivate => classes::get_private(inputs),
+        Js::SetPrivate => classes::set_private(inputs),
+        Js::AddPrivate => classes::add_private(vm, inputs),
+        Js::HasPrivate => classes::has_private(inputs),
+        Js::GetPrototype => classes::get_prototype(first),
+        Js::GetSuper => classes::get_super(vm, site, inputs),
+
+        Js::IsPlainArray => iteration::is_plain_array(vm, site, first),
+        Js::GetIteratorMethod if !is_nullish(first) => {
+            get::by_shape(vm, site, first, WellKnown::Iterator.key(vm))
+        }
+        Js::CloseIterator => iteration::close(vm, second),
+        Js::NewIteratorResult => Some(iteration::new_result(vm)),
 
         Js::CreateThis => calls::create_this(vm, site, first),
+        Js::CreateThisFor => calls::create_this_for(vm, site, first, second),
+        Js::RestParameter => calls::rest_parameter(vm, site),
         Js::CoerceThis => calls::coerce_this(vm, first),
         Js::GlobalThis => Some(Draft::constant(0, crate::globals(vm).object.into())),
         Js::IsBuiltinCall | Js::IsBuiltinApply | Js::IsBuiltinEval => Some(calls::is_original(vm, site)),

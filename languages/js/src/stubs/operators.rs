@@ -1,6 +1,7 @@
 //! Stubs for equality, order, `instanceof` and `typeof`. Each covers as many kinds as one test can.
 
 use patas_cache::{Local, Writer};
+use patas_heap::Cell;
 use patas_js_compiler::Site as Js;
 use patas_js_compiler::immediates::NULLISH;
 use patas_layout::Kinds;
@@ -11,7 +12,7 @@ use patas_vm::{Closure, Draft, Object, Site, Value, Vm, WriteHeap, generators, h
 use super::calls::WithPrototype;
 use super::{guard_kinds, numbers, scalar, type_kinds};
 use crate::sites::operators::comparison_of;
-use crate::symbol::WellKnown;
+use crate::symbol::{Symbol, WellKnown};
 use crate::value::{self, NULL, is_nullish};
 use crate::{builtins, globals, object, sites};
 
@@ -33,6 +34,16 @@ fn has_kind(w: &mut Writer, input: usize, kinds: Kinds) -> Local {
 pub(super) fn compare(site: &Site, left: Value, right: Value) -> Option<Draft> {
     generators::compare_strings(comparison_of(site).into(), [left, right, Value::HOLE])
         .or_else(|| numbers::compare(site, left, right))
+}
+
+/// `left === right`, where `right` is a symbol.
+pub(super) fn same_symbol(right: Value) -> Option<Draft> {
+    let kind = Symbol::from_value(right).and(Cell::from_value(right))?.kind();
+    Some(Draft::write(2, |w| {
+        let cell = w.unbox(Type::Cell, w.input(1));
+        w.emit(Op::GuardCellKind(KindTest::exactly(kind)), &[cell]);
+        w.emit(Op::Same, &[w.input(0), w.input(1)])
+    }))
 }
 
 pub(super) fn loose_equal(site: &Site, left: Value, right: Value) -> Option<Draft> {

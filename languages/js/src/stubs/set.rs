@@ -74,13 +74,13 @@ fn shorten(array: Object, length: Value) -> Option<Draft> {
     })
 }
 
-/// `base[name] = value`, where `name` is a string.
+/// `base[name] = value`, where `name` is a string or a symbol.
 pub(super) fn by_name(vm: &mut Vm, site: &Site, base: Value, name: Value) -> Option<Draft> {
     let object = Object::from_value(base)?;
     // The site may be copying a different key each time, none of which should stop being a constant.
     let key = constant_key(site, name).filter(|_| !object.shape().is_watched());
     let Some(draft) = key.and_then(|key| by_shape(vm, site, object, key)) else {
-        return Some(through_cache(site));
+        return name.is_string().then(|| through_cache(site));
     };
     Some(draft.after(3, |w| {
         guard_same(w, 1, name, Reason::Identity);

@@ -12,9 +12,11 @@ use self::calendar::{Fields, MS_PER_MINUTE, clip};
 use self::zone::Zone::{self, Local, Utc};
 use super::support::{self, invoke, this_object};
 use crate::class::{self, slot};
-use crate::convert::{Hint, to_number, to_object, to_primitive, to_string};
-use crate::error::range_error;
+use crate::convert::{Hint, ordinary_to_primitive, to_number, to_object, to_primitive, to_string};
+use crate::error::{range_error, type_error};
 use crate::library::{Builtin, Table, alias, builtin, link};
+use crate::object::attribute::{NON_ENUMERABLE, READ_ONLY};
+use crate::symbol::WellKnown;
 use crate::value::{NULL, UNDEFINED};
 
 const FUNCTIONS: Table = &[
@@ -71,6 +73,9 @@ const METHODS: Table = &[
     builtin("toUTCString", 0, |vm, it| show(vm, it, text::utc)),
     builtin("toISOString", 0, to_iso_string),
     builtin("toJSON", 1, to_json),
+    builtin("", 1, date_to_primitive)
+        .at(WellKnown::ToPrimitive)
+        .with_attributes(READ_ONLY.with(NON_ENUMERABLE)),
     alias("toGMTString", "toUTCString"),
 ];
 
@@ -194,4 +199,14 @@ fn to_json(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let date = to_object(vm, arguments.receiver())?.into();
     let is_invalid = to_primitive(vm, date, Hint::Number)?.as_number().is_some_and(|time| !time.is_finite());
     if is_invalid { Ok(NULL) } else { invoke(vm, date, "toISOString") }
+}
+
+/// Unlike any other object, a date would rather be a string.
+fn date_to_primitive(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let date = support::require_object(vm, arguments.receiver())?;
+    match Str::from_value(arguments.get(0)).map(|hint| hint.to_string()).as_deref() {
+        Some("string" | "default") => ordinary_to_primitive(vm, date, Hint::String),
+        Some("number") => ordinary_to_primitive(vm, date, Hint::Number),
+        _ => Err(type_error(vm, r#"a hint must be "string", "number" or "default""#)),
+    }
 }

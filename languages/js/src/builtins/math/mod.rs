@@ -1,11 +1,13 @@
 //! `Math`.
 
 mod intrinsics;
+mod sum;
 
 use std::cell::RefCell;
 use std::f64::consts;
 use std::hash::{BuildHasher, RandomState};
 
+use patas_layout::number::truncate_to_int32;
 use patas_mir::{Effects, FloatUnary};
 use patas_vm::{Arguments, Result, Value, Vm, helper};
 use rand::rngs::SmallRng;
@@ -69,6 +71,23 @@ const FUNCTIONS: Table = &[
     pure!(log(x) = x.ln()),
     pure!(sin(x) = x.sin()),
     pure!(tan(x) = x.tan()),
+    pure!(acosh(x) = if x < 1.0 { f64::NAN } else { libm::acosh(x) }),
+    pure!(asinh(x) = libm::asinh(x)),
+    pure!(atanh(x) = libm::atanh(x)),
+    pure!(cbrt(x) = libm::cbrt(x)),
+    pure!(cosh(x) = libm::cosh(x)),
+    pure!(expm1(x) = libm::expm1(x)),
+    pure!(log10(x) = x.log10()),
+    pure!(log1p(x) = libm::log1p(x)),
+    pure!(log2(x) = x.log2()),
+    pure!(sinh(x) = libm::sinh(x)),
+    pure!(tanh(x) = libm::tanh(x)),
+    pure!(clz32(x) = f64::from(truncate_to_int32(x).leading_zeros())),
+    pure!(f16round(x) = number::round_to_half(x)),
+    pure!(fround(x) = if x.is_nan() { f64::NAN } else { f64::from(x as f32) }),
+    pure!(sign(x) = if x == 0.0 { x } else { x.signum() }),
+    builtin("hypot", 2, hypot),
+    builtin("sumPrecise", 1, sum::sum_precise),
 ];
 
 /// A realm's source of `Math.random`.
@@ -130,6 +149,10 @@ fn best(vm: &mut Vm, arguments: Arguments, worst: f64, beats: fn(f64, f64) -> bo
         Ok(if x.is_nan() || (!best.is_nan() && beats(x, best)) { x } else { best })
     });
     best.map(Value::number)
+}
+
+fn hypot(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    arguments.iter().try_fold(0.0, |length: f64, it| Ok(length.hypot(to_number(vm, it)?))).map(Value::number)
 }
 
 fn pow(vm: &mut Vm, arguments: Arguments) -> Result<Value> {

@@ -7,12 +7,19 @@ use std::ops::RangeInclusive;
 use patas_vm::{Arguments, Result, Value, Vm};
 
 use super::support::{given, text, this_primitive, wrap_if_new};
+use crate::bigint::BigInt;
 use crate::class;
-use crate::convert::{MAX_LENGTH, number_to_string, to_integer, to_number};
+use crate::convert::{MAX_LENGTH, number_to_string, to_integer, to_numeric};
 use crate::error::range_error;
 use crate::library::{Builtin, Table, builtin, constant, link};
 
-const CONSTANTS: Table = &[
+const MEMBERS: Table = &[
+    builtin("isFinite", 1, |_, it| test(it, f64::is_finite)),
+    builtin("isInteger", 1, |_, it| test(it, |x| x.fract() == 0.0)),
+    builtin("isNaN", 1, |_, it| test(it, f64::is_nan)),
+    builtin("isSafeInteger", 1, |_, it| test(it, |x| x.fract() == 0.0 && x.abs() <= MAX_LENGTH as f64)),
+    link("parseFloat", &super::global::PARSE_FLOAT),
+    link("parseInt", &super::global::PARSE_INT),
     constant("EPSILON", f64::EPSILON),
     constant("MAX_SAFE_INTEGER", MAX_LENGTH as f64),
     constant("MAX_VALUE", f64::MAX),
@@ -35,7 +42,7 @@ const METHODS: Table = &[
 pub const GLOBALS: Table = &[link("Number", &CONSTRUCTOR)];
 
 pub static CONSTRUCTOR: Builtin =
-    Builtin::constructor(builtin("Number", 1, construct), Some(&PROTOTYPE), CONSTANTS);
+    Builtin::constructor(builtin("Number", 1, construct), Some(&PROTOTYPE), MEMBERS);
 
 pub static PROTOTYPE: Builtin =
     Builtin::prototype(class::NUMBER, &CONSTRUCTOR, METHODS).of_class(class::NUMBER).on_creation(|vm, it| {
@@ -44,8 +51,14 @@ pub static PROTOTYPE: Builtin =
     });
 
 fn construct(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let number = if arguments.is_empty() { 0.0 } else { to_number(vm, arguments.get(0))? };
-    wrap_if_new(vm, arguments, &PROTOTYPE, Value::number(number))
+    let numeric = if arguments.is_empty() { Value::int32(0) } else { to_numeric(vm, arguments.get(0))? };
+    let number = BigInt::from_value(numeric).map_or(numeric, |bigint| Value::number(bigint.to_number()));
+    wrap_if_new(vm, arguments, &PROTOTYPE, number)
+}
+
+/// Whether the argument is a number of which this holds.
+fn test(arguments: Arguments, holds: fn(f64) -> bool) -> Result<Value> {
+    Ok(Value::bool(arguments.get(0).as_number().is_some_and(holds)))
 }
 
 fn this_number(vm: &mut Vm, arguments: Arguments) -> Result<f64> {
@@ -64,10 +77,15 @@ fn require_within(vm: &mut Vm, what: &str, integer: f64, range: RangeInclusive<u
     Err(range_error(vm, format_args!("{what} must be from {least} to {most}")))
 }
 
+/// The argument of `toString`.
+pub fn radix(vm: &mut Vm, argument: Value) -> Result<u8> {
+    let radix = given(argument).map_or(Ok(10.0), |radix| to_integer(vm, radix))?;
+    require_within(vm, "a radix", radix, 2..=36)
+}
+
 fn to_string(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let number = this_number(vm, arguments)?;
-    let radix = given(arguments.get(0)).map_or(Ok(10.0), |radix| to_integer(vm, radix))?;
-    match require_within(vm, "a radix", radix, 2..=36)? {
+    match radix(vm, arguments.get(0))? {
         radix if radix != 10 && number.is_finite() => text(vm, &format::in_radix(number, radix)),
         _ => plain(vm, number),
     }
