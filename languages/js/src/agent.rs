@@ -4,6 +4,7 @@ use patas_heap::{Fixed, Layout, Survivors, Trace, Tracer};
 use patas_layout::cell::CellKind;
 use patas_vm::Vm;
 
+use crate::builtins::collections;
 use crate::{Globals, Names, jobs, symbol};
 
 /// After storing a reference in here, call the write barrier on its cell.
@@ -12,6 +13,7 @@ pub(crate) struct Agent {
     pub bigint_kind: CellKind,
     pub registry: symbol::Registry,
     pub queues: jobs::Queues,
+    pub weak: collections::State,
 }
 
 #[inline]
@@ -22,11 +24,13 @@ pub(crate) fn agent(vm: &Vm) -> Fixed<Agent> {
 impl Agent {
     pub fn create(vm: &mut Vm) -> Fixed<Self> {
         let (names, bigint_kind) = (Names::new(vm), vm.heap.declare_kind(Layout::LEAF));
+        let weak = collections::State::new(vm);
         vm.allocate_fixed(Self {
             names,
             bigint_kind,
             registry: Default::default(),
             queues: Default::default(),
+            weak,
         })
     }
 }
@@ -35,6 +39,7 @@ impl Trace for Agent {
     fn trace(&self, tracer: &mut Tracer) {
         self.names.trace(tracer);
         self.queues.trace(tracer);
+        self.weak.trace(tracer);
     }
 
     fn sweep_weak(&self, survivors: &Survivors) {

@@ -76,9 +76,9 @@ classes! {
     /// It holds a table of keys alone.
     27 SET "Set", reserved: 1, inline: 0;
     /// It holds a place in a map's table.
-    28 MAP_ITERATOR "Map Iterator", reserved: 3, inline: 0;
+    28 MAP_ITERATOR "Map Iterator", reserved: 4, inline: 0;
     /// It holds a place in a set's table.
-    29 SET_ITERATOR "Set Iterator", reserved: 3, inline: 0;
+    29 SET_ITERATOR "Set Iterator", reserved: 4, inline: 0;
     /// It holds a table of ephemerons.
     30 WEAK_MAP "WeakMap", reserved: 1, inline: 0;
     /// It holds its members weakly.
@@ -86,7 +86,7 @@ classes! {
     /// It holds its target weakly.
     32 WEAK_REF "WeakRef", reserved: 1, inline: 0;
     /// It calls back once its targets have died.
-    33 FINALIZATION_REGISTRY "FinalizationRegistry", reserved: 1, inline: 0;
+    33 FINALIZATION_REGISTRY "FinalizationRegistry", reserved: 4, inline: 0;
     /// It holds bytes.
     34 ARRAY_BUFFER "ArrayBuffer", reserved: 1, inline: 0;
     /// It holds bytes that other threads may see.

@@ -3,6 +3,7 @@
 use patas_vm::{Object, Result, RootedVec, Slot, Thrown, Value, Vm};
 
 use crate::builtins::array::iterator as array_iterator;
+use crate::builtins::collections::iterator as collection_iterator;
 use crate::error::type_error;
 use crate::function::{self, get_method};
 use crate::symbol::WellKnown;
@@ -86,6 +87,10 @@ impl Iter {
         if self.object.class() == class::ARRAY_ITERATOR && array_iterator::NEXT.is(vm, self.next) {
             vm.check_stack()?;
             return array_iterator::step(vm, self.object);
+        }
+        if collection_iterator::is_untouched(vm, self) {
+            vm.check_stack()?;
+            return Ok(collection_iterator::step(vm, self.object, globals(vm).shapes.array));
         }
         self.step_result(vm)?.map(|result| object::get(vm, result, globals(vm).names.value)).transpose()
     }

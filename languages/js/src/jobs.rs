@@ -90,6 +90,7 @@ pub fn enqueue(vm: &Vm, work: Work, values: [Value; 3]) {
 pub fn run_jobs(vm: &mut Vm) -> Result<()> {
     let agent = agent(vm);
     loop {
+        crate::builtins::collections::between_jobs(vm);
         let Some(job) = agent.queues.jobs.borrow_mut().pop_front() else { return Ok(()) };
         job.run(vm)?;
     }

@@ -57,6 +57,7 @@ pub mod symbol;
 pub mod value;
 
 pub(crate) use agent::agent;
+pub use builtins::collections::entries as collection_entries;
 pub use globals::{Globals, globals};
 pub use language::JavaScript;
 pub(crate) use names::Names;

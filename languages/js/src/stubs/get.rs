@@ -6,7 +6,7 @@ use patas_layout::cell::environment;
 use patas_mir::{Effects, Field, Heap, Op, Reason, Storage, Type, fields};
 use patas_vm::generators::{self, Found, Place};
 use patas_vm::{
-    Attributes, Draft, Key, Lookup, Object, Site, Str, Value, Vm, WatchedLookup, WriteHeap, helper,
+    Attributes, Closure, Draft, Key, Lookup, Object, Site, Str, Value, Vm, WatchedLookup, WriteHeap, helper,
 };
 
 use super::{guard_handled, guard_kinds, guard_same, scalar, type_kinds};
@@ -63,6 +63,11 @@ pub(super) fn place_of(found: &Found) -> Place {
 
 pub(super) fn is_accessor(place: Place) -> bool {
     place.attributes().intersects(attribute::ACCESSOR)
+}
+
+fn known_getter(place: Place) -> Option<Closure> {
+    let Place::Constant(value, attributes) = place else { return None };
+    Closure::from_value(OwnProperty { value, attributes }.accessor()?.getter())
 }
 
 /// Calls the getter or, given a value, the setter. It fails if there is none.
@@ -146,7 +151,12 @@ pub(super) fn by_shape(vm: &mut Vm, site: &Site, base: Value, key: Key) -> Optio
     }
     let found = Found::in_object(vm, object, key, object::is_ordinary(vm, key))?;
     let (place, shape) = (place_of(&found), object.shape());
-    let draft = if is_accessor(place) {
+    let draft = if let Some(intrinsic) = known_getter(place).and_then(|it| vm.intrinsic_of_getter(it, base)) {
+        intrinsic.after(1, |w| {
+            let object = w.guard_shape(w.input(0), shape);
+            [w.boxed(object)]
+        })
+    } else if is_accessor(place) {
         Draft::write(1, |w| {
             let object = w.guard_shape(w.input(0), shape);
             call_accessor(w, place, object, None)

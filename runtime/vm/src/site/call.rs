@@ -139,6 +139,16 @@ impl CallSite {
 }
 
 impl Vm {
+    /// What the [intrinsic](crate::Intrinsic) of `getter` writes for a call with no arguments, if it has one. A
+    /// site's generator can use it in place of that call.
+    pub fn intrinsic_of_getter(&mut self, getter: Closure, receiver: Value) -> Option<crate::Draft> {
+        let (function, padding) = (getter.function(), self.conventions.padding);
+        let intrinsic = function.native()?.intrinsic?;
+        let ask = |vm: &mut Self, arguments| Ok(vm.in_realm(function.realm, |vm| intrinsic(vm, arguments)));
+        let written = self.write_frame(getter.value(), receiver, padding, []);
+        written.and_then(|()| self.with_arguments(ask)).map_err(|_| self.take_exception()).ok()?
+    }
+
     /// Learns from the call whose frame is written at the top of the register stack.
     #[cold]
     pub fn record_call(&mut self, caller: Function, call: CallId) -> Result<()> {
