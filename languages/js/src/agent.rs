@@ -14,6 +14,7 @@ pub(crate) struct Agent {
     pub registry: symbol::Registry,
     pub queues: jobs::Queues,
     pub weak: collections::State,
+    pub rejections: crate::builtins::promise::Rejections,
 }
 
 #[inline]
@@ -31,6 +32,7 @@ impl Agent {
             registry: Default::default(),
             queues: Default::default(),
             weak,
+            rejections: Default::default(),
         })
     }
 }
@@ -40,6 +42,7 @@ impl Trace for Agent {
         self.names.trace(tracer);
         self.queues.trace(tracer);
         self.weak.trace(tracer);
+        self.rejections.trace(tracer);
     }
 
     fn sweep_weak(&self, survivors: &Survivors) {

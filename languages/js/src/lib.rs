@@ -51,6 +51,7 @@ pub mod library;
 mod names;
 mod number;
 pub mod object;
+pub mod promise;
 mod sites;
 mod stubs;
 pub mod symbol;

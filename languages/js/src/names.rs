@@ -63,6 +63,7 @@ names! {
     number "number",
     object "object",
     prototype "prototype",
+    resolve "resolve",
     return_ "return",
     set "set",
     stack "stack",

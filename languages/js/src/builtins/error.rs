@@ -4,14 +4,16 @@ use patas_vm::{Arguments, Key, Object, Result, Str, Value, Vm};
 
 use super::support::{given, require_object};
 use crate::error::{ErrorKind, new_error};
+use crate::iterator::Iter;
 use crate::library::{Builtin, Table, builtin, link, string};
-use crate::object::{self, attribute::NON_ENUMERABLE};
+use crate::object::{self, array, attribute::NON_ENUMERABLE};
+use crate::value::UNDEFINED;
 use crate::{class, convert, globals};
 
 static CONSTRUCTOR: Builtin = Builtin::constructor(
     builtin("Error", 1, |vm, it| construct(vm, it, ErrorKind::Error)),
     Some(&PROTOTYPE),
-    &[],
+    &[builtin("isError", 1, is_error)],
 );
 
 static PROTOTYPE: Builtin = Builtin::prototype(class::ERROR, &CONSTRUCTOR, METHODS);
@@ -60,16 +62,65 @@ kin! {
 
 fn construct(vm: &mut Vm, arguments: Arguments, kind: ErrorKind) -> Result<Value> {
     let shape = prototype(kind).shape_for(vm, arguments.extra())?;
-    let message = given(arguments.get(0)).map(|message| convert::to_string(vm, message)).transpose()?;
+    let (message, options) = match kind {
+        ErrorKind::Aggregate => (arguments.get(1), arguments.get(2)),
+        ErrorKind::Suppressed => (arguments.get(2), UNDEFINED),
+        _ => (arguments.get(0), arguments.get(1)),
+    };
+    let message = given(message).map(|message| convert::to_string(vm, message)).transpose()?;
     let error = new_error(vm, shape, message)?;
-    if let Some(options) = Object::from_value(arguments.get(1)) {
+    if let Some(options) = Object::from_value(options) {
         let key = vm.key("cause");
         if object::has_property(vm, options, key)? {
             let cause = object::get(vm, options, key)?;
             object::define(vm, error, key, NON_ENUMERABLE, cause)?;
         }
     }
+    match kind {
+        ErrorKind::Aggregate => {
+            let errors = array::from_values(vm, &[])?;
+            Iter::of(vm, arguments.get(0))?.for_each(vm, |vm, each| errors.push_element(vm, each))?;
+            set_errors(vm, error, errors)?;
+        }
+        ErrorKind::Suppressed => set_suppression(vm, error, arguments.get(0), arguments.get(1))?,
+        _ => {}
+    }
     Ok(error.into())
+}
+
+fn add(vm: &mut Vm, error: Object, name: &str, value: Value) -> Result<()> {
+    let key = vm.key(name);
+    object::define(vm, error, key, NON_ENUMERABLE, value)
+}
+
+fn set_errors(vm: &mut Vm, error: Object, errors: Object) -> Result<()> {
+    add(vm, error, "errors", errors.into())
+}
+
+fn set_suppression(vm: &mut Vm, error: Object, later: Value, earlier: Value) -> Result<()> {
+    add(vm, error, "error", later)?;
+    add(vm, error, "suppressed", earlier)
+}
+
+fn create(vm: &mut Vm, kind: ErrorKind, message: &str) -> Result<Object> {
+    let (shape, message) = (prototype(kind).shape(vm), Str::from_text(vm, message)?);
+    new_error(vm, shape, Some(message))
+}
+
+/// A new `AggregateError`. `errors` is an array.
+pub fn aggregate(vm: &mut Vm, message: &str, errors: Object) -> Result<Object> {
+    let error = create(vm, ErrorKind::Aggregate, message)?;
+    set_errors(vm, error, errors).map(|()| error)
+}
+
+/// A new `SuppressedError`.
+pub fn suppression(vm: &mut Vm, message: &str, later: Value, earlier: Value) -> Result<Object> {
+    let error = create(vm, ErrorKind::Suppressed, message)?;
+    set_suppression(vm, error, later, earlier).map(|()| error)
+}
+
+fn is_error(_: &mut Vm, arguments: Arguments) -> Result<Value> {
+    Ok(Value::bool(Object::from_value(arguments.get(0)).is_some_and(|it| it.class() == class::ERROR)))
 }
 
 fn to_string(vm: &mut Vm, arguments: Arguments) -> Result<Value> {

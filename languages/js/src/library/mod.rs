@@ -24,6 +24,7 @@
 //! ```
 
 mod member;
+pub(crate) mod record;
 
 use std::cell::RefCell;
 use std::sync::atomic::AtomicUsize;
@@ -202,9 +203,7 @@ impl Builtin {
 
     /// A new closure of this function. It finds `state` in `arguments.closure().environment()`.
     pub fn close_over<const N: usize>(&'static self, vm: &mut Vm, state: [Value; N]) -> Object {
-        let environment =
-            Environment::new(vm, None, N as u32, Value::HOLE).expect("a small cell always fits");
-        state.into_iter().zip(0..).for_each(|(value, index)| environment.set(vm, index, value));
+        let environment = record::new(vm, state);
         self.with_environment(vm, environment)
     }
 

@@ -3,6 +3,7 @@
 
 pub(crate) mod calls;
 pub(crate) mod classes;
+mod coroutines;
 pub(crate) mod enumerate;
 mod iteration;
 pub(crate) mod literals;
@@ -110,13 +111,12 @@ fn generic(site: Js) -> Generic {
         Js::CloseIterator => iteration::close,
         Js::NewIteratorResult => |vm, _, [value, ..]| Ok(crate::iterator::result(vm, value, false).into()),
 
-        Js::GetAsyncIterator
-        | Js::NewGenerator
-        | Js::StartAsync
-        | Js::Await
-        | Js::AsyncYield
-        | Js::ResolveAsync
-        | Js::RejectAsync => unfinished,
+        Js::GetAsyncIterator | Js::AsyncYield => unfinished,
+        Js::NewGenerator => coroutines::new_generator,
+        Js::StartAsync => coroutines::start_async,
+        Js::Await => coroutines::wait,
+        Js::ResolveAsync => |vm, _, [frame, value, _]| coroutines::end_async(vm, frame, Ok(value)),
+        Js::RejectAsync => |vm, _, [frame, exception, _]| coroutines::end_async(vm, frame, Err(exception)),
         Js::NewResources | Js::AddResource | Js::NoteDisposalError | Js::Dispose => unfinished,
 
         Js::ThrowMisuse => misuse::throw,
