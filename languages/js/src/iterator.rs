@@ -4,6 +4,7 @@ use patas_vm::{Object, Result, RootedVec, Slot, Thrown, Value, Vm};
 
 use crate::builtins::array::iterator as array_iterator;
 use crate::builtins::collections::iterator as collection_iterator;
+use crate::builtins::iterator::helper;
 use crate::error::type_error;
 use crate::function::{self, get_method};
 use crate::symbol::WellKnown;
@@ -91,6 +92,9 @@ impl Iter {
         if collection_iterator::is_untouched(vm, self) {
             vm.check_stack()?;
             return Ok(collection_iterator::step(vm, self.object, globals(vm).shapes.array));
+        }
+        if self.object.class() == class::ITERATOR_HELPER && helper::NEXT.is(vm, self.next) {
+            return helper::step(vm, self.object);
         }
         self.step_result(vm)?.map(|result| object::get(vm, result, globals(vm).names.value)).transpose()
     }

@@ -39,10 +39,12 @@ macro_rules! names {
 }
 
 names! {
+    apply "apply",
     bigint "bigint",
     boolean "boolean",
     callee "callee",
     configurable "configurable",
+    construct "construct",
     constructor "constructor",
     default "default",
     done "done",
@@ -52,6 +54,7 @@ names! {
     function "function",
     get "get",
     groups "groups",
+    has "has",
     index "index",
     input "input",
     last_index "lastIndex",

@@ -7,6 +7,7 @@ use crate::error::type_error;
 use crate::function::require_callable;
 use crate::globals;
 use crate::object::{self, Descriptor};
+use crate::value::UNDEFINED;
 
 /// ToPropertyDescriptor.
 pub fn from_object(vm: &mut Vm, value: Value) -> Result<Descriptor> {
@@ -54,4 +55,10 @@ pub fn to_object(vm: &mut Vm, descriptor: Descriptor) -> Result<Object> {
         }
     }
     Ok(result)
+}
+
+/// The descriptor of an own property as an object, or undefined.
+pub fn of_own_property(vm: &mut Vm, holder: Object, key: Key) -> Result<Value> {
+    let Some(property) = object::get_own_property(vm, holder, key)? else { return Ok(UNDEFINED) };
+    to_object(vm, property.into()).map(Value::from)
 }

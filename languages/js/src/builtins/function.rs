@@ -123,24 +123,28 @@ fn apply(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     if is_nullish(arguments.get(1)) {
         return function::call(vm, callee, arguments.get(0), &[]);
     }
-    let list = require_object(vm, arguments.get(1))?;
-    let list = ArrayLike::of(vm, list)?;
-    if list.length > MAX_ARGUMENTS as u64 {
-        return Err(vm.fault(Fault::TooManyArguments));
+    apply_to_list(vm, callee, arguments.get(0), arguments.get(1))
+}
+
+/// Calls with the items of `list` as the arguments.
+pub fn apply_to_list(vm: &mut Vm, callee: Value, receiver: Value, list: Value) -> Result<Value> {
+    let list = require_argument_list(vm, list)?;
+    match list.packed() {
+        Some(elements) => {
+            call_with(vm, callee, receiver, (0..elements.len()).filter_map(|at| elements.get(at)))
+        }
+        None => list.to_vec(vm).and_then(|values| call_with(vm, callee, receiver, values.iter())),
     }
-    if let Some(elements) = list.packed() {
-        return call_with(
-            vm,
-            callee,
-            arguments.get(0),
-            (0..elements.len()).filter_map(|at| elements.get(at)),
-        );
-    }
-    let values = RootedVec::new(&vm.heap);
-    for index in 0..list.length {
-        values.push(list.get(vm, index)?);
-    }
-    call_with(vm, callee, arguments.get(0), values.iter())
+}
+
+/// CreateListFromArrayLike, for a call.
+pub fn argument_list(vm: &mut Vm, list: Value) -> Result<RootedVec> {
+    require_argument_list(vm, list)?.to_vec(vm)
+}
+
+fn require_argument_list(vm: &mut Vm, list: Value) -> Result<ArrayLike> {
+    let list = require_object(vm, list).and_then(|list| ArrayLike::of(vm, list))?;
+    if list.length > MAX_ARGUMENTS as u64 { Err(vm.fault(Fault::TooManyArguments)) } else { Ok(list) }
 }
 
 fn bind(vm: &mut Vm, arguments: Arguments) -> Result<Value> {

@@ -100,8 +100,14 @@ pub fn relative_index(vm: &mut Vm, argument: Value, length: u64) -> Result<u64> 
 /// The start and the end that `slice` takes. The end is never before the start.
 #[inline]
 pub fn relative_range(vm: &mut Vm, arguments: Arguments, length: u64) -> Result<Range<u64>> {
-    let start = relative_index(vm, arguments.get(0), length)?;
-    let end = given(arguments.get(1)).map_or(Ok(length), |end| relative_index(vm, end, length))?;
+    relative_bounds(vm, arguments.get(0), arguments.get(1), length)
+}
+
+/// As [`relative_range`], for any two arguments.
+#[inline]
+pub fn relative_bounds(vm: &mut Vm, start: Value, end: Value, length: u64) -> Result<Range<u64>> {
+    let start = relative_index(vm, start, length)?;
+    let end = given(end).map_or(Ok(length), |end| relative_index(vm, end, length))?;
     Ok(start..end.max(start))
 }
 

@@ -43,6 +43,17 @@ pub fn peek(vm: &mut Vm, object: Object, key: Key) -> Result<Option<Value>> {
     })
 }
 
+/// The property of the first object in the chain that has `key` as its own. It asks each link, even a proxy.
+pub(crate) fn nearest_property(vm: &mut Vm, mut link: Object, key: Key) -> Result<Option<OwnProperty>> {
+    loop {
+        if let Some(property) = get_own_property(vm, link, key)? {
+            return Ok(Some(property));
+        }
+        let Some(next) = Object::from_value(get_prototype_of(vm, link)?) else { return Ok(None) };
+        link = next;
+    }
+}
+
 /// `[[HasProperty]]`.
 pub fn has_property(vm: &mut Vm, object: Object, key: Key) -> Result<bool> {
     if key.as_index().is_some_and(|index| object.elements().get(index).is_some()) {

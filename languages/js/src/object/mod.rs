@@ -36,7 +36,7 @@ pub(crate) mod lazy;
 pub(crate) mod overrides;
 mod own;
 mod property;
-mod proxy;
+pub(crate) mod proxy;
 
 pub(crate) use create::{bound_function_shape, wrap_string};
 pub use create::{create, new, root_shape};
@@ -46,12 +46,13 @@ pub use inherited::{
     set_of_value, set_prototype_of, set_with_receiver,
 };
 pub(crate) use inherited::{
-    no_properties, ordinary_set_prototype_of, plainly_inherits_from, prototype_of_primitive, set_on_receiver,
+    nearest_property, no_properties, ordinary_set_prototype_of, plainly_inherits_from,
+    prototype_of_primitive, set_on_receiver,
 };
 pub use own::{
     copy_data_properties, create_data_property, define, define_or_throw, define_own_property, delete,
     delete_or_throw, get_own_property, is_extensible, own_property_keys, prevent_extensions,
 };
-pub(crate) use own::{ordinary_keys, ordinary_prevent_extensions};
+pub(crate) use own::{for_each_enumerable, ordinary_keys, ordinary_prevent_extensions};
 pub use property::{Accessor, Descriptor, OwnProperty, Refusal, Verdict, attribute};
 pub use proxy::proxied_by;

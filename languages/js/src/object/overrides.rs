@@ -50,7 +50,7 @@ pub(crate) trait Overrides {
 #[inline]
 pub(crate) fn of(class: Class) -> Option<&'static dyn Overrides> {
     match class {
-        // class::PROXY
+        crate::class::PROXY => Some(&super::proxy::Traps),
 
         // class::MODULE_NAMESPACE
 

@@ -183,10 +183,27 @@ pub fn copy_data_properties(
     source: Object,
     is_excluded: impl Fn(Key) -> bool,
 ) -> Result<()> {
+    for_each_enumerable(vm, source, is_excluded, |vm, key, value| {
+        define(vm, target, key, Attributes::PLAIN, value)
+    })
+}
+
+/// Reads each own property that is still there and enumerable when its turn comes.
+pub(crate) fn for_each_enumerable(
+    vm: &mut Vm,
+    source: Object,
+    is_excluded: impl Fn(Key) -> bool,
+    mut action: impl FnMut(&mut Vm, Key, Value) -> Result<()>,
+) -> Result<()> {
+    let is_overridden = overrides::of(source.class()).is_some();
     for key in own_property_keys(vm, source)?.iter().filter(|&key| !is_excluded(key)) {
-        if get_own_property(vm, source, key)?.is_some_and(OwnProperty::is_enumerable) {
-            let value = super::get(vm, source, key)?;
-            define(vm, target, key, Attributes::PLAIN, value)?;
+        if let Some(property) = get_own_property(vm, source, key)?.filter(|it| it.is_enumerable()) {
+            let value = if is_overridden {
+                super::get(vm, source, key)?
+            } else {
+                property.read(vm, source.into())?
+            };
+            action(vm, key, value)?;
         }
     }
     Ok(())

@@ -71,7 +71,8 @@ pub(super) fn next_key(vm: &mut Vm, _: &Site, [state, ..]: Inputs) -> Result<Val
     while let Some(key) = enumerator.listed() {
         let next = enumerator.count(Enumerator::POSITION) + 1;
         enumerator.0.set(vm, Enumerator::POSITION, Value::int32(next as i32));
-        if object::has_property(vm, enumerator.object(), key)? {
+        // Not HasProperty: a proxy that lists and describes its keys need not have a `has` trap too.
+        if object::nearest_property(vm, enumerator.object(), key)?.is_some() {
             return convert::key_to_string(vm, key).map(Value::from);
         }
     }

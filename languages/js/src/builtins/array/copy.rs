@@ -8,9 +8,10 @@ use patas_vm::{Arguments, Elements, Object, Result, Value, Vm};
 use super::like::require_length;
 use super::{ArrayLike, Species};
 use crate::builtins::support::relative_range;
-use crate::class;
 use crate::convert::to_object;
-use crate::object::array;
+use crate::object::{self, array};
+use crate::symbol::WellKnown;
+use crate::value::UNDEFINED;
 
 pub fn slice(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let list = ArrayLike::receiver(vm, arguments)?;
@@ -27,8 +28,7 @@ pub fn part(vm: &mut Vm, list: ArrayLike, range: Range<u64>) -> Result<Value> {
     }
     let result = species.create(vm, range.end - range.start)?;
     copy(vm, list, range, result, 0)?;
-    result.set_length(vm, result.length)?;
-    Ok(result.object.into())
+    result.finish(vm)
 }
 
 pub fn concat(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
@@ -41,14 +41,11 @@ pub fn concat(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     }
     let mut result = species.create(vm, 0)?;
     for item in iter::once(first.into()).chain(arguments.iter()) {
-        let end = result.length;
-        let Some(spread) = Object::from_value(item).filter(|object| object.class() == class::ARRAY) else {
-            let length = require_length(vm, end + 1)?;
-            result.define(vm, end, item)?;
-            result.length = length;
+        let Some(spread) = spreadable(vm, item)? else {
+            result.append(vm, item)?;
             continue;
         };
-        let list = ArrayLike::of(vm, spread)?;
+        let (list, end) = (ArrayLike::of(vm, spread)?, result.length);
         let length = require_length(vm, end + list.length)?;
         match list.plain(vm).filter(|_| result.plain(vm).is_some() && spread != result.object) {
             Some(elements) => result.object.splice_with(vm, end as u32..end as u32, elements)?,
@@ -56,17 +53,29 @@ pub fn concat(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
         }
         result.length = length;
     }
-    if result.plain(vm).is_none() {
-        result.set_length(vm, result.length)?;
-    }
-    Ok(result.object.into())
+    result.finish(vm)
 }
 
-/// What `concat` gives, in one allocation, if every item is a plain array.
+/// The item, if it IsConcatSpreadable.
+fn spreadable(vm: &mut Vm, item: Value) -> Result<Option<Object>> {
+    let Some(object) = Object::from_value(item) else { return Ok(None) };
+    let is_spread = match object::get(vm, object, WellKnown::IsConcatSpreadable.key(vm))? {
+        UNDEFINED => array::is_array(vm, item)?,
+        choice => vm.is_truthy(choice),
+    };
+    Ok(is_spread.then_some(object))
+}
+
+/// What `concat` gives, in one allocation, if every item is a plain array that has no say in being spread.
 fn join_plain(vm: &mut Vm, items: impl Iterator<Item = Value> + Clone) -> Result<Option<Elements>> {
-    let parts = items.map(|item| Object::from_value(item).map(ArrayLike::of_elements));
-    let are_plain = parts.clone().all(|part| part.is_some_and(|part| part.plain(vm).is_some()));
-    are_plain.then(|| Elements::concat(vm, parts.flatten().map(|part| part.object.elements()))).transpose()
+    let (parts, key) = (items.map(Object::from_value), WellKnown::IsConcatSpreadable.key(vm));
+    for part in parts.clone() {
+        match part.filter(|&it| ArrayLike::of_elements(it).plain(vm).is_some()) {
+            Some(part) if object::peek(vm, part, key)? == Some(UNDEFINED) => {}
+            _ => return Ok(None),
+        }
+    }
+    Elements::concat(vm, parts.flatten().map(Object::elements)).map(Some)
 }
 
 fn copy(vm: &mut Vm, source: ArrayLike, range: Range<u64>, target: ArrayLike, start: u64) -> Result<()> {

@@ -11,14 +11,16 @@ use patas_vm::{
 };
 
 use super::{ArrayLike, with_length};
-use crate::globals;
 use crate::value::UNDEFINED;
+use crate::{class, globals};
 
 const DENSE: KindTest = KindTest::form_without(ElementsForm::SPARSE);
 
 helper! {
-    static IS_ARRAY: Effects::PURE => fn is_an_array(_vm, value: Value) -> bool {
-        Object::from_value(value).is_some_and(|it| it.class() == crate::class::ARRAY)
+    /// The hole for a proxy, which may have been revoked.
+    static IS_ARRAY: Effects::PURE => fn is_an_array(_vm, value: Value) -> Value {
+        let class = Object::from_value(value).map(Object::class);
+        if class == Some(class::PROXY) { Value::HOLE } else { Value::bool(class == Some(class::ARRAY)) }
     }
 
     /// The hole if there is no memory, which leaves the throwing to the real call.
@@ -28,8 +30,13 @@ helper! {
     }
 }
 
-pub fn is_array(_: &mut Vm, _: Arguments) -> Option<Draft> {
-    Some(Draft::write(2, |w| w.call_helper(&IS_ARRAY, &[w.input(1)])))
+pub fn is_array(_: &mut Vm, arguments: Arguments) -> Option<Draft> {
+    Object::from_value(arguments.get(0)).is_none_or(|it| it.class() != class::PROXY).then(|| {
+        Draft::write(2, |w| {
+            let answer = w.call_helper(&IS_ARRAY, &[w.input(1)]);
+            w.emit(Op::GuardKinds(Kinds::BOOL), &[answer])
+        })
+    })
 }
 
 pub fn construct(vm: &mut Vm, arguments: Arguments) -> Option<Draft> {

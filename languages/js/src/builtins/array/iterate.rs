@@ -3,31 +3,34 @@
 use patas_vm::{Arguments, Result, Value, Vm};
 
 use super::{ArrayLike, Species};
-use crate::builtins::support::{count, relative_index};
-use crate::compare::strictly_equal;
-use crate::convert::to_integer;
+use crate::builtins::support::count;
 use crate::error::type_error;
 use crate::function::{call, require_callable};
 use crate::value::UNDEFINED;
 
 /// The receiver, the callback and the callback's `this`.
-struct Walk {
-    list: ArrayLike,
+pub struct Walk {
+    pub list: ArrayLike,
     callback: Value,
     this: Value,
 }
 
 /// One call of the callback.
-struct Visit {
+pub struct Visit {
     index: u64,
     element: Value,
-    result: Value,
+    pub result: Value,
 }
 
 impl Walk {
-    fn new(vm: &mut Vm, arguments: Arguments) -> Result<Self> {
+    pub fn new(vm: &mut Vm, arguments: Arguments) -> Result<Self> {
         let list = ArrayLike::receiver(vm, arguments)?;
         Ok(Self { list, callback: require_callable(vm, arguments.get(0))?, this: arguments.get(1) })
+    }
+
+    #[inline(always)]
+    pub fn call(&self, vm: &mut Vm, element: Value, index: u64) -> Result<Value> {
+        call(vm, self.callback, self.this, &[element, count(index), self.list.object.into()])
     }
 
     /// Calls back for each element until `should_stop` says so, and tells whether it did.
@@ -38,8 +41,7 @@ impl Walk {
     ) -> Result<bool> {
         for index in 0..self.list.length {
             let Some(element) = self.list.find(vm, index)? else { continue };
-            let result =
-                call(vm, self.callback, self.this, &[element, count(index), self.list.object.into()])?;
+            let result = self.call(vm, element, index)?;
             if should_stop(vm, Visit { index, element, result })? {
                 return Ok(true);
             }
@@ -47,7 +49,7 @@ impl Walk {
         Ok(false)
     }
 
-    fn each(&self, vm: &mut Vm, mut action: impl FnMut(&mut Vm, Visit) -> Result<()>) -> Result<()> {
+    pub fn each(&self, vm: &mut Vm, mut action: impl FnMut(&mut Vm, Visit) -> Result<()>) -> Result<()> {
         self.until(vm, |vm, visit| action(vm, visit).map(|()| false)).map(drop)
     }
 }
@@ -76,13 +78,10 @@ pub fn map(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 pub fn filter(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let walk = Walk::new(vm, arguments)?;
     let mut kept = Species::of(vm, walk.list.object)?.create(vm, 0)?;
-    walk.each(vm, |vm, visit| {
-        if vm.is_truthy(visit.result) {
-            kept.define(vm, kept.length, visit.element)?;
-            kept.length += 1;
-        }
-        Ok(())
-    })?;
+    walk.each(
+        vm,
+        |vm, visit| if vm.is_truthy(visit.result) { kept.append(vm, visit.element) } else { Ok(()) },
+    )?;
     Ok(kept.object.into())
 }
 
@@ -114,28 +113,4 @@ fn fold(
         });
     }
     total.ok_or_else(|| type_error(vm, "an empty array cannot be reduced without an initial value"))
-}
-
-pub fn index_of(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let list = ArrayLike::receiver(vm, arguments)?;
-    let start = if list.length == 0 { 0 } else { relative_index(vm, arguments.get(1), list.length)? };
-    search(vm, list, arguments.get(0), start..list.length)
-}
-
-pub fn last_index_of(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let list = ArrayLike::receiver(vm, arguments)?;
-    let last = if list.length > 0 && arguments.len() > 1 { to_integer(vm, arguments.get(1))? } else { -1.0 };
-    let end = if last < 0.0 { list.length as f64 + last + 1.0 } else { last + 1.0 };
-    search(vm, list, arguments.get(0), (0..list.length.min(end as u64)).rev())
-}
-
-fn search(vm: &mut Vm, list: ArrayLike, wanted: Value, indices: impl Iterator<Item = u64>) -> Result<Value> {
-    for index in indices {
-        if let Some(element) = list.find(vm, index)?
-            && strictly_equal(vm, wanted, element)?
-        {
-            return Ok(count(index));
-        }
-    }
-    Ok(Value::int32(-1))
 }

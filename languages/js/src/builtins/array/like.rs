@@ -3,7 +3,7 @@
 //! A length may be far beyond what the object holds, so each step that misses the dense elements also lets
 //! the program be interrupted.
 
-use patas_vm::{Arguments, Elements, Key, Object, Result, Value, Vm};
+use patas_vm::{Arguments, Elements, Key, Object, Result, RootedVec, Value, Vm};
 
 use crate::builtins::support::count;
 use crate::convert::{MAX_LENGTH, index_to_key, to_object};
@@ -56,6 +56,13 @@ impl ArrayLike {
         Some(self.object.elements()).filter(|it| it.is_packed() && u64::from(it.len()) == self.length)
     }
 
+    /// The index that a whole number names, where a negative one counts from the end.
+    #[inline]
+    pub fn resolve(self, relative: f64) -> Option<u64> {
+        let index = if relative < 0.0 { relative + self.length as f64 } else { relative };
+        (0.0..self.length as f64).contains(&index).then_some(index as u64)
+    }
+
     #[inline]
     fn dense(self, index: u64) -> Option<Value> {
         self.object.elements().get(index.try_into().ok()?)
@@ -64,6 +71,15 @@ impl ArrayLike {
     #[inline]
     pub fn get(self, vm: &mut Vm, index: u64) -> Result<Value> {
         self.dense(index).map_or_else(|| key(vm, index).and_then(|key| object::get(vm, self.object, key)), Ok)
+    }
+
+    /// Gets every index. The caller has made sure that there are not too many.
+    pub fn to_vec(self, vm: &mut Vm) -> Result<RootedVec> {
+        let values = RootedVec::new(&vm.heap);
+        for index in 0..self.length {
+            values.push(self.get(vm, index)?);
+        }
+        Ok(values)
     }
 
     /// HasProperty, and then Get.
@@ -96,6 +112,23 @@ impl ArrayLike {
         }
         let key = key(vm, index)?;
         object::create_data_property(vm, self.object, key, value)
+    }
+
+    /// Defines the index at its length, and counts it.
+    #[inline]
+    pub fn append(&mut self, vm: &mut Vm, value: Value) -> Result<()> {
+        let length = require_length(vm, self.length + 1)?;
+        self.define(vm, self.length, value)?;
+        self.length = length;
+        Ok(())
+    }
+
+    /// How a method that has filled a new list ends: it sets the length, and gives the list.
+    pub fn finish(self, vm: &mut Vm) -> Result<Value> {
+        if self.plain(vm).is_none() {
+            self.set_length(vm, self.length)?;
+        }
+        Ok(self.object.into())
     }
 
     pub fn delete(self, vm: &mut Vm, index: u64) -> Result<()> {

@@ -1,34 +1,59 @@
 //! `Array`. Its methods work on anything with a length, and first try the dense elements of a plain array.
 
 mod copy;
+mod flatten;
+mod from;
 mod intrinsics;
 mod iterate;
 pub mod iterator;
 mod join;
 mod like;
 mod mutate;
+mod replicate;
+mod search;
 mod sort;
+mod species;
 
+use iterator::Gives;
 pub use like::ArrayLike;
 use patas_vm::{Arguments, Elements, Object, Result, Shape, Value, Vm};
 use smallvec::SmallVec;
+use species::Species;
 
-use super::support::{count, given, require_object};
-use crate::function::{self};
-use crate::library::{Builtin, Table, builtin, link};
+use crate::library::{Builtin, Table, builtin, computed, link};
+use crate::object::attribute::{NON_ENUMERABLE, READ_ONLY};
 use crate::object::{self, array};
-use crate::{class, globals};
+use crate::symbol::WellKnown;
+use crate::value::NULL;
+use crate::{class, library};
 
-const FUNCTIONS: Table = &[builtin("isArray", 1, is_array).with_intrinsic(intrinsics::is_array)];
+const FUNCTIONS: Table = &[
+    builtin("from", 1, from::from),
+    builtin("isArray", 1, is_array).with_intrinsic(intrinsics::is_array),
+    builtin("of", 0, from::of),
+    library::species(),
+];
 
 const METHODS: Table = &[
+    builtin("at", 1, search::at),
     builtin("concat", 1, copy::concat),
+    builtin("copyWithin", 2, mutate::copy_within),
+    builtin("entries", 0, |vm, it| iterator::iterate(vm, it, Gives::Entries)),
     builtin("every", 1, iterate::every),
+    builtin("fill", 1, mutate::fill),
     builtin("filter", 1, iterate::filter),
+    builtin("find", 1, search::find),
+    builtin("findIndex", 1, search::find_index),
+    builtin("findLast", 1, search::find_last),
+    builtin("findLastIndex", 1, search::find_last_index),
+    builtin("flat", 0, flatten::flat),
+    builtin("flatMap", 1, flatten::flat_map),
     builtin("forEach", 1, iterate::for_each),
-    builtin("indexOf", 1, iterate::index_of),
+    builtin("includes", 1, search::includes),
+    builtin("indexOf", 1, search::index_of),
     builtin("join", 1, join::join),
-    builtin("lastIndexOf", 1, iterate::last_index_of),
+    builtin("keys", 0, |vm, it| iterator::iterate(vm, it, Gives::Keys)),
+    builtin("lastIndexOf", 1, search::last_index_of),
     builtin("map", 1, iterate::map),
     builtin("pop", 0, mutate::pop).with_intrinsic(intrinsics::pop),
     builtin("push", 1, mutate::push).with_intrinsic(intrinsics::push),
@@ -41,15 +66,41 @@ const METHODS: Table = &[
     builtin("sort", 1, sort::sort),
     builtin("splice", 2, mutate::splice),
     builtin("toLocaleString", 0, join::to_locale_string),
+    builtin("toReversed", 0, replicate::to_reversed),
+    builtin("toSorted", 1, sort::to_sorted),
+    builtin("toSpliced", 2, replicate::to_spliced),
     builtin("toString", 0, join::to_string),
     builtin("unshift", 1, mutate::unshift),
+    builtin("with", 2, replicate::with),
     link("values", &iterator::VALUES),
-    link("", &iterator::VALUES).at(crate::symbol::WellKnown::Iterator),
+    link("", &iterator::VALUES).at(WellKnown::Iterator),
+    computed("", unscopables).at(WellKnown::Unscopables).with_attributes(READ_ONLY.with(NON_ENUMERABLE)),
+];
+
+/// The methods that are too new for `with` to see.
+const UNSCOPABLES: &[&str] = &[
+    "at",
+    "copyWithin",
+    "entries",
+    "fill",
+    "find",
+    "findIndex",
+    "findLast",
+    "findLastIndex",
+    "flat",
+    "flatMap",
+    "includes",
+    "keys",
+    "toReversed",
+    "toSorted",
+    "toSpliced",
+    "values",
 ];
 
 #[derive(Default)]
 pub struct State {
     joining: join::Joining,
+    species: species::Original,
 }
 
 pub const GLOBALS: Table = &[link("Array", &CONSTRUCTOR)];
@@ -58,7 +109,8 @@ pub static CONSTRUCTOR: Builtin = Builtin::constructor(
     builtin("Array", 1, construct).with_intrinsic(intrinsics::construct),
     Some(&PROTOTYPE),
     FUNCTIONS,
-);
+)
+.on_completion(species::watch);
 
 pub static PROTOTYPE: Builtin =
     Builtin::prototype(class::ARRAY, &CONSTRUCTOR, METHODS).of_class(class::ARRAY);
@@ -77,6 +129,15 @@ fn is_array(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     array::is_array(vm, arguments.get(0)).map(Value::bool)
 }
 
+fn unscopables(vm: &mut Vm) -> Result<Value> {
+    let hidden = object::create(vm, NULL);
+    for name in UNSCOPABLES {
+        let key = vm.key(name);
+        object::create_data_property(vm, hidden, key, Value::TRUE)?;
+    }
+    Ok(hidden.into())
+}
+
 /// ArrayCreate.
 fn with_length(vm: &mut Vm, shape: Shape, length: u32) -> Result<Object> {
     let array = Object::new(vm, shape);
@@ -86,42 +147,4 @@ fn with_length(vm: &mut Vm, shape: Shape, length: u32) -> Result<Object> {
 
 fn arguments_from(vm: &mut Vm, arguments: Arguments, first: usize) -> Result<Elements> {
     Elements::from_values(vm, &arguments.iter().skip(first).collect::<SmallVec<[_; 8]>>())
-}
-
-/// What makes the results of a method that is called on some array.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Species {
-    Array,
-    Other(Value),
-}
-
-impl Species {
-    fn of(vm: &mut Vm, original: Object) -> Result<Self> {
-        if original.class() != class::ARRAY {
-            return Ok(Self::Array);
-        }
-        let globals = globals(vm);
-        let builtin = CONSTRUCTOR.get(vm);
-        let constructor = object::get(vm, original, globals.names.constructor)?;
-        // Only `Array` has a `Symbol.species`, which gives whichever object inherits it.
-        let is_other = |&it: &Value| {
-            Object::from_value(it).is_none_or(|it| it != builtin && it.chain().any(|link| link == builtin))
-        };
-        Ok(given(constructor).filter(is_other).map_or(Self::Array, Self::Other))
-    }
-
-    /// The rest of ArraySpeciesCreate.
-    fn create(self, vm: &mut Vm, length: u64) -> Result<ArrayLike> {
-        let object = match self {
-            Self::Array => {
-                let length = array::to_array_length(vm, count(length))?;
-                with_length(vm, globals(vm).shapes.array, length)?
-            }
-            Self::Other(constructor) => {
-                let new_target = require_object(vm, constructor)?;
-                function::construct(vm, constructor, [count(length)], new_target)?
-            }
-        };
-        Ok(ArrayLike { object, length })
-    }
 }

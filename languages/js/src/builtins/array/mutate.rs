@@ -6,7 +6,7 @@ use patas_vm::{Arguments, Result, Value, Vm};
 
 use super::like::require_length;
 use super::{ArrayLike, arguments_from, copy};
-use crate::builtins::support::{count, relative_index};
+use crate::builtins::support::{count, relative_bounds, relative_index};
 use crate::convert::to_integer;
 use crate::value::UNDEFINED;
 
@@ -42,6 +42,14 @@ pub fn unshift(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 
 pub fn splice(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let list = ArrayLike::receiver(vm, arguments)?;
+    let Range { start, end } = spliced_range(vm, arguments, list)?;
+    let removed = copy::part(vm, list, start..end)?;
+    replace(vm, list, start..end, arguments, 2)?;
+    Ok(removed)
+}
+
+/// What `splice` removes. A TypeError if the result would be too long.
+pub fn spliced_range(vm: &mut Vm, arguments: Arguments, list: ArrayLike) -> Result<Range<u64>> {
     let start = relative_index(vm, arguments.get(0), list.length)?;
     let end = match arguments.len() {
         0 => start,
@@ -49,9 +57,35 @@ pub fn splice(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
         _ => start.saturating_add(to_integer(vm, arguments.get(1))? as u64).min(list.length),
     };
     require_length(vm, list.length - (end - start) + arguments.len().saturating_sub(2) as u64)?;
-    let removed = copy::part(vm, list, start..end)?;
-    replace(vm, list, start..end, arguments, 2)?;
-    Ok(removed)
+    Ok(start..end)
+}
+
+pub fn fill(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let list = ArrayLike::receiver(vm, arguments)?;
+    let mut range = relative_bounds(vm, arguments.get(1), arguments.get(2), list.length)?;
+    match list.plain(vm) {
+        Some(elements) => elements.fill(vm, range.start as u32..range.end as u32, arguments.get(0)),
+        None => range.try_for_each(|index| list.set(vm, index, arguments.get(0)))?,
+    }
+    Ok(list.object.into())
+}
+
+pub fn copy_within(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let list = ArrayLike::receiver(vm, arguments)?;
+    let to = relative_index(vm, arguments.get(0), list.length)?;
+    let Range { start: from, end } = relative_bounds(vm, arguments.get(1), arguments.get(2), list.length)?;
+    let count = (end - from).min(list.length - to);
+    if let Some(elements) = list.plain(vm) {
+        elements.copy(vm, to as u32, elements, from as u32..(from + count) as u32);
+        return Ok(list.object.into());
+    }
+    let copy = |offset| list.find(vm, from + offset).and_then(|element| list.put(vm, to + offset, element));
+    if from < to && to < from + count {
+        (0..count).rev().try_for_each(copy)?
+    } else {
+        (0..count).try_for_each(copy)?
+    }
+    Ok(list.object.into())
 }
 
 pub fn reverse(vm: &mut Vm, arguments: Arguments) -> Result<Value> {

@@ -1,4 +1,4 @@
-//! `Array.prototype.sort`.
+//! `sort` and `toSorted`.
 //!
 //! A comparator may throw, collect or contradict itself, none of which the standard library's sorts allow.
 //! So this is a merge sort of positions in a rooted copy of the elements.
@@ -6,18 +6,46 @@
 use patas_vm::{Arguments, Result, RootedVec, Value, Vm};
 
 use super::ArrayLike;
+use super::replicate::with_room;
 use crate::builtins::support::given;
 use crate::convert::{to_number, to_string};
 use crate::function::{call, require_callable};
 use crate::value::UNDEFINED;
 
 pub fn sort(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let comparator =
-        given(arguments.get(0)).map(|comparator| require_callable(vm, comparator)).transpose()?;
+    let comparator = comparator(vm, arguments)?;
     let list = ArrayLike::receiver(vm, arguments)?;
+    let mut elements = sorted(vm, list, comparator, ArrayLike::find)?;
+    (0..list.length).try_for_each(|index| list.put(vm, index, elements.next()))?;
+    Ok(list.object.into())
+}
+
+pub fn to_sorted(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let comparator = comparator(vm, arguments)?;
+    let list = ArrayLike::receiver(vm, arguments)?;
+    let result = with_room(vm, list.length)?;
+    sorted(vm, list, comparator, |list, vm, index| list.get(vm, index).map(Some))?
+        .try_for_each(|element| result.push_element(vm, element))?;
+    Ok(result.into())
+}
+
+fn comparator(vm: &mut Vm, arguments: Arguments) -> Result<Option<Value>> {
+    given(arguments.get(0)).map(|comparator| require_callable(vm, comparator)).transpose()
+}
+
+/// Reads an index, unless it is a hole that is to be left out.
+type Read = fn(ArrayLike, &mut Vm, u64) -> Result<Option<Value>>;
+
+/// SortIndexedProperties.
+fn sorted(
+    vm: &mut Vm,
+    list: ArrayLike,
+    comparator: Option<Value>,
+    read: Read,
+) -> Result<impl Iterator<Item = Value> + use<>> {
     let (values, mut undefineds) = (RootedVec::new(&vm.heap), 0);
     for index in 0..list.length {
-        match list.find(vm, index)? {
+        match read(list, vm, index)? {
             Some(UNDEFINED) => undefineds += 1,
             Some(value) => values.push(value),
             None => {}
@@ -40,10 +68,8 @@ pub fn sort(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
         })?;
     }
 
-    let sorted = order.into_iter().map(|position| values.get(position));
-    let mut elements = sorted.chain(std::iter::repeat_n(UNDEFINED, undefineds));
-    (0..list.length).try_for_each(|index| list.put(vm, index, elements.next()))?;
-    Ok(list.object.into())
+    let sorted = order.into_iter().map(move |position| values.get(position));
+    Ok(sorted.chain(std::iter::repeat_n(UNDEFINED, undefineds)))
 }
 
 /// Stable, and linear on sorted input. `is_after(a, b)` says whether `a` must come after `b`.

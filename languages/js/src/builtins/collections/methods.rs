@@ -5,6 +5,7 @@ use patas_vm::{Arguments, Class, Key, Object, Result, Value, Vm};
 use super::collection::{Collection, is_set, is_weak};
 use super::key::canonical;
 use super::{MAP_PROTOTYPE, weak};
+use crate::builtins::object::fill_groups;
 use crate::builtins::support::{count, require_new};
 use crate::error::type_error;
 use crate::function::{self, require_callable};
@@ -127,14 +128,10 @@ pub fn get_or_insert_computed(vm: &mut Vm, arguments: Arguments, class: Class) -
 
 /// `Map.groupBy`.
 pub fn group_by(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let callback = require_callable(vm, arguments.get(1))?;
     let map = MAP_PROTOTYPE.create(vm);
-    let (groups, mut index) = (Collection::empty(vm, map), 0u64);
-    Iter::of(vm, arguments.get(0))?.for_each(vm, |vm, item| {
-        let key = function::call(vm, callback, UNDEFINED, &[item, count(index)])?;
-        index += 1;
-        let group = get_or_else(vm, groups, key, |vm| array::from_values(vm, &[]).map(Value::from))?;
-        Object::from_value(group).expect("a group is an array").push_element(vm, item)
+    let groups = Collection::empty(vm, map);
+    fill_groups(vm, arguments, |vm, key| {
+        get_or_else(vm, groups, key, |vm| array::from_values(vm, &[]).map(Value::from))
     })?;
     Ok(map.into())
 }

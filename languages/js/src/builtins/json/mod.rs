@@ -1,11 +1,18 @@
 //! `JSON`. Both directions recurse once for each level of nesting, and check the stack as they do.
 
 mod parse;
+mod raw;
+mod revive;
 mod stringify;
 
 use crate::library::{Builtin, Table, builtin, link};
 
-const FUNCTIONS: Table = &[builtin("parse", 2, parse::parse), builtin("stringify", 3, stringify::stringify)];
+const FUNCTIONS: Table = &[
+    builtin("isRawJSON", 1, raw::is_raw),
+    builtin("parse", 2, parse::parse),
+    builtin("rawJSON", 1, raw::create),
+    builtin("stringify", 3, stringify::stringify),
+];
 
 /// The letter after a backslash, and the unit that the two stand for.
 const ESCAPES: [(u8, u8); 7] =

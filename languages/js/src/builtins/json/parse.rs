@@ -1,63 +1,61 @@
 //! `JSON.parse`.
 
-use patas_vm::{Arguments, Attributes, Key, Object, Result, Str, StrBuilder, Thrown, Units, Value, Vm};
+use patas_vm::{Arguments, Attributes, Key, Result, Str, StrBuilder, Thrown, Units, Value, Vm};
 
 use super::ESCAPES;
-use crate::convert::{key_to_string, string_to_key, to_string};
+use super::revive::{Sources, revive};
+use crate::convert::{string_to_key, to_string};
 use crate::error::syntax_error;
-use crate::function::call;
-use crate::object::keys::{self, Reach};
-use crate::object::{self, Descriptor, array};
-use crate::value::{NULL, UNDEFINED, is_callable};
-use crate::{class, number};
+use crate::number;
+use crate::object::{self, array};
+use crate::value::{NULL, is_callable};
 
 pub fn parse(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let text = to_string(vm, arguments.get(0))?;
+    if !is_callable(arguments.get(1)) {
+        return parse_text(vm, text, None);
+    }
+    let mut sources = Sources::new(vm);
+    let value = parse_text(vm, text, Some(&mut sources))?;
+    revive(vm, arguments.get(1), text, &sources, value)
+}
+
+/// ParseJSON.
+pub fn parse_text(vm: &mut Vm, text: Str, sources: Option<&mut Sources>) -> Result<Value> {
     // The copy stays where it is while the parser allocates.
-    let (text, mut copy) = (to_string(vm, arguments.get(0))?, StrBuilder::new());
+    let mut copy = StrBuilder::new();
     copy.push(vm, text);
-    let mut parser = Parser { vm, text: copy.units(), at: 0 };
-    let value = parser.value()?;
+    let mut parser = Parser { vm, text: copy.units(), at: 0, sources };
+    let value = parser.member(Sources::whole())?;
     if parser.skip_space() < parser.text.len() {
         return Err(parser.expected("the end of the text"));
     }
-    if !is_callable(arguments.get(1)) {
-        return Ok(value);
-    }
-    let (root, key) = (object::new(vm), vm.key(""));
-    object::create_data_property(vm, root, key, value)?;
-    revive(vm, arguments.get(1), root, key)
-}
-
-/// InternalizeJSONProperty.
-fn revive(vm: &mut Vm, reviver: Value, holder: Object, key: Key) -> Result<Value> {
-    vm.check_stack()?;
-    let value = object::get(vm, holder, key)?;
-    if let Some(parent) = Object::from_value(value) {
-        // A member that refuses the change stays as it is.
-        let revive_member = |vm: &mut Vm, key| match revive(vm, reviver, parent, key)? {
-            UNDEFINED => object::delete(vm, parent, key).map(drop),
-            new => object::define_own_property(vm, parent, key, Descriptor::data(new, Attributes::PLAIN))
-                .map(drop),
-        };
-        if parent.class() == class::ARRAY {
-            (0..parent.elements().len()).try_for_each(|index| revive_member(vm, Key::index(index)))?;
-        } else {
-            keys::enumerable(vm, parent, Reach::Own)?.iter().try_for_each(|key| revive_member(vm, key))?;
-        }
-    }
-    let name = key_to_string(vm, key)?;
-    call(vm, reviver, holder.into(), &[name.into(), value])
+    Ok(value)
 }
 
 struct Parser<'a> {
     vm: &'a mut Vm,
     text: Units<'a>,
     at: usize,
+    sources: Option<&'a mut Sources>,
 }
 
 impl Parser<'_> {
+    /// Reads the value that its parent is to have under `key`.
+    #[inline]
+    fn member(&mut self, key: Key) -> Result<Value> {
+        let start = self.skip_space();
+        if let Some(sources) = &mut self.sources {
+            sources.begin(key, start);
+        }
+        let value = self.value()?;
+        if let Some(sources) = &mut self.sources {
+            sources.end(value, self.at);
+        }
+        Ok(value)
+    }
+
     fn value(&mut self) -> Result<Value> {
-        self.skip_space();
         match self.peek() {
             Some(b'{') => self.object(),
             Some(b'[') => self.array(),
@@ -79,7 +77,7 @@ impl Parser<'_> {
             if !parser.eat_token(b':') {
                 return Err(parser.expected("':'"));
             }
-            let value = parser.value()?;
+            let value = parser.member(key)?;
             object::define(parser.vm, parsed, key, Attributes::PLAIN, value)
         })?;
         Ok(parsed.into())
@@ -87,7 +85,10 @@ impl Parser<'_> {
 
     fn array(&mut self) -> Result<Value> {
         let parsed = array::new(self.vm, self.vm.empty_elements());
-        self.members(b']', |parser| parser.value().and_then(|value| parsed.push_element(parser.vm, value)))?;
+        self.members(b']', |parser| {
+            let value = parser.member(Key::index(parsed.elements().len()))?;
+            parsed.push_element(parser.vm, value)
+        })?;
         Ok(parsed.into())
     }
 

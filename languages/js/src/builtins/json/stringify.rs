@@ -5,20 +5,24 @@ use patas_vm::{
 };
 use rustc_hash::FxHashSet;
 
-use super::ESCAPES;
+use super::{ESCAPES, raw};
+use crate::bigint::BigInt;
 use crate::builtins::array::ArrayLike;
 use crate::class::{self, slot};
-use crate::convert::{key_to_string, to_integer, to_number, to_property_key, to_string};
+use crate::convert::{index_to_key, key_to_string, to_integer, to_number, to_property_key, to_string};
 use crate::error::type_error;
 use crate::function::call;
+use crate::object::array::{is_array, length_of};
 use crate::object::keys::{self, KeyList, Reach};
+use crate::symbol::Symbol;
 use crate::value::{UNDEFINED, Unpacked, is_callable, unpack};
 use crate::{globals, number, object};
 
 const MAX_GAP: u32 = 10;
 
 pub fn stringify(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let list = Object::from_value(arguments.get(1)).filter(|list| list.class() == class::ARRAY);
+    let is_list = !is_callable(arguments.get(1)) && is_array(vm, arguments.get(1))?;
+    let list = Object::from_value(arguments.get(1)).filter(|_| is_list);
     let mut writer = Writer {
         replacer: Some(arguments.get(1)).filter(|&replacer| is_callable(replacer)),
         allowed: list.map(|list| allowed_keys(vm, list)).transpose()?,
@@ -59,12 +63,12 @@ fn gap(vm: &mut Vm, space: Value) -> Result<Str> {
     Str::from_text(vm, &" ".repeat(width.min(MAX_GAP) as usize))
 }
 
-/// The primitive that a Number, String or Boolean object stands for.
+/// The primitive that a Number, String, Boolean or BigInt object stands for.
 fn unwrap(vm: &mut Vm, value: Value) -> Result<Value> {
     match Object::from_value(value).map(|object| (object.class(), object)) {
         Some((class::NUMBER, _)) => to_number(vm, value).map(Value::number),
         Some((class::STRING, _)) => to_string(vm, value).map(Value::from),
-        Some((class::BOOLEAN, wrapper)) => Ok(wrapper.reserved(slot::PRIMITIVE)),
+        Some((class::BOOLEAN | class::BIGINT, wrapper)) => Ok(wrapper.reserved(slot::PRIMITIVE)),
         _ => Ok(value),
     }
 }
@@ -82,18 +86,24 @@ impl Writer {
     /// The first half of SerializeJSONProperty: what is to be written for a property, if anything.
     fn member(&self, vm: &mut Vm, holder: Object, key: Key) -> Result<Option<Value>> {
         let mut value = object::get(vm, holder, key)?;
-        if let Some(object) = Object::from_value(value) {
-            let to_json = object::get(vm, object, globals(vm).names.to_json)?;
-            if is_callable(to_json) {
-                let name = key_to_string(vm, key)?;
-                value = call(vm, to_json, value, &[name.into()])?;
+        let to_json = match Object::from_value(value) {
+            Some(object) => object::get(vm, object, globals(vm).names.to_json)?,
+            None if BigInt::from_value(value).is_some() => {
+                object::get_of_value(vm, value, globals(vm).names.to_json)?
             }
+            None => UNDEFINED,
+        };
+        if is_callable(to_json) {
+            let name = key_to_string(vm, key)?;
+            value = call(vm, to_json, value, &[name.into()])?;
         }
         if let Some(replacer) = self.replacer {
             let name = key_to_string(vm, key)?;
             value = call(vm, replacer, holder.into(), &[name.into(), value])?;
         }
-        Ok(Some(unwrap(vm, value)?).filter(|&value| value != UNDEFINED && !is_callable(value)))
+        Ok(Some(unwrap(vm, value)?).filter(|&value| {
+            value != UNDEFINED && !is_callable(value) && Symbol::from_value(value).is_none()
+        }))
     }
 
     fn value(&mut self, vm: &mut Vm, value: Value) -> Result<()> {
@@ -102,13 +112,16 @@ impl Writer {
             Unpacked::Number(it) if it.is_finite() => {
                 number::with_text(it, |text| self.output.push_text(text))
             }
-            Unpacked::Number(_)
-            | Unpacked::Null
-            | Unpacked::Undefined
-            | Unpacked::Symbol(_)
-            | Unpacked::BigInt(_) => self.output.push_text("null"),
+            Unpacked::Number(_) | Unpacked::Null | Unpacked::Undefined | Unpacked::Symbol(_) => {
+                self.output.push_text("null")
+            }
+            Unpacked::BigInt(_) => return Err(type_error(vm, "a BigInt cannot be written as JSON")),
             Unpacked::String(string) => self.quote(string.units(vm)?),
-            Unpacked::Object(array) if array.class() == class::ARRAY => self.array(vm, array)?,
+            Unpacked::Object(raw) if raw.class() == class::RAW_JSON => {
+                let text = raw::text_of(vm, raw)?;
+                self.output.push(vm, text);
+            }
+            Unpacked::Object(array) if is_array(vm, value)? => self.array(vm, array)?,
             Unpacked::Object(object) => self.object(vm, object)?,
         }
         if self.output.is_too_long() { Err(vm.fault(Fault::StringTooLong)) } else { Ok(()) }
@@ -116,8 +129,8 @@ impl Writer {
 
     fn array(&mut self, vm: &mut Vm, array: Object) -> Result<()> {
         let start = self.begin(vm, array, "[")?;
-        for index in 0..array.elements().len() {
-            let element = self.member(vm, array, Key::index(index))?;
+        for index in 0..length_of(vm, array)? {
+            let element = index_to_key(vm, index).and_then(|key| self.member(vm, array, key))?;
             self.separate(vm, start);
             self.value(vm, element.unwrap_or(UNDEFINED))?;
         }
