@@ -27,6 +27,23 @@ struct SizeClass {
     blocks: Vec<Block>,
     cells: Vec<Cell>,
     free_slots: Vec<usize>,
+    /// The end of the newest block, which no cell has used. Listing its slots would touch memory for nothing.
+    fresh: Range<usize>,
+}
+
+impl SizeClass {
+    fn take_slot(&mut self, pool: &mut Pool) -> Option<usize> {
+        if let Some(slot) = self.free_slots.pop() {
+            return Some(slot);
+        }
+        if self.fresh.len() < self.slot_bytes {
+            let block = pool.take_block()?;
+            self.blocks.push(block);
+            self.fresh = block.range();
+        }
+        self.fresh.start += self.slot_bytes;
+        Some(self.fresh.start - self.slot_bytes)
+    }
 }
 
 impl FixedSpace {
@@ -52,13 +69,7 @@ impl FixedSpace {
         }
         let index = self.classes.partition_point(|class| class.slot_bytes <= words * WORD);
         let class = &mut self.classes[index];
-        if class.free_slots.is_empty() {
-            let block = self.pool.take_block()?;
-            class.blocks.push(block);
-            let slots = (0..BLOCK / class.slot_bytes).map(|slot| block.start() + slot * class.slot_bytes);
-            class.free_slots.extend(slots.rev());
-        }
-        let slot = class.free_slots.pop()?;
+        let slot = class.take_slot(&mut self.pool)?;
         fill_words(slot..slot + class.slot_bytes, 0);
         memory.occupied.at(slot).update(|occupied| occupied + class.slot_bytes as u32);
         self.small_bytes += class.slot_bytes;
@@ -100,6 +111,9 @@ impl FixedSpace {
             }
             class.free_slots.retain(|&slot| memory.occupied_bytes(Block::containing(slot)) > 0);
             for block in class.blocks.extract_if(.., |block| memory.occupied_bytes(*block) == 0) {
+                if block.range().end == class.fresh.end {
+                    class.fresh = 0..0;
+                }
                 self.pool.give_back(block.range());
             }
         }

@@ -62,14 +62,14 @@ impl PackedSlot {
 }
 
 pub(super) struct LookupCache {
-    entries: Box<[Entry; ENTRIES]>,
+    /// Empty until the first answer, since most short programs have no use for it.
+    entries: Vec<Entry>,
     epoch: u32,
 }
 
 impl LookupCache {
     pub fn new() -> Self {
-        let entries = vec![Entry::UNUSED; ENTRIES].try_into().ok().expect("the length is right");
-        Self { entries, epoch: 0 }
+        Self { entries: Vec::new(), epoch: 0 }
     }
 
     pub fn clear(&mut self) {
@@ -93,7 +93,7 @@ impl Vm {
     #[inline(always)]
     pub fn cached_lookup(&self, receiver: Object, key: Key) -> Option<Lookup> {
         let (index, stamp) = self.objects.lookups.locate(receiver, key);
-        let entry = &self.objects.lookups.entries[index];
+        let entry = self.objects.lookups.entries.get(index)?;
         if entry.stamp != stamp || entry.key != key {
             return None;
         }
@@ -139,6 +139,7 @@ impl Vm {
         }
         if is_provable {
             let (index, stamp) = self.objects.lookups.locate(receiver, key);
+            self.objects.lookups.entries.resize(ENTRIES, Entry::UNUSED);
             self.objects.lookups.entries[index] = Entry { stamp, ..entry };
         }
         Some(lookup)
