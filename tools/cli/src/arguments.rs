@@ -11,7 +11,7 @@ use crate::options::{EngineOptions, RunOptions};
 
 /// Runs programs in a speculative, tiered JIT compiler, and shows what it does with them
 #[derive(Parser)]
-#[command(name = "patas", version)]
+#[command(name = "patas", version, defer = true)]
 pub enum Command {
     /// Run programs, one after another, with one set of globals
     Run {
@@ -92,9 +92,24 @@ mod tests {
 
     use super::Command;
 
+    /// A command gets its arguments only when it is used.
+    fn built_commands() -> Vec<clap::Command> {
+        let mut all = Command::command();
+        all.build();
+        all.get_subcommands().cloned().collect()
+    }
+
+    /// A doc comment on a group of options would take its place.
+    #[test]
+    fn every_command_keeps_its_own_description() {
+        for (listed, built) in Command::command().get_subcommands().zip(built_commands()) {
+            assert_eq!(listed.get_about(), built.get_about());
+        }
+    }
+
     #[test]
     fn every_argument_of_every_command_has_help() {
-        for command in Command::command().get_subcommands() {
+        for command in built_commands() {
             for argument in command.get_arguments() {
                 assert!(argument.get_help().is_some(), "`{}` of `{command}`", argument.get_id());
             }
@@ -103,7 +118,7 @@ mod tests {
 
     #[test]
     fn only_options_for_passes_stand_under_their_heading() {
-        for command in Command::command().get_subcommands() {
+        for command in built_commands() {
             for argument in command.get_arguments().filter(|it| it.get_help_heading() == Some("Passes")) {
                 let name = argument.get_id().as_str();
                 assert!(name.contains("pass") || name == "verify_text", "`{name}` of `{command}`");

@@ -47,7 +47,7 @@ pub struct EngineOptions {
     pipeline: PipelineOptions,
 }
 
-/// They take effect in the order of these fields.
+// They take effect in the order of these fields.
 #[derive(Args)]
 #[command(next_help_heading = "Passes")]
 pub struct PipelineOptions {
