@@ -13,6 +13,7 @@ pub mod memory;
 mod passes;
 mod rounds;
 mod stages;
+mod startup;
 mod table;
 
 use std::num::NonZero;
@@ -20,10 +21,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
-use serde_json::json;
 
 use crate::engine::{Engine, PeerOptions};
-use crate::{libraries, octane, script, workspace};
+use crate::{libraries, octane, workspace};
 use comparison::{Comparison, Measure};
 use rounds::Rounds;
 
@@ -104,10 +104,7 @@ impl Suite {
             Self::Backends => backends::run(names, &engines[0], rounds)?,
             Self::Emulated => emulated::run(names, rounds)?,
             Self::Memory => memory::run(engines, rounds)?,
-            Self::Startup => {
-                let empty = script::assemble("startup", &json!({}), &[])?;
-                Comparison::measure(Measure::ProcessTime, &[("startup", empty)], engines, rounds).print();
-            }
+            Self::Startup => startup::run(engines, rounds)?,
         }
         Ok(())
     }
