@@ -81,5 +81,5 @@ fn a_function_that_warp_refuses_goes_to_the_tier_below() {
 fn the_mode_knows_no_language() {
     let script = "class A { twice(x) { return x + x; } } print A().twice(0.25); print A().twice(\"ab\");";
     let run = Run::in_language(&warp_first(), &patas::lox::Lox, script);
-    assert_eq!((run.output.as_str(), bailouts(&run), run.compiled_by("warp")), ("0.5\nabab\n", vec![], 2));
+    assert_eq!((run.output.as_str(), bailouts(&run), run.compiled_by("warp")), ("0.5\nabab\n", vec![], 3));
 }
