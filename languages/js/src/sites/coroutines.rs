@@ -2,10 +2,10 @@
 
 use patas_vm::{Closure, Inputs, Result, Site, Value, Vm};
 
-use crate::builtins::coroutine::{Frame, Kind};
+use crate::builtins::coroutine::{Frame, Kind, async_generator, async_iterator};
 use crate::builtins::promise::{self, Outcome, Reaction};
-use crate::function;
 use crate::value::UNDEFINED;
+use crate::{class, function};
 
 pub(super) fn new_generator(vm: &mut Vm, _: &Site, [callee, frame, _]: Inputs) -> Result<Value> {
     let flags = function::flags(Closure::from_value(callee).expect("a callee is a closure").function());
@@ -28,8 +28,19 @@ pub(super) fn wait(vm: &mut Vm, _: &Site, [frame, value, _]: Inputs) -> Result<V
     Ok(frame.owner().into())
 }
 
+pub(super) fn async_yield(vm: &mut Vm, _: &Site, [frame, value, _]: Inputs) -> Result<Value> {
+    Ok(Value::bool(async_generator::hand_out(vm, Frame::from_value(frame), value)))
+}
+
+pub(super) fn get_async_iterator(vm: &mut Vm, _: &Site, [iterable, ..]: Inputs) -> Result<Value> {
+    async_iterator::of(vm, iterable).map(Value::from)
+}
+
 pub(super) fn end_async(vm: &mut Vm, frame: Value, outcome: Outcome) -> Result<Value> {
     let owner = Frame::from_value(frame).owner();
-    promise::settle(vm, owner, outcome);
+    match owner.class() {
+        class::ASYNC_GENERATOR => async_generator::end(vm, owner, outcome),
+        _ => promise::settle(vm, owner, outcome),
+    }
     Ok(owner.into())
 }

@@ -4,6 +4,7 @@
 pub(crate) mod calls;
 pub(crate) mod classes;
 mod coroutines;
+mod disposal;
 pub(crate) mod enumerate;
 mod iteration;
 pub(crate) mod literals;
@@ -111,13 +112,18 @@ fn generic(site: Js) -> Generic {
         Js::CloseIterator => iteration::close,
         Js::NewIteratorResult => |vm, _, [value, ..]| Ok(crate::iterator::result(vm, value, false).into()),
 
-        Js::GetAsyncIterator | Js::AsyncYield => unfinished,
+        Js::GetAsyncIterator => coroutines::get_async_iterator,
+        Js::AsyncYield => coroutines::async_yield,
         Js::NewGenerator => coroutines::new_generator,
         Js::StartAsync => coroutines::start_async,
         Js::Await => coroutines::wait,
         Js::ResolveAsync => |vm, _, [frame, value, _]| coroutines::end_async(vm, frame, Ok(value)),
         Js::RejectAsync => |vm, _, [frame, exception, _]| coroutines::end_async(vm, frame, Err(exception)),
-        Js::NewResources | Js::AddResource | Js::NoteDisposalError | Js::Dispose => unfinished,
+
+        Js::NewResources => disposal::new_resources,
+        Js::AddResource => disposal::add,
+        Js::NoteDisposalError => disposal::note,
+        Js::Dispose => disposal::dispose,
 
         Js::ThrowMisuse => misuse::throw,
 

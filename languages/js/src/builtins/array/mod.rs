@@ -29,6 +29,7 @@ use crate::{class, library};
 
 const FUNCTIONS: Table = &[
     builtin("from", 1, from::from),
+    builtin("fromAsync", 1, super::coroutine::from_async::from_async),
     builtin("isArray", 1, is_array).with_intrinsic(intrinsics::is_array),
     builtin("of", 0, from::of),
     library::species(),

@@ -3,7 +3,10 @@
 //! Each is an ordinary function that saves its registers in a [`Frame`] and returns. What is here decides when to
 //! call it again.
 
+pub mod async_generator;
+pub mod async_iterator;
 mod frame;
+pub mod from_async;
 pub mod generator;
 
 use patas_js_compiler::FunctionFlags;
@@ -35,7 +38,7 @@ function_kinds! {
     "GeneratorFunction", FunctionFlags::GENERATOR, GENERATOR_FUNCTION, GENERATORS, &generator::PROTOTYPE;
     "AsyncFunction", FunctionFlags::ASYNC, ASYNC_FUNCTION, ASYNC_FUNCTIONS;
     "AsyncGeneratorFunction", FunctionFlags::ASYNC | FunctionFlags::GENERATOR,
-        ASYNC_GENERATOR_FUNCTION, ASYNC_GENERATORS, &generator::PROTOTYPE;
+        ASYNC_GENERATOR_FUNCTION, ASYNC_GENERATORS, &async_generator::PROTOTYPE;
 }
 
 const fn function_prototype(tag: &'static str, members: Table) -> Builtin {
@@ -58,7 +61,7 @@ impl Kind {
     pub fn of(flags: FunctionFlags) -> Self {
         let (function_prototype, generator_prototype) =
             match (flags.contains(FunctionFlags::ASYNC), flags.contains(FunctionFlags::GENERATOR)) {
-                (true, true) => (&ASYNC_GENERATORS, Some(&generator::PROTOTYPE)),
+                (true, true) => (&ASYNC_GENERATORS, Some(&async_generator::PROTOTYPE)),
                 (true, false) => (&ASYNC_FUNCTIONS, None),
                 (false, _) => (&GENERATORS, Some(&generator::PROTOTYPE)),
             };
