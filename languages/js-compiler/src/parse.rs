@@ -2,7 +2,7 @@
 
 use oxc_allocator::Allocator;
 use oxc_ast::ast::Program;
-use oxc_parser::{ParseOptions, Parser};
+use oxc_parser::Parser;
 use oxc_semantic::SemanticBuilder;
 use oxc_span::{SourceType, Span};
 
@@ -32,8 +32,7 @@ pub fn checked<T>(
 ) -> Result<T, Error> {
     nesting::with_stack_for(text, grammar, || {
         let allocator = Allocator::new();
-        let options = ParseOptions { parse_regular_expression: true, ..ParseOptions::default() };
-        let mut parsed = parser(&allocator, text, grammar).with_options(options).parse();
+        let mut parsed = parser(&allocator, text, grammar).parse();
         if caller.is_some_and(Mode::is_strict) {
             // The directive is not in the text, so it must not claim any of it.
             let mut directive =

@@ -1,33 +1,89 @@
-//! Which code units are the same under the `i` flag.
+//! Which characters are the same under the `i` flag.
 //!
 //! Sets are closed over case when the pattern is compiled, so only back references fold case while matching.
 
 use std::sync::LazyLock;
 
-use crate::set::UnitSet;
+use icu_properties::CodePointSetData;
+use icu_properties::props::ChangesWhenCasemapped;
 
-/// The standard's Canonicalize: the upper case, if that is one unit and does not cross into ASCII.
-pub(crate) fn canonical(unit: u16) -> u16 {
-    let Some(mut upper) = char::from_u32(unit.into()).map(char::to_uppercase) else { return unit };
-    match (upper.next().map(u16::try_from), upper.next()) {
-        (Some(Ok(upper)), None) if unit < 0x80 || upper >= 0x80 => upper,
-        _ => unit,
+use crate::Flags;
+use crate::set::CharSet;
+
+/// How characters are compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Case {
+    Exact,
+    /// By the upper case, if that is one unit and does not cross into ASCII.
+    Upper,
+    /// By the lower case of the upper case, which is close to Unicode's simple case folding.
+    Folded,
+}
+
+impl Case {
+    pub fn of(flags: Flags) -> Case {
+        match (flags.contains(Flags::IGNORE_CASE), flags.reads_code_points()) {
+            (false, _) => Case::Exact,
+            (true, false) => Case::Upper,
+            (true, true) => Case::Folded,
+        }
     }
-}
 
-/// `set`, and every unit with the same canonical form as one of its members.
-pub(crate) fn closure(set: &UnitSet) -> UnitSet {
-    static ASCII: LazyLock<Vec<(u16, u16)>> = LazyLock::new(|| folded_up_to(0x7f));
-    static ALL: LazyLock<Vec<(u16, u16)>> = LazyLock::new(|| folded_up_to(u16::MAX));
-    let folded = if set.ranges().all(|range| *range.end() < 0x80) { &ASCII } else { &ALL };
+    /// The standard's Canonicalize.
+    pub fn canonical(self, character: u32) -> u32 {
+        let Some(scalar) = char::from_u32(character) else { return character };
+        match self {
+            Case::Exact => character,
+            Case::Folded => {
+                let upper = scalar.to_uppercase();
+                let upper = if upper.len() == 1 && scalar != 'ı' { upper.last() } else { None };
+                let lower = upper.unwrap_or(scalar).to_lowercase();
+                lower.clone().last().filter(|_| lower.len() == 1).unwrap_or(scalar).into()
+            }
+            Case::Upper => {
+                let mut upper = scalar.to_uppercase();
+                match (upper.next(), upper.next()) {
+                    (Some(upper), None)
+                        if upper.len_utf16() == 1 && upper.is_ascii() == scalar.is_ascii() =>
+                    {
+                        upper.into()
+                    }
+                    _ => character,
+                }
+            }
+        }
+    }
 
-    let forms = folded.iter().filter(|(unit, _)| set.contains(*unit)).map(|&(_, form)| form..=form);
-    let with_forms: UnitSet = set.ranges().chain(forms).collect();
-    let variants = folded.iter().filter(|(_, form)| with_forms.contains(*form)).map(|&(unit, _)| unit..=unit);
-    with_forms.ranges().chain(variants).collect()
-}
+    /// `set`, and every character with the same canonical form as one of its members.
+    pub fn closure(self, set: CharSet) -> CharSet {
+        static ASCII: LazyLock<Vec<(u32, u32)>> = LazyLock::new(|| Case::Upper.variants(0x7f));
+        static UPPER: LazyLock<Vec<(u32, u32)>> = LazyLock::new(|| Case::Upper.variants(u32::MAX));
+        static FOLDED: LazyLock<Vec<(u32, u32)>> = LazyLock::new(|| Case::Folded.variants(u32::MAX));
+        let variants = match self {
+            Case::Exact => return set,
+            Case::Upper if set.ranges().all(|range| *range.end() < 0x80) => &ASCII,
+            Case::Upper => &UPPER,
+            Case::Folded => &FOLDED,
+        };
+        let added = set.ranges().flat_map(|range| {
+            let first = variants.partition_point(|(character, _)| character < range.start());
+            let inside = variants[first..].iter().take_while(move |(character, _)| character <= range.end());
+            inside.map(|&(_, variant)| variant..=variant)
+        });
+        set.ranges().chain(added).collect()
+    }
 
-/// Each unit that is not its own canonical form, with that form.
-fn folded_up_to(last: u16) -> Vec<(u16, u16)> {
-    (0..=last).map(|unit| (unit, canonical(unit))).filter(|(unit, form)| unit != form).collect()
+    /// Every pair of different characters up to `last` that share a canonical form, sorted.
+    fn variants(self, last: u32) -> Vec<(u32, u32)> {
+        let cased = CodePointSetData::new::<ChangesWhenCasemapped>().iter_ranges().flatten();
+        let mut forms: Vec<_> =
+            cased.take_while(|&it| it <= last).map(|it| (self.canonical(it), it)).collect();
+        forms.sort_unstable();
+        let mut pairs = Vec::new();
+        for alike in forms.chunk_by(|a, b| a.0 == b.0) {
+            pairs.extend(alike.iter().flat_map(|a| alike.iter().map(|b| (a.1, b.1))).filter(|(a, b)| a != b));
+        }
+        pairs.sort_unstable();
+        pairs
+    }
 }

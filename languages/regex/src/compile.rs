@@ -13,16 +13,17 @@ use std::ops::Range;
 use cranelift_entity::packed_option::ReservedValue;
 use cranelift_entity::{EntityRef, PrimaryMap};
 
-use crate::program::{Direction, Group, Inst, Label, Quantifier, Register, SetId};
-use crate::set::UnitSet;
-use crate::tree::Node;
+use crate::node::Node;
+use crate::program::{Direction, Group, Inst, Label, Quantifier, Register, SetId, Step};
+use crate::set::CharSet;
+use crate::text::Groups;
 use crate::{Flags, Regex};
 
-pub(crate) fn compile(tree: &Node, groups: u32, flags: Flags) -> Regex {
+pub(crate) fn compile(tree: &Node, groups: Groups, flags: Flags) -> Regex {
     let mut compiler = Compiler {
         code: PrimaryMap::new(),
         sets: PrimaryMap::new(),
-        registers: Group(groups).start().index(),
+        registers: Group(groups.count + 1).start().index(),
         direction: Direction::Forward,
     };
     compiler.node(tree);
@@ -41,7 +42,7 @@ pub(crate) fn compile(tree: &Node, groups: u32, flags: Flags) -> Regex {
 
 struct Compiler {
     code: PrimaryMap<Label, Inst>,
-    sets: PrimaryMap<SetId, UnitSet>,
+    sets: PrimaryMap<SetId, CharSet>,
     registers: usize,
     direction: Direction,
 }
@@ -50,8 +51,12 @@ impl Compiler {
     fn node(&mut self, node: &Node) {
         let forward = self.direction == Direction::Forward;
         match node {
-            Node::Set(set) => {
-                let inst = match set.only_member() {
+            Node::Set(set, Step::Point) => {
+                let set = self.sets.push(set.clone());
+                self.emit(Inst::Point(set, self.direction));
+            }
+            Node::Set(set, Step::Unit) => {
+                let inst = match set.only_member().and_then(|unit| u16::try_from(unit).ok()) {
                     Some(unit) if forward => Inst::Unit(unit),
                     _ if forward => Inst::Set(self.sets.push(set.clone())),
                     _ => Inst::SetBehind(self.sets.push(set.clone())),
@@ -71,7 +76,9 @@ impl Compiler {
             }
             Node::Look { body, direction, negated } => self.look(body, *direction, *negated),
             Node::Assert(assertion) => _ = self.emit(Inst::Assert(*assertion)),
-            Node::BackReference(group) => _ = self.emit(Inst::BackReference(*group, self.direction)),
+            Node::BackReference(group, case) => {
+                _ = self.emit(Inst::BackReference(*group, self.direction, *case))
+            }
         }
     }
 
@@ -90,9 +97,12 @@ impl Compiler {
 
     fn repeat(&mut self, body: &Node, quantifier: Quantifier, groups: &Range<Group>) {
         match (body, quantifier.min, quantifier.max) {
-            (Node::Set(set), ..) if self.direction == Direction::Forward => {
+            (Node::Set(set, step), ..) if self.direction == Direction::Forward => {
                 let set = self.sets.push(set.clone());
-                self.emit(Inst::Run(set, quantifier));
+                self.emit(match step {
+                    Step::Unit => Inst::Run(set, quantifier),
+                    Step::Point => Inst::PointRun(set, quantifier),
+                });
             }
             // `?` and `*` need no count, and a body that always consumes needs no check that it did.
             (_, 0, max @ (1 | u32::MAX)) if !body.may_be_empty() => {

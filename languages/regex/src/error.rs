@@ -2,7 +2,7 @@
 
 use thiserror::Error;
 
-use crate::{MAX_BACKTRACK_BYTES, MAX_NESTING, MAX_PATTERN_LENGTH};
+use crate::{MAX_BACKTRACK_BYTES, MAX_GROUPS, MAX_NESTING, MAX_PARTS, MAX_PATTERN_LENGTH};
 
 /// Why a pattern or its flags were refused.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
@@ -16,14 +16,17 @@ pub enum PatternError {
     /// A letter that has come before.
     #[error("the flag '{0}' is given twice")]
     RepeatedFlag(char),
-    /// `d`, `u` or `v`.
-    #[error("the flag '{0}' is not supported yet")]
-    UnsupportedFlag(char),
-    /// Valid syntax that this crate lacks, named in the plural, as in "named groups".
-    #[error("{0} are not supported yet")]
-    Unsupported(&'static str),
+    /// Both `u` and `v`.
+    #[error("the flags 'u' and 'v' exclude each other")]
+    ConflictingFlags,
+    /// Past [`MAX_GROUPS`].
+    #[error("the pattern has more than {MAX_GROUPS} capturing groups")]
+    TooManyGroups,
+    /// Past [`MAX_PARTS`].
+    #[error("the pattern's classes and names expand to more than {MAX_PARTS} parts")]
+    TooComplex,
     /// Past [`MAX_NESTING`].
-    #[error("groups are nested more than {MAX_NESTING} deep")]
+    #[error("groups or classes are nested more than {MAX_NESTING} deep")]
     TooDeep,
     /// Past [`MAX_PATTERN_LENGTH`].
     #[error("the pattern is longer than {MAX_PATTERN_LENGTH} characters")]

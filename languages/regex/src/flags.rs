@@ -19,14 +19,30 @@ bitflags::bitflags! {
         const DOT_ALL = 1 << 3;
         /// `y`: a match must begin where the search does.
         const STICKY = 1 << 4;
+        /// `d`. It is up to the caller to report where the groups lie: the matcher does not read this flag.
+        const HAS_INDICES = 1 << 5;
+        /// `u`: characters are code points, and the syntax is strict.
+        const UNICODE = 1 << 6;
+        /// `v`: as `u`, and classes may nest, combine, and hold strings.
+        const UNICODE_SETS = 1 << 7;
     }
 }
 
-const LETTERS: [(char, Flags); 5] = [
+impl Flags {
+    /// Whether a surrogate pair is one character.
+    pub fn reads_code_points(self) -> bool {
+        self.intersects(Flags::UNICODE | Flags::UNICODE_SETS)
+    }
+}
+
+const LETTERS: [(char, Flags); 8] = [
+    ('d', Flags::HAS_INDICES),
     ('g', Flags::GLOBAL),
     ('i', Flags::IGNORE_CASE),
     ('m', Flags::MULTILINE),
     ('s', Flags::DOT_ALL),
+    ('u', Flags::UNICODE),
+    ('v', Flags::UNICODE_SETS),
     ('y', Flags::STICKY),
 ];
 
@@ -37,8 +53,10 @@ impl FromStr for Flags {
         letters.chars().try_fold(Flags::empty(), |flags, letter| {
             match LETTERS.iter().find(|it| it.0 == letter) {
                 Some(&(_, flag)) if flags.contains(flag) => Err(PatternError::RepeatedFlag(letter)),
+                Some(&(_, flag)) if flag.reads_code_points() && flags.reads_code_points() => {
+                    Err(PatternError::ConflictingFlags)
+                }
                 Some(&(_, flag)) => Ok(flags | flag),
-                None if "duv".contains(letter) => Err(PatternError::UnsupportedFlag(letter)),
                 None => Err(PatternError::UnknownFlag(letter)),
             }
         })

@@ -1,4 +1,4 @@
-//! ECMAScript regular expressions, with the syntax of Annex B.
+//! ECMAScript regular expressions, with every flag and the syntax of Annex B. Unicode data comes from ICU4X.
 //!
 //! ```text
 //! pattern ─ text, oxc ─▶ syntax tree ─ tree ─▶ nodes ─ compile ─▶ program ─ matcher ─▶ captures
@@ -23,18 +23,25 @@
 //! ```
 
 mod case;
+mod class;
 mod compile;
 mod error;
 mod flags;
 mod matcher;
+mod node;
 mod program;
+mod property;
+mod search;
 mod set;
 mod text;
 mod tree;
+mod utf16;
 
+pub use class::MAX_PARTS;
 pub use error::{PatternError, Stop};
 pub use flags::Flags;
 pub use matcher::{Captures, MAX_BACKTRACK_BYTES, Matcher};
 pub use program::Regex;
 pub use set::{is_line_terminator, is_space};
-pub use text::{MAX_NESTING, MAX_PATTERN_LENGTH};
+pub use text::{MAX_GROUPS, MAX_NESTING, MAX_PATTERN_LENGTH};
+pub use utf16::point_after;

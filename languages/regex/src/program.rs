@@ -2,10 +2,17 @@
 //!
 //! The machine has a position in the input, registers, and a stack of choices not yet tried. An instruction
 //! that fails resumes the latest choice, with the registers as they were when it was left.
+//!
+//! Flags, names and Unicode tables are all resolved by now, and every branch has a fixed target. So each
+//! instruction can become a few blocks of MIR, with registers as variables and a switch over labels to resume.
 
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use oxc_allocator::Allocator;
+use oxc_regular_expression::ast::Pattern;
 
-use crate::set::UnitSet;
+use crate::case::Case;
+use crate::set::CharSet;
+use crate::text::{Groups, Prepared};
 use crate::{Flags, PatternError, compile, text, tree};
 
 /// The native stack that compiling takes, with room for an unoptimised build.
@@ -17,24 +24,32 @@ const STACK_PER_GROUP: usize = 16 << 10;
 pub struct Regex {
     pub(crate) flags: Flags,
     pub(crate) code: PrimaryMap<Label, Inst>,
-    pub(crate) sets: PrimaryMap<SetId, UnitSet>,
-    pub(crate) groups: u32,
+    pub(crate) sets: PrimaryMap<SetId, CharSet>,
+    pub(crate) groups: Groups,
     pub(crate) registers: usize,
     /// A match can begin only at the start of the input.
     pub(crate) anchored: bool,
     /// A match can begin only at one of these units.
-    pub(crate) first_units: Option<UnitSet>,
+    pub(crate) first_units: Option<CharSet>,
 }
 
 impl Regex {
     /// Compiles the UTF-16 text between a literal's slashes.
     pub fn new(pattern: &[u16], flags: Flags) -> Result<Regex, PatternError> {
-        let (text, depth) = text::prepare(pattern)?;
-        let stack = STACK_BASE + depth * STACK_PER_GROUP;
-        stacker::maybe_grow(stack, stack, || {
-            let (tree, groups) = tree::parse(&text, flags)?;
+        with_syntax(pattern, flags, |syntax, groups| {
+            let tree = tree::read(syntax, &groups, flags)?;
             Ok(compile::compile(&tree, groups, flags))
         })
+    }
+
+    /// Finds a pattern's syntax errors without compiling it.
+    pub fn check(pattern: &[u16], flags: Flags) -> Result<(), PatternError> {
+        with_syntax(pattern, flags, |_, _| Ok(()))
+    }
+
+    /// Each name with the numbers of the groups that bear it. At most one of those takes part in a match.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = (&str, &[u32])> {
+        self.groups.names.iter().map(|(name, groups)| (name.as_str(), groups.as_slice()))
     }
 
     /// Those that it was compiled with.
@@ -44,14 +59,25 @@ impl Regex {
 
     /// The number of groups, counting the whole match as the first.
     pub fn groups(&self) -> usize {
-        self.groups as usize
+        self.groups.count as usize + 1
     }
 
     /// The memory that the program owns, for a collector that counts it.
     pub fn heap_bytes(&self) -> usize {
-        let sets = self.sets.values().map(|set| size_of::<UnitSet>() + set.heap_bytes());
+        let sets = self.sets.values().map(|set| size_of::<CharSet>() + set.heap_bytes());
         self.code.len() * size_of::<Inst>() + sets.sum::<usize>()
     }
+}
+
+/// Parses a pattern, and calls `then` with enough stack to recurse over it.
+fn with_syntax<T>(
+    pattern: &[u16],
+    flags: Flags,
+    then: impl FnOnce(&Pattern, Groups) -> Result<T, PatternError>,
+) -> Result<T, PatternError> {
+    let Prepared { text, depth, groups } = text::prepare(pattern, flags)?;
+    let stack = STACK_BASE + depth * STACK_PER_GROUP;
+    stacker::maybe_grow(stack, stack, || then(&tree::parse(&Allocator::default(), &text, flags)?, groups))
 }
 
 /// The place of an instruction.
@@ -97,14 +123,22 @@ pub(crate) enum Direction {
     Backward,
 }
 
+/// What a set consumes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Step {
+    Unit,
+    /// A surrogate pair if there is one, and else a unit.
+    Point,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Assertion {
     InputStart,
     InputEnd,
     LineStart,
     LineEnd,
-    WordBoundary,
-    NoWordBoundary,
+    WordBoundary(Case),
+    NoWordBoundary(Case),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -125,8 +159,12 @@ pub(crate) enum Inst {
     SetBehind(SetId),
     /// Consumes many units of the set, and leaves a single choice that stands for all other lengths.
     Run(SetId, Quantifier),
+    /// Consumes a code point of the set.
+    Point(SetId, Direction),
+    /// A `Run` of code points.
+    PointRun(SetId, Quantifier),
     /// Consumes what the group captured.
-    BackReference(Group, Direction),
+    BackReference(Group, Direction, Case),
     Assert(Assertion),
 
     Jump(Label),

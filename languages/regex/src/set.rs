@@ -1,8 +1,11 @@
-//! Sets of code units: what one step of a pattern accepts.
+//! Sets of characters: what one step of a pattern accepts. A character is a code point under the `u` and `v`
+//! flags, and a code unit otherwise.
 
 use std::ops::RangeInclusive;
 
-pub(crate) type Range = RangeInclusive<u16>;
+pub(crate) type Range = RangeInclusive<u32>;
+
+pub(crate) const ALL: Range = 0..=char::MAX as u32;
 
 pub(crate) const DIGITS: &[Range] = &[0x30..=0x39];
 pub(crate) const WORD: &[Range] = &[0x30..=0x39, 0x41..=0x5a, 0x5f..=0x5f, 0x61..=0x7a];
@@ -22,61 +25,74 @@ pub(crate) const SPACES: &[Range] = &[
 
 /// Whether `\s` matches `unit`: the standard's WhiteSpace and LineTerminator.
 pub fn is_space(unit: u16) -> bool {
-    contains(SPACES, unit)
+    contains(SPACES, unit.into())
 }
 
 /// Whether `unit` ends a line.
 pub fn is_line_terminator(unit: u16) -> bool {
-    contains(LINE_TERMINATORS, unit)
+    contains(LINE_TERMINATORS, unit.into())
 }
 
 /// Searches sorted, disjoint ranges.
-pub(crate) fn contains(ranges: &[Range], unit: u16) -> bool {
+pub(crate) fn contains(ranges: &[Range], character: u32) -> bool {
     ranges
-        .get(ranges.partition_point(|range| *range.end() < unit))
-        .is_some_and(|range| *range.start() <= unit)
+        .get(ranges.partition_point(|range| *range.end() < character))
+        .is_some_and(|range| *range.start() <= character)
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct UnitSet {
+pub(crate) struct CharSet {
     /// Sorted, and neither overlapping nor touching.
     ranges: Vec<Range>,
     /// The members below 256 once more, so that most input costs one bit test.
     latin1: [u64; 4],
 }
 
-impl UnitSet {
+impl CharSet {
     pub fn of(ranges: &[Range]) -> Self {
         ranges.iter().cloned().collect()
     }
 
+    pub fn single(character: u32) -> Self {
+        Self::of(&[character..=character])
+    }
+
     #[inline]
-    pub fn contains(&self, unit: u16) -> bool {
-        match self.latin1.get(usize::from(unit / 64)) {
-            Some(bits) => bits >> (unit % 64) & 1 != 0,
-            None => contains(&self.ranges, unit),
+    pub fn contains(&self, character: u32) -> bool {
+        match self.latin1.get(character as usize / 64) {
+            Some(bits) => bits >> (character % 64) & 1 != 0,
+            None => contains(&self.ranges, character),
         }
     }
 
-    pub fn ranges(&self) -> impl Iterator<Item = Range> {
+    pub fn ranges(&self) -> impl ExactSizeIterator<Item = Range> {
         self.ranges.iter().cloned()
     }
 
-    pub fn only_member(&self) -> Option<u16> {
+    pub fn only_member(&self) -> Option<u32> {
         match &self.ranges[..] {
             [range] if range.start() == range.end() => Some(*range.start()),
             _ => None,
         }
     }
 
+    pub fn overlaps(&self, other: Range) -> bool {
+        self.ranges.iter().any(|range| range.start() <= other.end() && other.start() <= range.end())
+    }
+
     pub fn complement(&self) -> Self {
         let mut gaps = Vec::new();
-        let mut next = Some(0);
+        let mut next = 0;
         for range in &self.ranges {
-            gaps.extend(next.zip(range.start().checked_sub(1)).map(|(first, last)| first..=last));
-            next = range.end().checked_add(1);
+            gaps.extend(range.start().checked_sub(1).map(|last| next..=last));
+            next = range.end() + 1;
         }
-        gaps.into_iter().chain(next.map(|first| first..=u16::MAX)).collect()
+        gaps.extend(ALL.contains(&next).then_some(next..=*ALL.end()));
+        gaps.into_iter().collect()
+    }
+
+    pub fn without(&self, other: &CharSet) -> Self {
+        self.complement().ranges().chain(other.ranges()).collect::<CharSet>().complement()
     }
 
     pub fn heap_bytes(&self) -> usize {
@@ -84,12 +100,12 @@ impl UnitSet {
     }
 }
 
-impl FromIterator<Range> for UnitSet {
+impl FromIterator<Range> for CharSet {
     fn from_iter<I: IntoIterator<Item = Range>>(ranges: I) -> Self {
         let mut ranges: Vec<Range> = ranges.into_iter().collect();
         ranges.sort_unstable_by_key(|range| *range.start());
         ranges.dedup_by(|next, kept| {
-            let touches = *next.start() <= kept.end().saturating_add(1);
+            let touches = *next.start() <= kept.end() + 1;
             if touches {
                 *kept = *kept.start()..=*kept.end().max(next.end());
             }
@@ -97,8 +113,8 @@ impl FromIterator<Range> for UnitSet {
         });
         let mut latin1 = [0; 4];
         for unit in ranges.iter().cloned().flatten().take_while(|&unit| unit < 256) {
-            latin1[usize::from(unit / 64)] |= 1 << (unit % 64);
+            latin1[unit as usize / 64] |= 1 << (unit % 64);
         }
-        UnitSet { ranges, latin1 }
+        CharSet { ranges, latin1 }
     }
 }

@@ -1,108 +1,47 @@
-//! What a pattern means: oxc's syntax tree with the flags applied and the groups numbered.
+//! From oxc's syntax tree to nodes: the flags are applied and the groups numbered.
 
-use std::ops::Range;
+use std::cmp::Reverse;
 
 use oxc_allocator::Allocator;
 use oxc_regular_expression::ast::{
-    BoundaryAssertionKind, Character, CharacterClass, CharacterClassContents, CharacterClassEscapeKind,
-    Disjunction, LookAroundAssertionKind, Term,
+    BoundaryAssertionKind, Disjunction, IgnoreGroup, LookAroundAssertionKind, Modifier, Pattern, Term,
 };
 use oxc_regular_expression::{LiteralParser, Options};
 
-use crate::program::{Assertion, Direction, Group, Quantifier};
-use crate::set::{self, UnitSet};
-use crate::{Flags, PatternError, case};
+use crate::case::Case;
+use crate::class::{self, Class, Classes};
+use crate::node::Node;
+use crate::program::{Assertion, Direction, Group, Quantifier, Step};
+use crate::set::{self, CharSet};
+use crate::text::Groups;
+use crate::{Flags, PatternError, utf16};
 
-pub(crate) enum Node {
-    /// One code unit out of a set.
-    Set(UnitSet),
-    Sequence(Vec<Node>),
-    Choice(Vec<Node>),
-    /// Each round forgets what the `groups` inside captured in the last.
-    Repeat {
-        body: Box<Node>,
-        quantifier: Quantifier,
-        groups: Range<Group>,
-    },
-    Capture {
-        body: Box<Node>,
-        group: Group,
-    },
-    Look {
-        body: Box<Node>,
-        direction: Direction,
-        negated: bool,
-    },
-    Assert(Assertion),
-    BackReference(Group),
-}
-
-impl Node {
-    pub fn may_be_empty(&self) -> bool {
-        match self {
-            Node::Set(_) => false,
-            Node::Sequence(nodes) => nodes.iter().all(Node::may_be_empty),
-            Node::Choice(nodes) => nodes.iter().any(Node::may_be_empty),
-            Node::Repeat { body, quantifier, .. } => quantifier.min == 0 || body.may_be_empty(),
-            Node::Capture { body, .. } => body.may_be_empty(),
-            Node::Look { .. } | Node::Assert(_) | Node::BackReference(_) => true,
-        }
-    }
-
-    /// Whether a match can begin only at the start of the input.
-    pub fn is_anchored(&self) -> bool {
-        match self {
-            Node::Sequence(nodes) => nodes.first().is_some_and(Node::is_anchored),
-            Node::Choice(nodes) => nodes.iter().all(Node::is_anchored),
-            Node::Capture { body, .. } => body.is_anchored(),
-            _ => matches!(self, Node::Assert(Assertion::InputStart)),
-        }
-    }
-
-    /// A set that holds the first unit of every forward match, unless a match may have none.
-    pub fn first_units(&self) -> Option<UnitSet> {
-        let mut ranges = Vec::new();
-        let may_be_empty = self.collect_first_units(&mut ranges);
-        (!may_be_empty).then(|| ranges.into_iter().collect())
-    }
-
-    /// Returns whether the first unit may also come from whatever follows this node.
-    fn collect_first_units(&self, ranges: &mut Vec<set::Range>) -> bool {
-        match self {
-            Node::Set(set) => {
-                ranges.extend(set.ranges());
-                false
-            }
-            Node::Sequence(nodes) => nodes.iter().all(|node| node.collect_first_units(ranges)),
-            Node::Choice(nodes) => nodes.iter().filter(|node| node.collect_first_units(ranges)).count() > 0,
-            Node::Repeat { body, quantifier, .. } => body.collect_first_units(ranges) || quantifier.min == 0,
-            Node::Capture { body, .. } => body.collect_first_units(ranges),
-            Node::Look { .. } | Node::Assert(_) => true,
-            Node::BackReference(_) => {
-                ranges.push(0..=u16::MAX);
-                true
-            }
-        }
-    }
-}
-
-/// Returns the pattern's tree and its number of groups, counting the whole match as one.
-pub(crate) fn parse(text: &str, flags: Flags) -> Result<(Node, u32), PatternError> {
-    let allocator = Allocator::default();
-    let syntax = LiteralParser::new(&allocator, text, None, Options::default()).parse().map_err(|error| {
-        PatternError::Syntax(error.message.trim_start_matches("Invalid regular expression: ").to_owned())
-    })?;
-    let mut reader = Reader { flags, groups: 1 };
-    let tree = reader.disjunction(&syntax.body)?;
-    Ok((tree, reader.groups))
-}
-
-struct Reader {
+pub(crate) fn parse<'a>(
+    allocator: &'a Allocator,
+    text: &'a str,
     flags: Flags,
-    groups: u32,
+) -> Result<Pattern<'a>, PatternError> {
+    LiteralParser::new(allocator, text, Some(&flags.to_string()), Options::default()).parse().map_err(
+        |error| {
+            PatternError::Syntax(error.message.trim_start_matches("Invalid regular expression: ").to_owned())
+        },
+    )
 }
 
-impl Reader {
+pub(crate) fn read(pattern: &Pattern, all_groups: &Groups, flags: Flags) -> Result<Node, PatternError> {
+    Reader { flags, all_groups, groups: 1, classes: Classes::default() }.disjunction(&pattern.body)
+}
+
+struct Reader<'a> {
+    /// As the enclosing modifiers leave them.
+    flags: Flags,
+    all_groups: &'a Groups,
+    /// How many have been opened, counting the whole match.
+    groups: u32,
+    classes: Classes,
+}
+
+impl Reader<'_> {
     fn disjunction(&mut self, disjunction: &Disjunction) -> Result<Node, PatternError> {
         let mut choices = Vec::new();
         for alternative in &disjunction.body {
@@ -114,12 +53,19 @@ impl Reader {
 
     fn term(&mut self, term: &Term) -> Result<Node, PatternError> {
         Ok(match term {
-            Term::Character(character) => Node::Set(self.cased(UnitSet::of(&[span(character, character)]))),
-            Term::CharacterClass(class) => Node::Set(self.class(class)),
-            Term::CharacterClassEscape(escape) => Node::Set(escaped_class(escape.kind)),
+            Term::Character(character) => self.character(character.value),
+            Term::CharacterClass(class) => {
+                let class = self.classes.bracketed(class, self.flags)?;
+                self.class(class)
+            }
+            Term::UnicodePropertyEscape(escape) => {
+                let class = self.classes.property(escape, self.flags)?;
+                self.class(class)
+            }
+            Term::CharacterClassEscape(escape) => self.set(class::escaped(escape.kind, self.case())),
             Term::Dot(_) => {
                 let excluded = if self.flags.contains(Flags::DOT_ALL) { &[] } else { set::LINE_TERMINATORS };
-                Node::Set(UnitSet::of(excluded).complement())
+                self.set(CharSet::of(excluded).complement())
             }
             Term::BoundaryAssertion(boundary) => Node::Assert(self.assertion(boundary.kind)),
             Term::LookAroundAssertion(look) => {
@@ -140,18 +86,22 @@ impl Reader {
                 let quantifier = Quantifier { min, max, greedy: repeat.greedy };
                 Node::Repeat { body, quantifier, groups: first_group..Group(self.groups) }
             }
-            Term::CapturingGroup(capture) if capture.name.is_none() => {
+            Term::CapturingGroup(capture) => {
                 let group = Group(self.groups);
                 self.groups += 1;
                 Node::Capture { body: Box::new(self.disjunction(&capture.body)?), group }
             }
-            Term::IgnoreGroup(group) if group.modifiers.is_none() => self.disjunction(&group.body)?,
-            Term::IndexedReference(reference) => Node::BackReference(Group(reference.index)),
-            Term::CapturingGroup(_) | Term::NamedReference(_) => {
-                return Err(PatternError::Unsupported("named groups"));
+            Term::IgnoreGroup(group) => self.modified(group)?,
+            Term::IndexedReference(reference) => Node::BackReference(Group(reference.index), self.case()),
+            // At most one of the groups is set, and a reference to any other matches at once.
+            Term::NamedReference(reference) => {
+                let groups =
+                    self.all_groups.names.get(reference.name.as_str()).map_or(&[][..], Vec::as_slice);
+                self.classes.spend(groups.len())?;
+                Node::Sequence(
+                    groups.iter().map(|&group| Node::BackReference(Group(group), self.case())).collect(),
+                )
             }
-            Term::IgnoreGroup(_) => return Err(PatternError::Unsupported("flag modifiers")),
-            Term::UnicodePropertyEscape(_) => unreachable!("parsed only under the u and v flags"),
         })
     }
 
@@ -161,48 +111,55 @@ impl Reader {
             (BoundaryAssertionKind::Start, true) => Assertion::LineStart,
             (BoundaryAssertionKind::End, false) => Assertion::InputEnd,
             (BoundaryAssertionKind::End, true) => Assertion::LineEnd,
-            (BoundaryAssertionKind::Boundary, _) => Assertion::WordBoundary,
-            (BoundaryAssertionKind::NegativeBoundary, _) => Assertion::NoWordBoundary,
+            (BoundaryAssertionKind::Boundary, _) => Assertion::WordBoundary(self.case()),
+            (BoundaryAssertionKind::NegativeBoundary, _) => Assertion::NoWordBoundary(self.case()),
         }
     }
 
-    fn class(&self, class: &CharacterClass) -> UnitSet {
-        // The escapes are closed over case already, so they are kept out of that work.
-        let (mut listed, mut escaped) = (Vec::new(), Vec::new());
-        for member in &class.body {
-            match member {
-                CharacterClassContents::Character(character) => listed.push(span(character, character)),
-                CharacterClassContents::CharacterClassRange(range) => {
-                    listed.push(span(&range.min, &range.max))
-                }
-                CharacterClassContents::CharacterClassEscape(escape) => {
-                    escaped.extend(escaped_class(escape.kind).ranges());
-                }
-                _ => unreachable!("parsed only under the u and v flags"),
+    fn modified(&mut self, group: &IgnoreGroup) -> Result<Node, PatternError> {
+        let outer = self.flags;
+        if let Some(modifiers) = &group.modifiers {
+            let meanings = [
+                (Modifier::I, Flags::IGNORE_CASE),
+                (Modifier::M, Flags::MULTILINE),
+                (Modifier::S, Flags::DOT_ALL),
+            ];
+            for (modifier, flag) in meanings {
+                let is_on = outer.contains(flag) || modifiers.enabling.contains(modifier);
+                self.flags.set(flag, is_on && !modifiers.disabling.contains(modifier));
             }
         }
-        let members: UnitSet = self.cased(UnitSet::of(&listed)).ranges().chain(escaped).collect();
-        if class.negative { members.complement() } else { members }
+        let body = self.disjunction(&group.body);
+        self.flags = outer;
+        body
     }
 
-    fn cased(&self, set: UnitSet) -> UnitSet {
-        if self.flags.contains(Flags::IGNORE_CASE) { case::closure(&set) } else { set }
+    /// The longest string is tried first, and the empty one last.
+    fn class(&self, Class { characters, mut strings }: Class) -> Node {
+        let empty = strings.remove(&[][..]).then(|| Node::Sequence(Vec::new()));
+        let mut strings = Vec::from_iter(strings);
+        strings.sort_by_key(|string| Reverse(string.len()));
+        let spelled =
+            |string: Vec<u32>| Node::Sequence(string.into_iter().map(|it| self.character(it)).collect());
+        // In a choice of their own, one test of the first unit skips them all.
+        let strings = (!strings.is_empty())
+            .then(|| unless_single(strings.into_iter().map(spelled).collect(), Node::Choice));
+        unless_single(strings.into_iter().chain([self.set(characters)]).chain(empty).collect(), Node::Choice)
     }
-}
 
-/// Without the `u` flag, a character is one code unit.
-fn span(first: &Character, last: &Character) -> set::Range {
-    first.value as u16..=last.value as u16
-}
+    fn character(&self, character: u32) -> Node {
+        self.set(self.case().closure(CharSet::single(character)))
+    }
 
-fn escaped_class(kind: CharacterClassEscapeKind) -> UnitSet {
-    match kind {
-        CharacterClassEscapeKind::D => UnitSet::of(set::DIGITS),
-        CharacterClassEscapeKind::S => UnitSet::of(set::SPACES),
-        CharacterClassEscapeKind::W => UnitSet::of(set::WORD),
-        CharacterClassEscapeKind::NegativeD => UnitSet::of(set::DIGITS).complement(),
-        CharacterClassEscapeKind::NegativeS => UnitSet::of(set::SPACES).complement(),
-        CharacterClassEscapeKind::NegativeW => UnitSet::of(set::WORD).complement(),
+    /// Only a set that could match a surrogate, or a pair of them, has to decode its input.
+    fn set(&self, set: CharSet) -> Node {
+        let decodes = self.flags.reads_code_points()
+            && (set.overlaps(utf16::SURROGATES) || set.overlaps(utf16::ASTRAL));
+        Node::Set(set, if decodes { Step::Point } else { Step::Unit })
+    }
+
+    fn case(&self) -> Case {
+        Case::of(self.flags)
     }
 }
 

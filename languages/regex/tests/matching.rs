@@ -134,6 +134,7 @@ fn annex_b_syntax() {
         &[
             ("x{,2}]}", "x{,2}]}", Some("x{,2}]}")),
             (r"\101\8\q", "A8q", Some("A8q")),
+            (r"\400[\477]+(?i:x)\1", " 0'7X\x01", Some(" 0'7X\x01")),
             (r"\c1", r"\c1", Some(r"\c1")),
             (r"\cJ[\cJ][\c1][\c_]", "\n\n\x11\x1f", Some("\n\n\x11\x1f")),
             (r"[\c]+", r"c\", Some(r"c\")),
@@ -156,6 +157,72 @@ fn surrogates_are_units_of_their_own() {
 }
 
 #[test]
+fn code_points_are_never_split() {
+    check(
+        "u",
+        &[
+            ("^.$", "😀", Some("😀")),
+            (r"\ud83d|\ude00", "😀", None),
+            ("(.+)(.)", "x😀😁", Some("x😀😁|x😀|😁")),
+            ("^(.{1,2}?)y", "😀😁y", Some("😀😁y|😀😁")),
+            ("^.{1,2}?y", "😀😁😂y", None),
+            (r"(?<=(.))\u{1f601}", "😀😁", Some("😁|😀")),
+        ],
+    );
+    assert_eq!(find(&compile(r"(.)x\1", "u").unwrap(), &[0xd83d_u16, 0x78, 0xd83d, 0xde00], 0), None);
+}
+
+#[test]
+fn properties_and_case_folding() {
+    check(
+        "u",
+        &[(r"\p{Lu}\p{sc=Greek}\P{L}\p{WSpace}", "Éα1 ", Some("Éα1 ")), (r"\p{scx=Hira}", "ー", Some("ー"))],
+    );
+    check(
+        "iu",
+        &[
+            ("sk", "\u{17f}\u{212a}", Some("\u{17f}\u{212a}")),
+            (r"\W|\B", "\u{17f}", None),
+            (r"(𐐀)\1", "𐐨𐐀", Some("𐐨𐐀|𐐨")),
+            (r"\P{Lu}", "A", Some("A")),
+        ],
+    );
+    check("iv", &[(r"\P{Lu}", "A", None), (r"[\q{ab|c}--\q{AB}]", "abC", Some("C"))]);
+}
+
+#[test]
+fn classes_combine_and_hold_strings() {
+    check(
+        "v",
+        &[
+            (r"[\w--[a-c]]+", "abde", Some("de")),
+            (r"[\p{L}&&\p{ASCII}&&[^x]]+", "éxyz", Some("yz")),
+            (r"[\q{a|abc|ab|}]", "abc", Some("abc")),
+            (r"^[\q{abc|ab|}]c", "abc", Some("abc")),
+            (r"(?<=([\q{bc|abc}]))$", "abc", Some("|abc")),
+            (r"\p{RGI_Emoji}", "x👍🏽", Some("👍🏽")),
+            (r"\p{RGI_Emoji_Flag_Sequence}", "👍🇵🇹", Some("🇵🇹")),
+        ],
+    );
+}
+
+#[test]
+fn names_and_modifiers() {
+    check(
+        "",
+        &[
+            (r"(?:(?<a>x)|(?<a>y))\k<a>", "xyy", Some("yy|-|y")),
+            (r"(?<\u{1d4d1}>x)\k<𝓑>", "xx", Some("xx|x")),
+            (r"\k<a>", "k<a>", Some("k<a>")),
+            (r"(?i:x(?-i:y))z", "XYz XyZ Xyz", Some("Xyz")),
+            (r"(x)(?i:\1)(?s:.)(?m:^)", "xX\n", Some("xX\n|x")),
+        ],
+    );
+    let regex = compile("(?<b>.)(.)|(?<a>.)(?<b>.)", "").unwrap();
+    assert_eq!(Vec::from_iter(regex.names()), [("b", &[1, 4][..]), ("a", &[3])]);
+}
+
+#[test]
 fn bad_patterns_are_refused_with_their_cause() {
     for pattern in ["(", ")", "[", "*", "x**", "\\", "[z-a]", "x{2,1}", "(?<=x)+"] {
         assert!(matches!(compile(pattern, ""), Err(PatternError::Syntax(_))), "{pattern}");
@@ -163,9 +230,12 @@ fn bad_patterns_are_refused_with_their_cause() {
     let message = |pattern, flags| compile(pattern, flags).unwrap_err().to_string();
     assert_eq!(message("x", "gg"), "the flag 'g' is given twice");
     assert_eq!(message("x", "q"), "'q' is not a flag");
-    assert_eq!(message("x", "u"), "the flag 'u' is not supported yet");
-    assert_eq!(message("(?<name>x)", ""), "named groups are not supported yet");
-    assert_eq!(message("(?i:x)", ""), "flag modifiers are not supported yet");
+    assert_eq!(message("x", "uv"), "the flags 'u' and 'v' exclude each other");
+    assert_eq!(message("(?:(?<a>x)|y)(?:z|(?<a>x))", ""), "Two groups named 'a' can take part in one match");
+    assert_eq!(message(r"(?i:x)\1", "u"), "There is no group 1 to refer to");
+    for pattern in ["x\\", r"[\c]", r"[\c1]", r"\q", "{", r"\p{Lc}", r"\p{RGI_Emoji}", r"\k<a>", r"\01"] {
+        assert!(matches!(compile(pattern, "u"), Err(PatternError::Syntax(_))), "{pattern}");
+    }
 }
 
 #[test]
@@ -173,6 +243,8 @@ fn size_is_limited_before_parsing() {
     let nested = |depth| format!("{}x{}", "(?:".repeat(depth), ")+".repeat(depth));
     assert_eq!(find(&compile(&nested(MAX_NESTING), "").unwrap(), b"x", 0).unwrap(), "x");
     assert_eq!(compile(&nested(100_000), "").unwrap_err(), PatternError::TooDeep);
+    assert_eq!(compile(&"[".repeat(100_000), "v").unwrap_err(), PatternError::TooDeep);
+    assert_eq!(compile(&"()".repeat(100_000), "").unwrap_err(), PatternError::TooManyGroups);
     assert!(compile(&r"\([(]".repeat(2 * MAX_NESTING), "").is_ok());
     assert_eq!(compile(&"x".repeat(MAX_PATTERN_LENGTH + 1), "").unwrap_err(), PatternError::TooLong);
 }

@@ -9,7 +9,7 @@ use super::declare::Binds;
 use super::{Analyzer, Usage};
 use crate::pattern::Pattern;
 use crate::scope::{self, ARGUMENTS, BindingKind, HOME, NEW_TARGET, SCOPE_OBJECT, ScopeKind, THIS};
-use crate::{FunctionFlags, syntax};
+use crate::{ErrorKind, FunctionFlags, syntax};
 
 fn declares_lexically(statement: &Statement) -> bool {
     matches!(statement, Statement::VariableDeclaration(declaration) if !declaration.kind.is_var())
@@ -217,6 +217,17 @@ impl<'a> Visit<'a> for Analyzer<'a> {
             Expression::FunctionExpression(_)
             | Expression::ArrowFunctionExpression(_)
             | Expression::ClassExpression(_) => self.named_expression(expression, ""),
+            Expression::RegExpLiteral(literal) => {
+                let pattern: Vec<u16> = literal.regex.pattern.text.encode_utf16().collect();
+                let flags = literal.regex.flags.to_string().parse();
+                if let Err(error) = flags.and_then(|flags| patas_regex::Regex::check(&pattern, flags)) {
+                    self.fail(
+                        ErrorKind::Syntax,
+                        format!("in this regular expression: {error}"),
+                        literal.span,
+                    );
+                }
+            }
             Expression::NewTarget(it) => {
                 self.require_within(FunctionFlags::empty(), "new.target", it.span);
                 self.note_use(NEW_TARGET, Usage::Read, it.span);

@@ -2,26 +2,27 @@
 
 use std::ops::{ControlFlow, Range};
 
-use patas_layout::cell::ElementsForm;
-use patas_layout::frame::MAX_ARGUMENTS;
 use patas_regex::{Flags, Stop};
-use patas_vm::{Arguments, Attributes, Elements, Fault, Flat, Object, Result, Root, Units, Value, Vm};
-use smallvec::SmallVec;
+use patas_vm::{Arguments, Flat, Object, Result, Units, Value, Vm};
 
+use super::found::Found;
 use super::pattern::{self, Pattern};
-use crate::builtins::string::{Capture, Match};
-use crate::builtins::support::{count, given, require_object, this_object};
-use crate::convert::{index_to_key, to_integer, to_length, to_string};
+use crate::builtins::string::{Capture, Match, code_point_at};
+use crate::builtins::support::{count, require_object, this_object};
+use crate::convert::{to_length, to_string};
 use crate::error::{range_error, type_error};
 use crate::function::{call, not_a};
-use crate::object::{self, array, attribute};
-use crate::value::{NULL, UNDEFINED, describe, is_callable};
+use crate::library::{Builtin, builtin};
+use crate::object::{self, attribute};
+use crate::value::{NULL, describe, is_callable};
 use crate::{class, globals};
 
-pub fn exec(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+pub static EXEC: Builtin = Builtin::function(builtin("exec", 1, exec));
+
+fn exec(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let regexp = this_object(vm, arguments, class::REGEXP)?;
     let input = to_string(vm, arguments.get(0))?.flatten(vm)?;
-    builtin_exec(vm, regexp, input)?.map_or(Ok(NULL), |found| Found::Builtin(found).into_value(vm, input))
+    builtin_exec(vm, regexp, input)?.map_or(Ok(NULL), |found| found.to_object(vm, input).map(Value::from))
 }
 
 pub fn test(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
@@ -30,41 +31,57 @@ pub fn test(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     Ok(Value::bool(next(vm, regexp, input)?.is_some()))
 }
 
-/// The outcome of a successful `exec`. The built-in one makes no array unless a program is to see it.
-pub enum Found {
-    Builtin(Match),
-    Custom(Root<Object>),
-}
-
 /// RegExpExec.
 pub fn next(vm: &mut Vm, regexp: Object, input: Flat) -> Result<Option<Found>> {
-    if super::untouched(vm, regexp).is_none() {
-        let globals = globals(vm);
-        let exec = object::get(vm, regexp, globals.names.exec)?;
-        if is_callable(exec) && Object::from_value(exec) != globals.builtins.regexp.exec.get() {
+    if !super::has_original_exec(vm, regexp) {
+        let exec = object::get(vm, regexp, globals(vm).names.exec)?;
+        if is_callable(exec) && !EXEC.is(vm, exec) {
             let result = call(vm, exec, regexp.into(), &[input.into()])?;
             return match Object::from_value(result) {
-                Some(result) => Ok(Some(Found::Custom(Root::new(&vm.heap, result)))),
+                Some(result) => Ok(Some(Found::Custom(result))),
                 None if result == NULL => Ok(None),
                 None => {
                     Err(type_error(vm, format_args!("exec gave {}, not an object or null", describe(result))))
                 }
             };
         }
+        if regexp.class() != class::REGEXP {
+            return Err(not_a(vm, "RegExp", &describe(regexp.into())));
+        }
     }
-    Ok(builtin_exec(vm, regexp, input)?.map(Found::Builtin))
+    builtin_exec(vm, regexp, input)
 }
 
 /// RegExpBuiltinExec, up to where it makes the array.
-fn builtin_exec(vm: &mut Vm, regexp: Object, input: Flat) -> Result<Option<Match>> {
-    let pattern = pattern::of(regexp).ok_or_else(|| not_a(vm, "RegExp", &describe(regexp.into())))?;
+fn builtin_exec(vm: &mut Vm, regexp: Object, input: Flat) -> Result<Option<Found>> {
+    // This comes first, because it may run code that compiles another pattern into the object.
     let start = last_index(vm, regexp).and_then(|start| to_length(vm, start))?;
-    if !pattern.regex.flags().intersects(Flags::GLOBAL | Flags::STICKY) {
-        return run(vm, pattern, input, 0);
+    let pattern = pattern::of(regexp).expect("it is a regular expression");
+    let resumes = pattern.regex.flags().intersects(Flags::GLOBAL | Flags::STICKY);
+    let found = run(vm, pattern, input, if resumes { start.try_into().unwrap_or(u32::MAX) } else { 0 })?;
+    if resumes {
+        set_last_index(vm, regexp, count(found.as_ref().map_or(0, |found| found.range.end)))?;
     }
-    let found = run(vm, pattern, input, start.try_into().unwrap_or(u32::MAX))?;
-    set_last_index(vm, regexp, count(found.as_ref().map_or(0, |found| found.range.end)))?;
-    Ok(found)
+    Ok(found.map(|found| Found::Builtin(pattern, found)))
+}
+
+/// AdvanceStringIndex.
+pub fn advance(input: Flat, index: u64, flags: Flags) -> u64 {
+    let point = u32::try_from(index)
+        .ok()
+        .filter(|_| flags.reads_code_points())
+        .and_then(|at| code_point_at(input, at));
+    index + point.map_or(1, |(_, length)| length.into())
+}
+
+/// Moves `lastIndex` on if the match was empty, so that the next search finds another. Gives the matched text.
+pub fn step_past(vm: &mut Vm, regexp: Object, found: &Found, input: Flat, flags: Flags) -> Result<Value> {
+    let text = found.group(vm, input, 0).and_then(|text| to_string(vm, text))?;
+    if text.is_empty() {
+        let stuck_at = last_index(vm, regexp).and_then(|index| to_length(vm, index))?;
+        set_last_index(vm, regexp, count(advance(input, stuck_at, flags)))?;
+    }
+    Ok(text.into())
 }
 
 /// The first match at or after `start`, which becomes the realm's last match.
@@ -112,70 +129,4 @@ pub fn set_last_index(vm: &mut Vm, regexp: Object, index: Value) -> Result<()> {
         None => object::set(vm, regexp, key, index)?,
     }
     Ok(())
-}
-
-impl Found {
-    /// What `exec` returns.
-    pub fn into_value(self, vm: &mut Vm, input: Flat) -> Result<Value> {
-        if let Self::Custom(result) = &self {
-            return Ok(result.get().into());
-        }
-        let groups = self.groups(vm)?;
-        let elements = Elements::with_capacity(vm, ElementsForm::TAGGED, groups as u32)?;
-        let (result, names) = (array::new(vm, elements), &globals(vm).names);
-        for group in 0..groups {
-            let text = self.group(vm, input, group)?;
-            result.push_element(vm, text)?;
-        }
-        for (key, value) in
-            [(names.index, self.index(vm)?), (names.input, input.into()), (names.groups, UNDEFINED)]
-        {
-            result.add(vm, key, Attributes::PLAIN, value)?;
-        }
-        Ok(result.into())
-    }
-
-    pub fn index(&self, vm: &mut Vm) -> Result<Value> {
-        match self {
-            Self::Builtin(found) => Ok(count(found.range.start)),
-            Self::Custom(result) => object::get(vm, result.get(), globals(vm).names.index),
-        }
-    }
-
-    /// How many groups there are, counting the whole match.
-    pub fn groups(&self, vm: &mut Vm) -> Result<u64> {
-        match self {
-            Self::Builtin(found) => Ok(found.groups.len() as u64),
-            Self::Custom(result) => array::length_of(vm, result.get()),
-        }
-    }
-
-    pub fn group(&self, vm: &mut Vm, input: Flat, group: u64) -> Result<Value> {
-        match self {
-            Self::Builtin(found) => found.groups[group as usize].value(vm, input),
-            Self::Custom(result) => {
-                index_to_key(vm, group).and_then(|key| object::get(vm, result.get(), key))
-            }
-        }
-    }
-
-    /// All that `replace` needs to know.
-    pub fn into_match(self, vm: &mut Vm, input: Flat) -> Result<Match> {
-        if let Self::Builtin(found) = self {
-            return Ok(found);
-        }
-        let group_count = self.groups(vm)?;
-        let matched = self.group(vm, input, 0).and_then(|matched| to_string(vm, matched))?;
-        let start =
-            (self.index(vm).and_then(|index| to_integer(vm, index))? as u32).min(input.as_str().len());
-        let mut groups = SmallVec::from_iter([Capture::Text(Root::new(&vm.heap, matched))]);
-        for group in 1..group_count {
-            if group as usize > MAX_ARGUMENTS {
-                return Err(vm.fault(Fault::TooManyArguments));
-            }
-            let text = given(self.group(vm, input, group)?).map(|text| to_string(vm, text)).transpose()?;
-            groups.push(text.map_or(Capture::Missing, |text| Capture::Text(Root::new(&vm.heap, text))));
-        }
-        Ok(Match { range: start..start + matched.len(), groups })
-    }
 }

@@ -1,98 +1,193 @@
-//! What `match`, `replace`, `search` and `split` do with a regular expression. The standard keeps these on
-//! `RegExp.prototype`, under symbols.
+//! The methods of `RegExp.prototype` that have symbols for keys, to which strings hand their work.
 
-use std::ops::Range;
-
+use patas_layout::frame::MAX_ARGUMENTS;
 use patas_regex::Flags;
-use patas_vm::{Flat, Object, Result, Str, Value, Vm};
+use patas_vm::{Arguments, Fault, Flat, Object, Result, Root, RootedVec, Str, Value, Vm};
+use smallvec::smallvec;
 
-use super::exec::{self, Found, last_index, set_last_index};
-use super::pattern::{self, Pattern};
-use super::{get_named, instantiate, source_and_flags, string_or_empty, untouched};
-use crate::builtins::string::{Match, Pieces};
-use crate::builtins::support::count;
+use super::describe::FLAGS;
+use super::exec::{self, advance, last_index, set_last_index, step_past};
+use super::found::{Found, named_groups};
+use super::pattern::Pattern;
+use super::{flag_letters, iterator, split, untouched};
+use crate::builtins::string::{Capture, Match, Rewrite};
+use crate::builtins::support::{given, require_object};
 use crate::compare::same_value;
-use crate::convert::{to_length, to_string};
-use crate::object::array;
-use crate::value::NULL;
+use crate::convert::{to_integer, to_string};
+use crate::function::call;
+use crate::globals;
+use crate::library::{Builtin, Member, builtin, link};
+use crate::object::{self, array};
+use crate::symbol::WellKnown;
+use crate::value::{NULL, UNDEFINED};
 
 const ZERO: Value = Value::int32(0);
 
-fn flag_letters(vm: &mut Vm, regexp: Object) -> Result<String> {
-    Ok(get_named(vm, regexp, "flags").and_then(|flags| to_string(vm, flags))?.to_string())
+/// One of these methods. Its steps take a regular expression, the input, and the second argument if it has one.
+pub struct Symbolic {
+    pub symbol: WellKnown,
+    function: Builtin,
+    steps: fn(&mut Vm, Object, Flat, Value) -> Result<Value>,
 }
 
-fn is_global(vm: &mut Vm, regexp: Object) -> Result<bool> {
-    match untouched(vm, regexp) {
-        Some(pattern) => Ok(pattern.regex.flags().contains(Flags::GLOBAL)),
-        None => Ok(flag_letters(vm, regexp)?.contains('g')),
+macro_rules! symbolic {
+    ($($name:ident: $symbol:ident, $length:literal, $steps:path;)*) => {$(
+        pub static $name: Symbolic = Symbolic {
+            symbol: WellKnown::$symbol,
+            function: Builtin::function(builtin("", $length, |vm, it| $name.entry(vm, it)).at(WellKnown::$symbol)),
+            steps: $steps,
+        };
+    )*};
+}
+
+symbolic! {
+    MATCH: Match, 1, matches;
+    MATCH_ALL: MatchAll, 1, iterator::match_all;
+    REPLACE: Replace, 2, replace;
+    SEARCH: Search, 1, search;
+    SPLIT: Split, 2, split::split;
+}
+
+impl Symbolic {
+    pub(super) const fn member(&'static self) -> Member {
+        link("", &self.function).at(self.symbol)
+    }
+
+    /// Calls `method`, which `regexp` has under this one's symbol. If it is still this one, no frame is made.
+    pub fn call(
+        &'static self,
+        vm: &mut Vm,
+        method: Value,
+        regexp: Object,
+        arguments: &[Value],
+    ) -> Result<Value> {
+        if !self.function.is(vm, method) {
+            return call(vm, method, regexp.into(), arguments);
+        }
+        self.run(vm, regexp, arguments[0], arguments.get(1).copied().unwrap_or(UNDEFINED))
+    }
+
+    fn entry(&self, vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+        let regexp = require_object(vm, arguments.receiver())?;
+        self.run(vm, regexp, arguments.get(0), arguments.get(1))
+    }
+
+    fn run(&self, vm: &mut Vm, regexp: Object, input: Value, second: Value) -> Result<Value> {
+        let input = to_string(vm, input)?.flatten(vm)?;
+        (self.steps)(vm, regexp, input, second)
     }
 }
 
-/// Gives `visit` each match of a global regular expression. It says whether that one was empty.
+/// The flags among `letters`, which a program's own getter may have given.
+pub fn flags_among(vm: &mut Vm, letters: Str) -> Result<Flags> {
+    let letters = letters.units(vm)?;
+    Ok(FLAGS.iter().filter(|it| letters.iter().any(|unit| unit == it.0 as u16)).map(|it| it.2).collect())
+}
+
+/// The flags, and the pattern too if nothing can watch it being used.
+fn inspect(vm: &mut Vm, regexp: Object) -> Result<(Flags, Option<Pattern>)> {
+    if let Some(pattern) = untouched(vm, regexp) {
+        return Ok((pattern.regex.flags(), Some(pattern)));
+    }
+    let letters = flag_letters(vm, regexp).and_then(|letters| to_string(vm, letters))?;
+    Ok((flags_among(vm, letters)?, None))
+}
+
+/// Gives `visit` each match. `lastIndex` would end as zero, so it is left alone.
 fn for_each(
     vm: &mut Vm,
-    regexp: Object,
+    pattern: Pattern,
     input: Flat,
-    mut visit: impl FnMut(&mut Vm, Found) -> Result<bool>,
+    mut visit: impl FnMut(&mut Vm, &Match) -> Result<()>,
 ) -> Result<()> {
-    set_last_index(vm, regexp, ZERO)?;
-    while let Some(found) = exec::next(vm, regexp, input)? {
-        if visit(vm, found)? {
-            let stuck_at = last_index(vm, regexp).and_then(|index| to_length(vm, index))?;
-            set_last_index(vm, regexp, count(stuck_at + 1))?;
+    let mut start = 0;
+    while let Some(found) = exec::run(vm, pattern, input, start)? {
+        start = found.range.end;
+        if found.range.is_empty() {
+            start = advance(input, start.into(), pattern.regex.flags()) as u32;
         }
+        visit(vm, &found)?;
+        vm.check_stack()?;
     }
     Ok(())
 }
 
-fn matched_text(vm: &mut Vm, found: &Found, input: Flat) -> Result<Str> {
-    found.group(vm, input, 0).and_then(|text| to_string(vm, text))
-}
-
-pub fn matches(vm: &mut Vm, regexp: Object, input: Flat) -> Result<Value> {
-    if !is_global(vm, regexp)? {
-        return exec::next(vm, regexp, input)?.map_or(Ok(NULL), |found| found.into_value(vm, input));
+fn matches(vm: &mut Vm, regexp: Object, input: Flat, _: Value) -> Result<Value> {
+    let (flags, pattern) = inspect(vm, regexp)?;
+    if !flags.contains(Flags::GLOBAL) {
+        return exec::next(vm, regexp, input)?
+            .map_or(Ok(NULL), |found| found.to_object(vm, input).map(Value::from));
     }
+    set_last_index(vm, regexp, ZERO)?;
     let texts = array::new(vm, vm.empty_elements());
-    for_each(vm, regexp, input, |vm, found| {
-        let text = matched_text(vm, &found, input)?;
-        texts.push_element(vm, text.into())?;
-        Ok(text.is_empty())
-    })?;
+    if let Some(pattern) = pattern {
+        for_each(vm, pattern, input, |vm, found| {
+            found.groups[0].value(vm, input).and_then(|it| texts.push_element(vm, it))
+        })?;
+    } else {
+        while let Some(found) = exec::next(vm, regexp, input)? {
+            let text = step_past(vm, regexp, &found, input, flags)?;
+            texts.push_element(vm, text)?;
+            vm.check_stack()?;
+        }
+    }
     Ok(if texts.elements().is_empty() { NULL } else { texts.into() })
 }
 
-/// Gives `visit` each match that `replace` is to replace. What `visit` does cannot change which those are.
-pub fn find_all(
-    vm: &mut Vm,
-    regexp: Object,
-    input: Flat,
-    mut visit: impl FnMut(&mut Vm, Match) -> Result<()>,
-) -> Result<()> {
-    if let Some(pattern) = untouched(vm, regexp).filter(|it| it.regex.flags().contains(Flags::GLOBAL)) {
-        set_last_index(vm, regexp, ZERO)?;
-        let mut start = 0;
-        while let Some(found) = exec::run(vm, pattern, input, start)? {
-            start = found.range.end + u32::from(found.range.is_empty());
-            visit(vm, found)?;
+fn replace(vm: &mut Vm, regexp: Object, input: Flat, replacement: Value) -> Result<Value> {
+    let mut rewrite = Rewrite::new(vm, input, replacement)?;
+    let mut replace_builtin = |vm: &mut Vm, pattern, found: &Match| {
+        let named =
+            named_groups(vm, pattern, found, |vm, group| found.groups[group as usize].value(vm, input))?;
+        rewrite.replace(vm, found, named)
+    };
+    match inspect(vm, regexp)? {
+        (flags, _) if !flags.contains(Flags::GLOBAL) => match exec::next(vm, regexp, input)? {
+            Some(Found::Builtin(pattern, found)) => replace_builtin(vm, pattern, &found)?,
+            Some(Found::Custom(result)) => replace_custom(vm, &mut rewrite, result, input)?,
+            None => {}
+        },
+        // The standard finds all matches first. A replacer cannot reach the pattern, so it cannot tell.
+        (_, Some(pattern)) => {
+            set_last_index(vm, regexp, ZERO)?;
+            for_each(vm, pattern, input, |vm, found| replace_builtin(vm, pattern, found))?;
         }
-        return Ok(());
+        (flags, None) => {
+            set_last_index(vm, regexp, ZERO)?;
+            let results = RootedVec::new(&vm.heap);
+            while let Some(found) = exec::next(vm, regexp, input)? {
+                results.push(found.to_object(vm, input)?);
+                step_past(vm, regexp, &found, input, flags)?;
+                vm.check_stack()?;
+            }
+            results.iter().try_for_each(|result| replace_custom(vm, &mut rewrite, result, input))?;
+        }
     }
-    let mut all = Vec::new();
-    if is_global(vm, regexp)? {
-        for_each(vm, regexp, input, |vm, found| {
-            let is_empty = matched_text(vm, &found, input)?.is_empty();
-            all.push(found);
-            Ok(is_empty)
-        })?;
-    } else {
-        all.extend(exec::next(vm, regexp, input)?);
-    }
-    all.into_iter().try_for_each(|found| found.into_match(vm, input).and_then(|found| visit(vm, found)))
+    rewrite.finish(vm)
 }
 
-pub fn search(vm: &mut Vm, regexp: Object, input: Flat) -> Result<Value> {
+/// Replaces what any object says is a match.
+fn replace_custom(vm: &mut Vm, rewrite: &mut Rewrite, result: Object, input: Flat) -> Result<()> {
+    let found = Found::Custom(result);
+    let group_count = found.groups(vm)?;
+    let matched = found.group(vm, input, 0).and_then(|matched| to_string(vm, matched))?;
+    let start = (found.index(vm).and_then(|index| to_integer(vm, index))? as u32).min(input.as_str().len());
+    let mut all = Match {
+        range: start..start + matched.len(),
+        groups: smallvec![Capture::Text(Root::new(&vm.heap, matched))],
+    };
+    for group in 1..group_count {
+        if group as usize > MAX_ARGUMENTS {
+            return Err(vm.fault(Fault::TooManyArguments));
+        }
+        let text = given(found.group(vm, input, group)?).map(|text| to_string(vm, text)).transpose()?;
+        all.groups.push(text.map_or(Capture::Missing, |text| Capture::Text(Root::new(&vm.heap, text))));
+    }
+    let named = object::get(vm, result, globals(vm).names.groups)?;
+    rewrite.replace(vm, &all, named)
+}
+
+fn search(vm: &mut Vm, regexp: Object, input: Flat, _: Value) -> Result<Value> {
     let before = last_index(vm, regexp)?;
     if !same_value(vm, before, ZERO)? {
         set_last_index(vm, regexp, ZERO)?;
@@ -103,71 +198,4 @@ pub fn search(vm: &mut Vm, regexp: Object, input: Flat) -> Result<Value> {
         set_last_index(vm, regexp, before)?;
     }
     found.map_or(Ok(Value::int32(-1)), |found| found.index(vm))
-}
-
-pub fn split(vm: &mut Vm, regexp: Object, input: Flat, limit: Value) -> Result<Value> {
-    let splitter = Splitter::new(vm, regexp)?;
-    let (pieces, length) = (Pieces::new(vm, input, limit)?, input.as_str().len());
-    if length == 0 && !pieces.is_full() && splitter.find(vm, input, 0)?.is_some() {
-        return Ok(pieces.array());
-    }
-    let (mut piece_start, mut position) = (0, 0);
-    while position < length && !pieces.is_full() {
-        let Some((separator, found)) = splitter.find(vm, input, position)? else { break };
-        position = separator.start + 1;
-        if separator.start < length && separator.end != piece_start {
-            pieces.cut(vm, piece_start..separator.start)?;
-            (piece_start, position) = (separator.end, separator.end);
-            for group in 1..found.groups(vm)? {
-                if pieces.is_full() {
-                    break;
-                }
-                let text = found.group(vm, input, group)?;
-                pieces.push(vm, text)?;
-            }
-        }
-    }
-    pieces.cut(vm, piece_start..length)?;
-    Ok(pieces.array())
-}
-
-/// The standard splits by trying a sticky copy at each position, which one search does faster.
-#[derive(Clone, Copy)]
-enum Splitter {
-    Search(Pattern),
-    Sticky(Object),
-}
-
-impl Splitter {
-    fn new(vm: &mut Vm, regexp: Object) -> Result<Self> {
-        if let Some(pattern) = untouched(vm, regexp).filter(|it| !it.regex.flags().contains(Flags::STICKY)) {
-            return Ok(Self::Search(pattern));
-        }
-        let letters = flag_letters(vm, regexp).and_then(|letters| Str::from_text(vm, &letters))?;
-        let (source, _) = source_and_flags(vm, regexp.into(), letters.into())?;
-        let source = string_or_empty(vm, source)?;
-        let flags = pattern::parse_flags(vm, source, letters)? | Flags::STICKY;
-        let shape = super::plain_shape(vm)?;
-        instantiate(vm, shape, source, flags).map(Self::Sticky)
-    }
-
-    /// The first separator from `start` on.
-    fn find(self, vm: &mut Vm, input: Flat, start: u32) -> Result<Option<(Range<u32>, Found)>> {
-        let (length, copy) = match self {
-            Self::Sticky(copy) => (input.as_str().len(), copy),
-            Self::Search(pattern) => {
-                return Ok(
-                    exec::run(vm, pattern, input, start)?.map(|it| (it.range.clone(), Found::Builtin(it)))
-                );
-            }
-        };
-        for position in start..length.max(1) {
-            set_last_index(vm, copy, count(position))?;
-            if let Some(found) = exec::next(vm, copy, input)? {
-                let end = last_index(vm, copy).and_then(|end| to_length(vm, end))?;
-                return Ok(Some((position..end.min(length.into()) as u32, found)));
-            }
-        }
-        Ok(None)
-    }
 }

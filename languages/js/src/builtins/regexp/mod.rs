@@ -1,60 +1,92 @@
 //! `RegExp`.
 //!
-//! The standard lets a program replace `exec` and every flag's getter, and has the string methods ask for
-//! them each time. Watchpoints say that nobody has, and then those methods go straight to the matcher.
+//! The standard lets a program replace `exec` and every flag's getter, and has the other methods ask for them each
+//! time. Watchpoints say that nobody has, and then those methods go straight to the matcher.
 
+mod describe;
+mod escape;
 mod exec;
+mod found;
+mod iterator;
 mod legacy;
 mod methods;
 mod pattern;
+mod split;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
-pub use methods::{find_all, matches, search, split};
+pub use methods::{MATCH, MATCH_ALL, REPLACE, SEARCH, SPLIT, Symbolic};
 use patas_heap::{Survivors, Trace, Tracer};
-use patas_layout::Tag;
-use patas_regex::{Flags, Matcher, is_line_terminator};
-use patas_vm::{Arguments, NativeFn, Object, Result, Shape, Str, StrBuilder, Value, Vm, Watchpoint};
+use patas_regex::{Flags, Matcher};
+use patas_vm::{Arguments, Object, Result, Shape, Str, Value, Vm, Watchpoint};
 
+use self::describe::{FLAGS, flag_getter};
 use self::pattern::Pattern;
-use super::support::{given, require_object, text, this_object};
+use super::support::{given, text, this_object};
 use crate::class::{self, slot};
 use crate::convert::to_string;
+use crate::error::type_error;
 use crate::globals;
-use crate::library::{Builtin, Table, builtin, getter, install, link};
+use crate::library::{Builtin, Table, builtin, getter, link};
 use crate::object::{self, attribute};
+use crate::symbol::WellKnown;
 use crate::value::UNDEFINED;
 
-const METHODS: Table = &[
-    builtin("exec", 1, exec::exec),
-    builtin("test", 1, exec::test),
-    builtin("toString", 0, regexp_to_string),
-];
+pub const GLOBALS: Table = &[link("RegExp", &CONSTRUCTOR)];
 
-/// Each flag's letter, property and getter, in the order in which `flags` lists them.
-const FLAGS: [(char, &str, NativeFn); 5] = [
-    ('g', "global", |vm, arguments| has_flag(vm, arguments, Flags::GLOBAL)),
-    ('i', "ignoreCase", |vm, arguments| has_flag(vm, arguments, Flags::IGNORE_CASE)),
-    ('m', "multiline", |vm, arguments| has_flag(vm, arguments, Flags::MULTILINE)),
-    ('s', "dotAll", |vm, arguments| has_flag(vm, arguments, Flags::DOT_ALL)),
-    ('y', "sticky", |vm, arguments| has_flag(vm, arguments, Flags::STICKY)),
-];
+pub static CONSTRUCTOR: Builtin = Builtin::constructor(
+    builtin("RegExp", 2, construct),
+    Some(&PROTOTYPE),
+    &[builtin("escape", 1, escape::escape), crate::library::species()],
+)
+.on_completion(legacy::install);
+
+pub static PROTOTYPE: Builtin = Builtin::prototype(
+    class::REGEXP,
+    &CONSTRUCTOR,
+    &[
+        link("exec", &exec::EXEC),
+        builtin("compile", 2, compile),
+        builtin("test", 1, exec::test),
+        builtin("toString", 0, describe::literal),
+        getter("flags", describe::flags),
+        getter("source", describe::source),
+        flag_getter::<0>(),
+        flag_getter::<1>(),
+        flag_getter::<2>(),
+        flag_getter::<3>(),
+        flag_getter::<4>(),
+        flag_getter::<5>(),
+        flag_getter::<6>(),
+        flag_getter::<7>(),
+        MATCH.member(),
+        MATCH_ALL.member(),
+        REPLACE.member(),
+        SEARCH.member(),
+        SPLIT.member(),
+    ],
+)
+.on_completion(watch_prototype);
 
 #[derive(Default)]
 pub struct State {
     patterns: pattern::Cache,
     matcher: RefCell<Matcher>,
     last_match: legacy::LastMatch,
+    /// That of a regular expression that has only `lastIndex`.
     shape: Cell<Option<Shape>>,
-    /// The original `RegExp.prototype.exec`.
-    exec: Cell<Option<Object>>,
-    /// That the prototype still has its original `exec` and getters.
-    untouched: RefCell<Vec<Watchpoint>>,
+    originals: OnceCell<Originals>,
+}
+
+/// That the prototype still has what it was made with.
+struct Originals {
+    exec: Watchpoint,
+    /// The getters of the flags, and `Symbol.match`.
+    others: Vec<Watchpoint>,
 }
 
 impl Trace for State {
     fn trace(&self, tracer: &mut Tracer) {
-        self.exec.trace(tracer);
         self.shape.trace(tracer);
         self.last_match.trace(tracer);
     }
@@ -64,168 +96,129 @@ impl Trace for State {
     }
 }
 
-pub const GLOBALS: Table = &[link("RegExp", &CONSTRUCTOR)];
-
-pub static CONSTRUCTOR: Builtin =
-    Builtin::constructor(builtin("RegExp", 2, construct), Some(&PROTOTYPE), &[])
-        .on_completion(legacy::install);
-
-pub static PROTOTYPE: Builtin =
-    Builtin::prototype(class::REGEXP, &CONSTRUCTOR, METHODS).on_completion(watch_prototype);
-
 fn watch_prototype(vm: &mut Vm, prototype: Object) -> Result<()> {
     let globals = globals(vm);
-    let state = &globals.builtins.regexp;
-    let getters = FLAGS.map(|(_, name, getter)| (name, getter));
-    for (name, get) in [("source", source as NativeFn), ("flags", flags)].into_iter().chain(getters) {
-        install(vm, prototype, &[getter(name, get)])?;
-    }
-    for name in ["exec", "flags"].into_iter().chain(getters.map(|(name, _)| name)) {
+    let watch = |vm: &mut Vm, key| prototype.watch_value(vm, key).expect("it has never changed");
+    let mut others = vec![watch(vm, globals.names.flags), watch(vm, WellKnown::Match.key(vm))];
+    for (_, name, _) in FLAGS {
         let key = vm.key(name);
-        state.untouched.borrow_mut().push(prototype.watch_value(vm, key).expect("it has never changed"));
+        others.push(watch(vm, key));
     }
-    state.exec.set(Object::from_value(object::get(vm, prototype, globals.names.exec)?));
-    vm.heap.write_barrier(globals.cell());
+    _ = globals.builtins.regexp.originals.set(Originals { exec: watch(vm, globals.names.exec), others });
     Ok(())
 }
 
-/// The shape of a regular expression that has only `lastIndex`.
-fn plain_shape(vm: &mut Vm) -> Result<Shape> {
-    if let Some(shape) = globals(vm).builtins.regexp.shape.get() {
-        return Ok(shape);
-    }
-    PROTOTYPE.complete(vm)?;
-    let hidden = attribute::NON_ENUMERABLE.with(attribute::NON_CONFIGURABLE);
-    let shape = PROTOTYPE.shape(vm).with_property(vm, globals(vm).names.last_index, hidden);
-    globals(vm).builtins.regexp.shape.set(shape);
-    Ok(shape.expect("a small shape is shared"))
+/// Whether `regexp` has only `lastIndex`, and inherits the built-in `exec`.
+fn has_original_exec(vm: &Vm, regexp: Object) -> bool {
+    let state = &globals(vm).builtins.regexp;
+    Some(regexp.shape()) == state.shape.get() && state.originals.get().is_some_and(|it| it.exec.is_valid())
+}
+
+/// The pattern of a regular expression that no program can watch being used.
+fn untouched(vm: &Vm, regexp: Object) -> Option<Pattern> {
+    let globals = globals(vm);
+    let originals = globals.builtins.regexp.originals.get()?;
+    pattern::of(regexp)
+        .filter(|_| has_original_exec(vm, regexp) && originals.others.iter().all(Watchpoint::is_valid))
 }
 
 /// The value of a regular expression literal.
 pub fn new_regexp(vm: &mut Vm, source: Str, flags: Str) -> Result<Value> {
     let flags = pattern::parse_flags(vm, source, flags)?;
-    let shape = plain_shape(vm)?;
-    instantiate(vm, shape, source, flags).map(Value::from)
+    create(vm, source.into(), flags).map(Value::from)
 }
 
-/// RegExpCreate, with no flags.
-pub fn create(vm: &mut Vm, source: Value) -> Result<Object> {
+/// RegExpCreate.
+pub fn create(vm: &mut Vm, source: Value, flags: Flags) -> Result<Object> {
     let source = string_or_empty(vm, source)?;
-    let shape = plain_shape(vm)?;
-    instantiate(vm, shape, source, Flags::empty())
+    let (shape, pattern) = (plain_shape(vm), pattern::compile(vm, source, flags)?);
+    Ok(instantiate(vm, shape, pattern))
 }
 
-/// IsRegExp. Inheriting from `RegExp.prototype` stands in for having its symbol-keyed methods.
-pub fn as_regexp(vm: &Vm, value: Value) -> Option<Object> {
-    Object::from_value(value)
-        .filter(|it| it.class() == class::REGEXP || it.chain().any(|link| PROTOTYPE.is(vm, link)))
+/// IsRegExp.
+pub fn as_regexp(vm: &mut Vm, value: Value) -> Result<Option<Object>> {
+    let Some(object) = Object::from_value(value) else { return Ok(None) };
+    let matcher = given(object::get(vm, object, WellKnown::Match.key(vm))?);
+    Ok(matcher.map_or(object.class() == class::REGEXP, |matcher| vm.is_truthy(matcher)).then_some(object))
 }
 
-/// The pattern of a regular expression that has only `lastIndex`, and inherits just what it first did.
-fn untouched(vm: &Vm, regexp: Object) -> Option<Pattern> {
+/// The value of `regexp.flags`.
+pub fn flag_letters(vm: &mut Vm, regexp: Object) -> Result<Value> {
+    match untouched(vm, regexp) {
+        Some(pattern) => text(vm, &pattern.regex.flags().to_string()),
+        None => object::get(vm, regexp, globals(vm).names.flags),
+    }
+}
+
+fn plain_shape(vm: &mut Vm) -> Shape {
     let globals = globals(vm);
-    let is_untouched = Some(regexp.shape()) == globals.builtins.regexp.shape.get()
-        && globals.builtins.regexp.untouched.borrow().iter().all(Watchpoint::is_valid);
-    pattern::of(regexp).filter(|_| is_untouched)
+    globals.builtins.regexp.shape.get().unwrap_or_else(|| {
+        let root = PROTOTYPE.shape(vm);
+        let shape = with_last_index(vm, root);
+        globals.builtins.regexp.shape.set(Some(shape));
+        vm.heap.write_barrier(globals.cell());
+        shape
+    })
+}
+
+fn with_last_index(vm: &mut Vm, root: Shape) -> Shape {
+    let hidden = attribute::NON_ENUMERABLE.with(attribute::NON_CONFIGURABLE);
+    root.with_property(vm, globals(vm).names.last_index, hidden).expect("a small shape is shared")
 }
 
 /// `shape` has `lastIndex`, and nothing else.
-fn instantiate(vm: &mut Vm, shape: Shape, source: Str, flags: Flags) -> Result<Object> {
-    let pattern = pattern::compile(vm, source, flags)?;
+fn instantiate(vm: &mut Vm, shape: Shape, pattern: Pattern) -> Object {
     let regexp = Object::new(vm, shape);
-    regexp.set_reserved(vm, slot::PATTERN, pattern.cell().to_value(Tag::Cell));
+    regexp.set_reserved(vm, slot::PATTERN, pattern.value());
     regexp.set_slot(vm, shape.last_added().expect("it has lastIndex").slot, Value::int32(0));
-    Ok(regexp)
+    regexp
 }
 
 fn string_or_empty(vm: &mut Vm, value: Value) -> Result<Str> {
     given(value).map_or(Ok(vm.empty_string()), |value| to_string(vm, value))
 }
 
-fn get_named(vm: &mut Vm, regexp: Object, name: &str) -> Result<Value> {
-    let key = vm.key(name);
-    object::get(vm, regexp, key)
+/// The first steps of RegExpInitialize.
+fn compile_values(vm: &mut Vm, source: Value, flags: Value) -> Result<Pattern> {
+    let (source, flags) = (string_or_empty(vm, source)?, string_or_empty(vm, flags)?);
+    let flags = pattern::parse_flags(vm, source, flags)?;
+    pattern::compile(vm, source, flags)
 }
 
 fn construct(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let (globals, model) = (globals(vm), as_regexp(vm, arguments.get(0)));
-    if let Some(model) = model
-        && (arguments.extra(), arguments.get(1)) == (UNDEFINED, UNDEFINED)
-        && object::get(vm, model, globals.names.constructor)? == arguments.callee()
+    let (names, model, flags) = (&globals(vm).names, arguments.get(0), arguments.get(1));
+    let alike = as_regexp(vm, model)?;
+    if let Some(alike) = alike
+        && (arguments.extra(), flags) == (UNDEFINED, UNDEFINED)
+        && object::get(vm, alike, names.constructor)? == arguments.callee()
     {
-        return Ok(model.into());
+        return Ok(model);
     }
-    let (source, flags) = source_and_flags(vm, arguments.get(0), arguments.get(1))?;
-    let root = PROTOTYPE.shape_for(vm, arguments.extra())?;
-    let hidden = attribute::NON_ENUMERABLE.with(attribute::NON_CONFIGURABLE);
-    let shape = root.with_property(vm, globals.names.last_index, hidden).expect("a small shape is shared");
-    let (source, flags) = (string_or_empty(vm, source)?, string_or_empty(vm, flags)?);
-    let flags = pattern::parse_flags(vm, source, flags)?;
-    instantiate(vm, shape, source, flags).map(Value::from)
-}
-
-/// What `RegExp(model, flags)` compiles, before each is made a string.
-fn source_and_flags(vm: &mut Vm, model: Value, flags: Value) -> Result<(Value, Value)> {
-    let Some(regexp) = as_regexp(vm, model) else { return Ok((model, flags)) };
-    let pattern = pattern::of(regexp);
-    let source = pattern.map_or_else(|| get_named(vm, regexp, "source"), |it| Ok(it.source.value()))?;
-    let flags = match (given(flags), pattern) {
-        (Some(flags), _) => flags,
-        (None, Some(pattern)) => text(vm, &pattern.regex.flags().to_string())?,
-        (None, None) => get_named(vm, regexp, "flags")?,
+    let (source, flags) = match (Object::from_value(model).and_then(pattern::of), alike) {
+        (Some(pattern), _) => (
+            pattern.source.value(),
+            given(flags).map_or_else(|| text(vm, &pattern.regex.flags().to_string()), Ok)?,
+        ),
+        (None, Some(alike)) => (
+            object::get(vm, alike, names.source)?,
+            given(flags).map_or_else(|| object::get(vm, alike, names.flags), Ok)?,
+        ),
+        (None, None) => (model, flags),
     };
-    Ok((source, flags))
+    let root = PROTOTYPE.shape_for(vm, arguments.extra())?;
+    let shape = if root == PROTOTYPE.shape(vm) { plain_shape(vm) } else { with_last_index(vm, root) };
+    let pattern = compile_values(vm, source, flags)?;
+    Ok(instantiate(vm, shape, pattern).into())
 }
 
-/// The receiver's pattern. The getters also accept the prototype, which has none.
-fn this_pattern(vm: &mut Vm, arguments: Arguments) -> Result<Option<Pattern>> {
-    if PROTOTYPE.is(vm, arguments.receiver()) {
-        return Ok(None);
-    }
-    this_object(vm, arguments, class::REGEXP).map(pattern::of)
-}
-
-fn has_flag(vm: &mut Vm, arguments: Arguments, flag: Flags) -> Result<Value> {
-    Ok(this_pattern(vm, arguments)?.map_or(UNDEFINED, |it| Value::bool(it.regex.flags().contains(flag))))
-}
-
-fn flags(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let (regexp, mut letters) = (require_object(vm, arguments.receiver())?, String::new());
-    for (letter, name, _) in FLAGS {
-        let is_set = get_named(vm, regexp, name)?;
-        letters.extend(vm.is_truthy(is_set).then_some(letter));
-    }
-    text(vm, &letters)
-}
-
-/// EscapeRegExpPattern: the source, as it would have to be written between slashes.
-fn source(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let source = this_pattern(vm, arguments)?.and_then(|pattern| pattern.source.as_str());
-    let Some(source) = source.filter(|source| !source.is_empty()) else { return text(vm, "(?:)") };
-    let (mut literal, mut is_escaped, mut in_class) = (StrBuilder::new(), false, false);
-    for unit in source.units(vm)?.iter() {
-        let plain = u8::try_from(unit).ok().filter(|_| !is_escaped);
-        if (plain == Some(b'/') && !in_class) || (is_line_terminator(unit) && !is_escaped) {
-            literal.push_char('\\');
-        }
-        match unit {
-            0x0a => literal.push_char('n'),
-            0x0d => literal.push_char('r'),
-            _ if is_line_terminator(unit) => literal.push_text(&format!("u{unit:x}")),
-            _ => literal.push_unit(unit),
-        }
-        in_class = plain == Some(b'[') || (in_class && plain != Some(b']'));
-        is_escaped = plain == Some(b'\\');
-    }
-    literal.finish(vm).map(Value::from)
-}
-
-fn regexp_to_string(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let (regexp, mut literal) = (require_object(vm, arguments.receiver())?, StrBuilder::new());
-    for name in ["source", "flags"] {
-        let part = get_named(vm, regexp, name).and_then(|part| to_string(vm, part))?;
-        literal.push_char('/');
-        literal.push(vm, part);
-    }
-    literal.finish(vm).map(Value::from)
+fn compile(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let regexp = this_object(vm, arguments, class::REGEXP)?;
+    let pattern = match Object::from_value(arguments.get(0)).and_then(pattern::of) {
+        Some(pattern) if arguments.get(1) == UNDEFINED => pattern,
+        Some(_) => return Err(type_error(vm, "compile takes flags or a regular expression, but not both")),
+        None => compile_values(vm, arguments.get(0), arguments.get(1))?,
+    };
+    regexp.set_reserved(vm, slot::PATTERN, pattern.value());
+    exec::set_last_index(vm, regexp, Value::int32(0))?;
+    Ok(regexp.into())
 }

@@ -1,11 +1,30 @@
 //! Stubs between characters and their codes.
 
 use patas_cache::{Local, Writer};
-use patas_mir::{Condition, Op, Reason, Type, fields};
+use patas_mir::{Condition, Constant, Op, Reason, Type, fields};
 use patas_vm::{Arguments, Draft, Str, Value, Vm, WriteHeap, WriteStrings};
+
+use crate::value::UNDEFINED;
 
 pub fn char_code_at(_: &mut Vm, arguments: Arguments) -> Option<Draft> {
     at_index(arguments, Value::NAN, Writer::load_unit)
+}
+
+/// For a unit below the surrogates, which is its own code point.
+pub fn code_point_at(_: &mut Vm, arguments: Arguments) -> Option<Draft> {
+    const FIRST_SURROGATE: u16 = 0xd800;
+    let (example, index) = (Str::from_value(arguments.receiver())?.as_flat()?, arguments.get(0).as_int32()?);
+    if example.unit_at(index as u32).is_some_and(|unit| unit >= FIRST_SURROGATE) {
+        return None;
+    }
+    at_index(arguments, UNDEFINED, |w, string, index, example| {
+        let unit = w.load_unit(string, index, example);
+        if !example.is_utf16() {
+            return unit;
+        }
+        let limit = w.constant(Constant::Int32(FIRST_SURROGATE.into()));
+        w.emit(Op::GuardBounds, &[unit, limit])
+    })
 }
 
 pub fn char_at(vm: &mut Vm, arguments: Arguments) -> Option<Draft> {

@@ -1,48 +1,74 @@
 //! `String`.
 
-mod case;
+mod build;
+mod html;
 mod intrinsics;
+mod iterator;
 mod pattern;
 mod replace;
 mod search;
+mod unicode;
 
 use std::ops::Range;
 
-use patas_vm::{Arguments, Result, Str, StrBuilder, Value, Vm};
+use patas_vm::{Arguments, Result, Str, StrBuilder, Units, Value, Vm};
 pub use pattern::Pieces;
-pub use replace::{Capture, Match};
+pub use replace::{Capture, Match, Rewrite};
+pub use unicode::code_point_at;
 
-use super::support::{given, relative_index, relative_range, this_primitive};
-use crate::convert::{to_int32, to_integer, to_string};
+use super::support::{count, given, relative_index, relative_range, this_primitive};
+use crate::convert::{to_integer, to_string};
 use crate::error::type_error;
-use crate::library::{Builtin, Table, builtin, link};
+use crate::library::{Builtin, Table, alias, builtin, link};
+use crate::symbol::{Symbol, WellKnown};
 use crate::value::{UNDEFINED, describe, is_nullish};
 use crate::{class, number, object};
 
-const FUNCTIONS: Table =
-    &[builtin("fromCharCode", 1, from_char_code).with_intrinsic(intrinsics::from_char_code)];
+const FUNCTIONS: Table = &[
+    builtin("fromCharCode", 1, build::from_char_code).with_intrinsic(intrinsics::from_char_code),
+    builtin("fromCodePoint", 1, build::from_code_point),
+    builtin("raw", 1, build::raw),
+];
 
 const METHODS: Table = &[
+    builtin("at", 1, at),
     builtin("charAt", 1, char_at).with_intrinsic(intrinsics::char_at),
     builtin("charCodeAt", 1, char_code_at).with_intrinsic(intrinsics::char_code_at),
-    builtin("concat", 1, concat),
+    builtin("codePointAt", 1, code_point).with_intrinsic(intrinsics::code_point_at),
+    builtin("concat", 1, build::concat),
+    builtin("endsWith", 1, search::ends_with),
+    builtin("includes", 1, search::includes),
     builtin("indexOf", 1, search::index_of),
+    builtin("isWellFormed", 0, unicode::is_well_formed),
     builtin("lastIndexOf", 1, search::last_index_of),
-    builtin("localeCompare", 1, locale_compare),
+    builtin("localeCompare", 1, unicode::locale_compare),
     builtin("match", 1, pattern::matches),
-    builtin("replace", 2, replace::replace),
+    builtin("matchAll", 1, pattern::match_all),
+    builtin("normalize", 0, unicode::normalize),
+    builtin("padEnd", 1, build::pad_end),
+    builtin("padStart", 1, build::pad_start),
+    builtin("repeat", 1, build::repeat),
+    builtin("replace", 2, pattern::replace),
+    builtin("replaceAll", 2, pattern::replace_all),
     builtin("search", 1, pattern::search),
     builtin("slice", 2, slice),
     builtin("split", 2, pattern::split),
+    builtin("startsWith", 1, search::starts_with),
     builtin("substr", 2, substr),
     builtin("substring", 2, substring),
-    builtin("toLocaleLowerCase", 0, case::to_lower_case),
-    builtin("toLocaleUpperCase", 0, case::to_upper_case),
-    builtin("toLowerCase", 0, case::to_lower_case),
+    builtin("toLocaleLowerCase", 0, unicode::to_lower_case),
+    builtin("toLocaleUpperCase", 0, unicode::to_upper_case),
+    builtin("toLowerCase", 0, unicode::to_lower_case),
     builtin("toString", 0, value_of),
-    builtin("toUpperCase", 0, case::to_upper_case),
-    builtin("trim", 0, trim),
+    builtin("toUpperCase", 0, unicode::to_upper_case),
+    builtin("toWellFormed", 0, unicode::to_well_formed),
+    builtin("trim", 0, |vm, it| trim(vm, it, number::trim_start, number::trim_end)),
+    builtin("trimEnd", 0, |vm, it| trim(vm, it, |units| units, number::trim_end)),
+    builtin("trimStart", 0, |vm, it| trim(vm, it, number::trim_start, |units| units)),
+    alias("trimLeft", "trimStart"),
+    alias("trimRight", "trimEnd"),
     builtin("valueOf", 0, value_of),
+    builtin("", 0, iterator::iterate).at(WellKnown::Iterator),
 ];
 
 pub const GLOBALS: Table = &[link("String", &CONSTRUCTOR)];
@@ -50,13 +76,18 @@ pub const GLOBALS: Table = &[link("String", &CONSTRUCTOR)];
 pub static CONSTRUCTOR: Builtin =
     Builtin::constructor(builtin("String", 1, construct), Some(&PROTOTYPE), FUNCTIONS);
 
-pub static PROTOTYPE: Builtin =
-    Builtin::prototype(class::STRING, &CONSTRUCTOR, METHODS).of_class(class::STRING).on_creation(|vm, it| {
+pub static PROTOTYPE: Builtin = Builtin::prototype(class::STRING, &CONSTRUCTOR, METHODS)
+    .of_class(class::STRING)
+    .on_creation(|vm, it| {
         it.set_reserved(vm, class::slot::PRIMITIVE, vm.empty_string().into());
         it.make_sparse(vm)
-    });
+    })
+    .on_completion(html::install);
 
 fn construct(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    if let Some(symbol) = Symbol::from_value(arguments.get(0)).filter(|_| arguments.extra() == UNDEFINED) {
+        return describe_symbol(vm, symbol);
+    }
     let string = if arguments.is_empty() { vm.empty_string() } else { to_string(vm, arguments.get(0))? };
     if arguments.extra() == UNDEFINED {
         return Ok(string.into());
@@ -65,16 +96,13 @@ fn construct(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     object::wrap_string(vm, shape, string).map(Value::from)
 }
 
-fn from_char_code(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    if arguments.len() == 1 {
-        let unit = to_int32(vm, arguments.get(0))? as u16;
-        return Ok(Str::from_unit(vm, unit).into());
-    }
-    let mut string = StrBuilder::new();
-    for code in arguments.iter() {
-        string.push_unit(to_int32(vm, code)? as u16);
-    }
-    string.finish(vm).map(Value::from)
+/// SymbolDescriptiveString.
+fn describe_symbol(vm: &mut Vm, symbol: Symbol) -> Result<Value> {
+    let mut text = StrBuilder::new();
+    text.push_text("Symbol(");
+    text.push(vm, symbol.description().unwrap_or(vm.empty_string()));
+    text.push_char(')');
+    text.finish(vm).map(Value::from)
 }
 
 fn value_of(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
@@ -84,6 +112,12 @@ fn value_of(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 /// RequireObjectCoercible and ToString of the receiver.
 #[inline]
 fn this_string(vm: &mut Vm, arguments: Arguments) -> Result<Str> {
+    let receiver = coercible_receiver(vm, arguments)?;
+    to_string(vm, receiver)
+}
+
+#[inline]
+fn coercible_receiver(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     if is_nullish(arguments.receiver()) {
         let (method, receiver) = (arguments.closure().function(), describe(arguments.receiver()));
         return Err(type_error(
@@ -91,7 +125,7 @@ fn this_string(vm: &mut Vm, arguments: Arguments) -> Result<Str> {
             format_args!("{} cannot be called on {receiver}", method.declaration.name),
         ));
     }
-    to_string(vm, arguments.receiver())
+    Ok(arguments.receiver())
 }
 
 /// ToIntegerOrInfinity, clamped to the positions in `string`.
@@ -117,19 +151,17 @@ fn char_code_at(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     Ok(unit_at(vm, arguments)?.map_or(Value::NAN, |unit| Value::int32(unit.into())))
 }
 
-fn concat(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let mut whole = this_string(vm, arguments)?;
-    for argument in arguments.iter() {
-        let next = to_string(vm, argument)?;
-        whole = whole.concat(vm, next)?;
-    }
-    Ok(whole.into())
+fn code_point(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let (string, index) = (this_string(vm, arguments)?, to_integer(vm, arguments.get(0))?);
+    let point = code_point_at(string.flatten(vm)?, index as u32).filter(|_| index >= 0.0);
+    Ok(point.map_or(UNDEFINED, |(point, _)| count(point)))
 }
 
-/// There are no locales, so this is the order of code units.
-fn locale_compare(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let (left, right) = (this_string(vm, arguments)?, to_string(vm, arguments.get(0))?);
-    Ok(Value::int32(left.compare(vm, right)? as i32))
+fn at(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let (string, index) = (this_string(vm, arguments)?, to_integer(vm, arguments.get(0))?);
+    let index = if index < 0.0 { index + f64::from(string.len()) } else { index };
+    let unit = string.unit_at(vm, index as u32)?.filter(|_| index >= 0.0);
+    Ok(unit.map_or(UNDEFINED, |unit| Str::from_unit(vm, unit).into()))
 }
 
 fn slice(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
@@ -152,9 +184,11 @@ fn substring(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     part(vm, string, start.min(end)..start.max(end))
 }
 
-fn trim(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+type Trimmer = fn(Units<'_>) -> Units<'_>;
+
+fn trim(vm: &mut Vm, arguments: Arguments, trim_start: Trimmer, trim_end: Trimmer) -> Result<Value> {
     let string = this_string(vm, arguments)?;
-    let rest = number::trim_start(string.units(vm)?);
-    let (start, length) = (string.len() - rest.len() as u32, number::trim_end(rest).len() as u32);
+    let rest = trim_start(string.units(vm)?);
+    let (start, length) = (string.len() - rest.len() as u32, trim_end(rest).len() as u32);
     part(vm, string, start..start + length)
 }

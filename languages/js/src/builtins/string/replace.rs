@@ -1,17 +1,17 @@
-//! `String.prototype.replace`, for strings and regular expressions alike.
+//! Replaces matches in a string, whether a string or a regular expression found them.
 
 use std::ops::Range;
 
-use patas_vm::{Arguments, Flat, Result, Root, RootedVec, Str, StrBuilder, Value, Vm};
-use smallvec::{SmallVec, smallvec};
+use patas_vm::{Flat, Result, Root, RootedVec, Str, StrBuilder, Value, Vm};
+use smallvec::SmallVec;
 
-use super::{search, this_string};
-use crate::builtins::regexp::{self, as_regexp};
-use crate::builtins::support::count;
-use crate::convert::to_string;
+use crate::builtins::support::{count, given};
+use crate::convert::{string_to_key, to_object, to_string};
 use crate::function::call_with;
-use crate::number;
 use crate::value::{UNDEFINED, is_callable};
+use crate::{number, object};
+
+const DOLLAR: u16 = b'$' as u16;
 
 pub struct Match {
     /// Only an `exec` of the program's own can make it end past the input.
@@ -37,30 +37,16 @@ impl Capture {
     }
 }
 
-pub fn replace(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let input = this_string(vm, arguments)?.flatten(vm)?;
-    if let Some(regexp) = as_regexp(vm, arguments.get(0)) {
-        let mut rewrite = Rewrite::new(vm, input, arguments.get(1))?;
-        regexp::find_all(vm, regexp, input, |vm, found| rewrite.replace(vm, &found))?;
-        return rewrite.finish(vm);
-    }
-    let wanted = to_string(vm, arguments.get(0))?.flatten(vm)?;
-    let mut rewrite = Rewrite::new(vm, input, arguments.get(1))?;
-    if let Some(start) = search::find(vm, input, wanted, 0) {
-        let range = start..start + wanted.as_str().len();
-        rewrite.replace(vm, &Match { groups: smallvec![Capture::Part(range.clone())], range })?;
-    }
-    rewrite.finish(vm)
-}
-
 #[derive(Clone, Copy)]
 enum Replacement {
     Function(Value),
     Template(Flat),
+    /// A template without a `$`.
+    Plain(Flat),
 }
 
 /// The input, with the matches so far replaced.
-struct Rewrite {
+pub struct Rewrite {
     input: Flat,
     replacement: Replacement,
     output: StrBuilder,
@@ -69,55 +55,82 @@ struct Rewrite {
 }
 
 impl Rewrite {
-    fn new(vm: &mut Vm, input: Flat, replacement: Value) -> Result<Self> {
+    pub fn new(vm: &mut Vm, input: Flat, replacement: Value) -> Result<Self> {
         let replacement = match replacement {
             function if is_callable(function) => Replacement::Function(function),
-            template => Replacement::Template(to_string(vm, template)?.flatten(vm)?),
+            template => match to_string(vm, template)?.flatten(vm)? {
+                template if template.units(vm).iter().any(|unit| unit == DOLLAR) => {
+                    Replacement::Template(template)
+                }
+                plain => Replacement::Plain(plain),
+            },
         };
         Ok(Self { input, replacement, output: StrBuilder::new(), done: 0 })
     }
 
-    /// A match that overlaps an earlier one is left out, though a function is still called for it.
-    fn replace(&mut self, vm: &mut Vm, found: &Match) -> Result<()> {
-        let is_in_order = found.range.start >= self.done;
-        if is_in_order {
-            self.copy(vm, self.done..found.range.start);
-            self.done = found.range.end;
+    /// `named` is undefined, or has the named groups. A match that overlaps an earlier one is left out, though
+    /// its replacement is still worked out.
+    pub fn replace(&mut self, vm: &mut Vm, found: &Match, named: Value) -> Result<()> {
+        if found.range.start < self.done {
+            return Self { output: StrBuilder::new(), ..*self }.push_replacement(vm, found, named);
         }
+        self.copy(vm, self.done..found.range.start);
+        self.done = found.range.end;
+        self.push_replacement(vm, found, named)
+    }
+
+    fn push_replacement(&mut self, vm: &mut Vm, found: &Match, named: Value) -> Result<()> {
         match self.replacement {
             Replacement::Function(function) => {
-                let text = self.ask(vm, function, found)?;
-                self.output.push(vm, if is_in_order { text } else { vm.empty_string() });
+                let text = self.ask(vm, function, found, named)?;
+                self.output.push(vm, text);
             }
-            Replacement::Template(template) if is_in_order => self.substitute(vm, template, found),
-            Replacement::Template(_) => {}
+            Replacement::Plain(text) if named == UNDEFINED => self.output.push_units(text.units(vm)),
+            Replacement::Plain(template) | Replacement::Template(template) => {
+                self.substitute(vm, template, found, named)?
+            }
         }
         Ok(())
     }
 
-    fn ask(&self, vm: &mut Vm, function: Value, found: &Match) -> Result<Str> {
+    fn ask(&self, vm: &mut Vm, function: Value, found: &Match, named: Value) -> Result<Str> {
         let groups = RootedVec::new(&vm.heap);
         for group in &found.groups {
             groups.push(group.value(vm, self.input)?);
         }
-        let arguments = groups.iter().chain([count(found.range.start), self.input.into()]);
+        let arguments =
+            groups.iter().chain([count(found.range.start), self.input.into()]).chain(given(named));
         call_with(vm, function, UNDEFINED, arguments).and_then(|text| to_string(vm, text))
     }
 
     /// GetSubstitution.
-    fn substitute(&mut self, vm: &Vm, template: Flat, found: &Match) {
-        let template = template.units(vm);
-        let letter = |at| template.get(at).and_then(|unit| u8::try_from(unit).ok());
-        let digit = |at| number::digit(template.get(at)?, 10).map(|digit| digit as usize);
+    fn substitute(&mut self, vm: &mut Vm, template: Flat, found: &Match, named: Value) -> Result<()> {
+        let mut named = given(named).map(|named| to_object(vm, named)).transpose()?;
+        let letter = |at| template.unit_at(at).and_then(|unit| u8::try_from(unit).ok());
+        let digit = |at| number::digit(template.unit_at(at)?, 10).map(|digit| digit as usize);
         let group = |number: usize| found.groups.get(number).filter(|_| number > 0);
         let mut at = 0;
-        while let Some(unit) = template.get(at) {
+        while let Some(unit) = template.unit_at(at) {
             at += 2;
-            match letter(at - 1).filter(|_| unit == u16::from(b'$')) {
+            match letter(at - 1).filter(|_| unit == DOLLAR) {
                 Some(b'$') => self.output.push_unit(unit),
                 Some(b'`') => self.copy(vm, 0..found.range.start),
                 Some(b'\'') => self.copy(vm, found.range.end..u32::MAX),
                 Some(b'&') => self.copy_group(vm, &found.groups[0]),
+                Some(b'<') if let Some(groups) = named => {
+                    let Some(end) = (at..template.as_str().len()).find(|&at| letter(at) == Some(b'>')) else {
+                        // No later name has an end either.
+                        (named, at) = (None, at - 2);
+                        continue;
+                    };
+                    let key =
+                        template.as_str().substring(vm, at..end).and_then(|name| string_to_key(vm, name))?;
+                    if let Some(capture) = given(object::get(vm, groups, key)?) {
+                        let text = to_string(vm, capture)?;
+                        self.output.push(vm, text);
+                    }
+                    at = end + 1;
+                }
                 Some(_)
                     if let Some(group) =
                         digit(at - 1).zip(digit(at)).and_then(|(tens, ones)| group(10 * tens + ones)) =>
@@ -132,6 +145,7 @@ impl Rewrite {
                 }
             }
         }
+        Ok(())
     }
 
     fn copy_group(&mut self, vm: &Vm, group: &Capture) {
@@ -149,7 +163,7 @@ impl Rewrite {
         self.output.push_units(units.slice(start..end));
     }
 
-    fn finish(mut self, vm: &mut Vm) -> Result<Value> {
+    pub fn finish(mut self, vm: &mut Vm) -> Result<Value> {
         if self.done == 0 && self.output.is_empty() && !self.output.is_too_long() {
             return Ok(self.input.into());
         }

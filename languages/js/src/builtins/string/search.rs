@@ -7,7 +7,47 @@ use memchr::memmem;
 use patas_vm::{Arguments, Flat, Result, Units, Value, Vm};
 
 use super::{position, this_string};
+use crate::builtins::regexp::as_regexp;
+use crate::builtins::support::given;
 use crate::convert::{to_number, to_string};
+use crate::error::type_error;
+
+pub fn includes(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let (string, wanted) = plain_operands(vm, arguments)?;
+    let start = position(vm, arguments.get(1), string.as_str())?;
+    Ok(Value::bool(find(vm, string, wanted, start).is_some()))
+}
+
+pub fn starts_with(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let (string, wanted) = plain_operands(vm, arguments)?;
+    let start = position(vm, arguments.get(1), string.as_str())?;
+    Ok(Value::bool(is_at(vm, string, wanted, start)))
+}
+
+pub fn ends_with(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let (string, wanted) = plain_operands(vm, arguments)?;
+    let end = given(arguments.get(1))
+        .map_or(Ok(string.as_str().len()), |end| position(vm, end, string.as_str()))?;
+    Ok(Value::bool(
+        end.checked_sub(wanted.as_str().len()).is_some_and(|start| is_at(vm, string, wanted, start)),
+    ))
+}
+
+/// The receiver, and a first argument that must not be a regular expression.
+fn plain_operands(vm: &mut Vm, arguments: Arguments) -> Result<(Flat, Flat)> {
+    let string = this_string(vm, arguments)?;
+    if as_regexp(vm, arguments.get(0))?.is_some() {
+        let method = &arguments.closure().function().declaration.name;
+        return Err(type_error(vm, format_args!("{method} takes a string, not a regular expression")));
+    }
+    let wanted = to_string(vm, arguments.get(0))?;
+    Ok((string.flatten(vm)?, wanted.flatten(vm)?))
+}
+
+fn is_at(vm: &Vm, string: Flat, wanted: Flat, start: u32) -> bool {
+    let (string, wanted, start) = (string.units(vm), wanted.units(vm), start as usize);
+    start + wanted.len() <= string.len() && string.slice(start..start + wanted.len()).iter().eq(wanted.iter())
+}
 
 pub fn index_of(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let (string, wanted) = (this_string(vm, arguments)?, to_string(vm, arguments.get(0))?);
