@@ -1,11 +1,14 @@
 //! What all the realms of one runtime share.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use patas_heap::{Fixed, Layout, Survivors, Trace, Tracer};
 use patas_layout::cell::CellKind;
 use patas_vm::Vm;
 
 use crate::builtins::collections;
-use crate::{Globals, Names, jobs, symbol};
+use crate::{Globals, Names, jobs, module, symbol};
 
 /// After storing a reference in here, call the write barrier on its cell.
 pub(crate) struct Agent {
@@ -13,6 +16,7 @@ pub(crate) struct Agent {
     pub bigint_kind: CellKind,
     pub registry: symbol::Registry,
     pub queues: jobs::Queues,
+    pub loader: RefCell<Option<Rc<dyn module::Loader>>>,
     pub weak: collections::State,
     pub rejections: crate::builtins::promise::Rejections,
 }
@@ -31,6 +35,7 @@ impl Agent {
             bigint_kind,
             registry: Default::default(),
             queues: Default::default(),
+            loader: Default::default(),
             weak,
             rejections: Default::default(),
         })

@@ -107,6 +107,8 @@ pub(crate) mod slot {
     pub const TIME: u8 = 0;
     /// Where an error was made.
     pub const ORIGIN: u8 = 0;
+    /// The module whose exports a namespace shows.
+    pub const MODULE: u8 = 0;
 
     /// The compiled pattern of a regular expression.
     pub const PATTERN: u8 = 0;

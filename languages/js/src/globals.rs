@@ -26,6 +26,7 @@ pub struct Globals {
     pub(crate) names: Names,
     pub(crate) shapes: Late<Shapes>,
     pub(crate) library: library::Cache,
+    pub(crate) modules: crate::module::Registry,
     pub(crate) key_cache: KeyCache,
     pub(crate) templates: Templates,
     pub(crate) builtins: builtins::State,
@@ -128,6 +129,7 @@ pub(crate) fn initialise(vm: &mut Vm, realm: Realm) -> Result<()> {
         names: agent.names,
         shapes: Late(OnceCell::new()),
         library: Default::default(),
+        modules: Default::default(),
         key_cache: Default::default(),
         templates: Default::default(),
         builtins,
@@ -149,6 +151,7 @@ impl Trace for Globals {
         self.agent.trace(tracer);
         self.shapes.0.trace(tracer);
         self.library.trace(tracer);
+        self.modules.trace(tracer);
         self.templates.trace(tracer);
         self.builtins.trace(tracer);
     }

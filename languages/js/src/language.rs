@@ -12,9 +12,12 @@ use patas_vm::{
 };
 
 use crate::value::{UNDEFINED, describe};
-use crate::{builtins, convert, error, eval, function, globals, jobs, sites};
+use crate::{builtins, convert, error, eval, function, globals, jobs, module, sites};
 
-/// What to build an engine with. It runs `.js` files as scripts that share one global object.
+const MODULE_EXTENSION: &str = "mjs";
+
+/// What to build an engine with. It runs `.js` files as scripts that share one global object, and `.mjs` files as
+/// [modules](crate::module).
 #[derive(Clone, Copy, Debug)]
 pub struct JavaScript;
 
@@ -24,7 +27,7 @@ impl Language for JavaScript {
     }
 
     fn extensions(&self) -> &'static [&'static str] {
-        &["js"]
+        &["js", MODULE_EXTENSION]
     }
 
     fn conventions(&self) -> Conventions {
@@ -40,7 +43,8 @@ impl Language for JavaScript {
     }
 
     fn load(&self, vm: &mut Vm, source: Arc<Source>) -> Result<Value> {
-        eval::load_script(vm, source)
+        let is_module = source.name.rsplit_once('.').is_some_and(|(_, end)| end.eq_ignore_ascii_case(MODULE_EXTENSION));
+        if is_module { module::load(vm, source) } else { eval::load_script(vm, source) }
     }
 
     fn compile(&self, vm: &mut Vm, function: Function) -> Result<Bytecode> {

@@ -48,6 +48,7 @@ pub mod iterator;
 pub mod jobs;
 mod language;
 pub mod library;
+pub mod module;
 mod names;
 mod number;
 pub mod object;

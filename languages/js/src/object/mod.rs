@@ -33,6 +33,7 @@ mod inherited;
 pub(crate) mod instances;
 pub(crate) mod keys;
 pub(crate) mod lazy;
+pub(crate) mod namespace;
 pub(crate) mod overrides;
 mod own;
 mod property;

@@ -52,7 +52,7 @@ pub(crate) fn of(class: Class) -> Option<&'static dyn Overrides> {
     match class {
         crate::class::PROXY => Some(&super::proxy::Traps),
 
-        // class::MODULE_NAMESPACE
+        crate::class::MODULE_NAMESPACE => Some(&super::namespace::Namespace),
 
         // class::TYPED_ARRAY
         _ => None,

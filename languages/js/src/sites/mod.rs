@@ -11,7 +11,7 @@ pub(crate) mod literals;
 mod misuse;
 pub(crate) mod operators;
 pub(crate) mod properties;
-mod variables;
+pub(crate) mod variables;
 
 use patas_js_compiler::{Mode, Site as Js};
 use patas_vm::{Generic, Key, Site, SiteDefinition, Value};
@@ -127,7 +127,8 @@ fn generic(site: Js) -> Generic {
 
         Js::ThrowMisuse => misuse::throw,
 
-        Js::Import | Js::ImportMeta => unfinished,
+        Js::Import => crate::module::sites::import,
+        Js::ImportMeta => crate::module::sites::import_meta,
 
         Js::ThrowUninitialized => |vm, site, _| Err(variables::uninitialized(vm, key(site))),
         Js::ThrowConstAssignment => |vm, site, _| Err(variables::constant(vm, key(site))),

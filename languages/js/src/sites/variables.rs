@@ -1,16 +1,16 @@
-//! The variables that are looked up by name: globals, and those of `with` and of `eval`.
+//! The variables that are looked up by name: globals, those at the top level of a module, and those of `with` and of `eval`.
 
 use patas_js_compiler::{Mode, Site as Js};
 use patas_vm::{Attributes, Inputs, Key, Object, Property, Result, Site, Thrown, Value, Vm};
 
 use super::{as_object, key, kind, mode, properties};
 use crate::error::{reference_error, syntax_error, type_error};
-use crate::globals;
+use crate::{globals, module};
 use crate::object::{self, Descriptor, OwnProperty, attribute};
 use crate::symbol::WellKnown;
 use crate::value::UNDEFINED;
 
-pub(super) fn uninitialized(vm: &mut Vm, name: Key) -> Thrown {
+pub(crate) fn uninitialized(vm: &mut Vm, name: Key) -> Thrown {
     if name == vm.key("this") {
         return reference_error(vm, "a derived class's constructor has no this until it has called super()");
     }
@@ -33,9 +33,32 @@ fn lexical(vm: &Vm, name: Key) -> Option<Property> {
     globals(vm).lexicals.lookup(name)
 }
 
-fn read_lexical(vm: &mut Vm, variable: Property) -> Result<Value> {
-    let value = globals(vm).lexicals.get(variable.slot);
-    if value == Value::HOLE { Err(uninitialized(vm, variable.key)) } else { Ok(value) }
+/// A variable that is no property of the global object.
+#[derive(Clone, Copy)]
+pub(crate) struct Declared {
+    pub holder: Object,
+    pub property: Property,
+    pub is_import: bool,
+}
+
+impl Declared {
+    /// What a site's name means in the module that the site is in.
+    pub fn in_module(site: &Site) -> Option<Self> {
+        let (module, name) = (module::of_function(site.function)?, key(site));
+        let own = module.variable(name);
+        let (holder, property) = own.or_else(|| Some(module.import(name)?.place()))?;
+        Some(Self { holder, property, is_import: own.is_none() })
+    }
+
+    fn find(vm: &Vm, site: &Site) -> Option<Self> {
+        let global = |property| Self { holder: globals(vm).lexicals, property, is_import: false };
+        Self::in_module(site).or_else(|| lexical(vm, key(site)).map(global))
+    }
+
+    fn read(self, vm: &mut Vm, name: Key) -> Result<Value> {
+        let value = self.holder.get(self.property.slot);
+        if value == Value::HOLE { Err(uninitialized(vm, name)) } else { Ok(value) }
+    }
 }
 
 fn own_global(vm: &mut Vm, name: Key) -> Result<Option<OwnProperty>> {
@@ -61,21 +84,24 @@ fn is_still_there(vm: &mut Vm, scope: Object, name: Key, mode: Mode) -> Result<b
 
 pub(super) fn get_global(vm: &mut Vm, site: &Site, _: Inputs) -> Result<Value> {
     let mode = if kind(site) == Js::GetGlobalForTypeOf { Mode::Sloppy } else { Mode::Strict };
-    match lexical(vm, key(site)) {
-        Some(variable) => read_lexical(vm, variable),
+    match Declared::find(vm, site) {
+        Some(variable) => variable.read(vm, key(site)),
         None => read(vm, globals(vm).object, key(site), mode),
     }
 }
 
 pub(super) fn set_global(vm: &mut Vm, site: &Site, [value, ..]: Inputs) -> Result<Value> {
-    let Some(variable) = lexical(vm, key(site)) else {
+    let Some(variable) = Declared::find(vm, site) else {
         return write(vm, globals(vm).object, key(site), value, mode(site));
     };
-    read_lexical(vm, variable)?;
-    if variable.attributes.intersects(attribute::READ_ONLY) {
-        return Err(constant(vm, variable.key));
+    if variable.is_import {
+        return Err(type_error(vm, format_args!("cannot assign to {}, which is an import", key(site))));
     }
-    globals(vm).lexicals.set(vm, variable, value);
+    variable.read(vm, key(site))?;
+    if variable.property.attributes.intersects(attribute::READ_ONLY) {
+        return Err(constant(vm, key(site)));
+    }
+    variable.holder.set(vm, variable.property, value);
     Ok(value)
 }
 
@@ -128,8 +154,8 @@ pub(super) fn declare_lexical(vm: &mut Vm, site: &Site, _: Inputs) -> Result<Val
 }
 
 pub(super) fn initialize_lexical(vm: &mut Vm, site: &Site, [value, ..]: Inputs) -> Result<Value> {
-    let variable = lexical(vm, key(site)).expect("the script has declared the variable");
-    globals(vm).lexicals.set(vm, variable, value);
+    let variable = Declared::find(vm, site).expect("the variable has been declared");
+    variable.holder.set(vm, variable.property, value);
     Ok(value)
 }
 

@@ -1,18 +1,23 @@
-//! Stubs for global variables, lexical or not. Watchpoints stand in for every check, so a variable that has
-//! been assigned once is a constant, and any other is one slot.
+//! Stubs for global variables, lexical or not, and for those of modules. Watchpoints stand in for every check, so a
+//! variable that has been assigned once is a constant, and any other is one slot.
 
 use patas_js_compiler::Site as Js;
 use patas_vm::generators::{Found, give_up_constant};
-use patas_vm::{Draft, Key, Site, Value, Vm, WatchedLookup, WriteHeap};
+use patas_vm::{Draft, Site, Value, Vm, WatchedLookup, WriteHeap};
 
 use super::get::{call_accessor, is_accessor, place_of};
 use super::set::is_writable;
+use crate::sites::variables::Declared;
 use crate::{globals, object, sites};
 
 /// `None` for a lexical variable that is still uninitialised, which it cannot become again.
-fn find(vm: &mut Vm, name: Key) -> Option<WatchedLookup> {
-    let (globals, is_ordinary) = (globals(vm), object::is_ordinary(vm, name));
-    let lexical = globals.lexicals.watch_lookup(vm, name, is_ordinary)?;
+fn find(vm: &mut Vm, site: &Site) -> Option<WatchedLookup> {
+    let globals = globals(vm);
+    // A module gains no variables, so there is no need to watch one that lacks the name.
+    let (scope, name) =
+        Declared::in_module(site).map_or((globals.lexicals, sites::key(site)), |it| (it.holder, it.property.key));
+    let is_ordinary = object::is_ordinary(vm, name);
+    let lexical = scope.watch_lookup(vm, name, is_ordinary)?;
     if let Some((holder, variable)) = lexical.found {
         return (holder.get(variable.slot) != Value::HOLE).then_some(lexical);
     }
@@ -22,7 +27,7 @@ fn find(vm: &mut Vm, name: Key) -> Option<WatchedLookup> {
 }
 
 pub(super) fn get(vm: &mut Vm, site: &Site) -> Option<Draft> {
-    let lookup = find(vm, sites::key(site))?;
+    let lookup = find(vm, site)?;
     if lookup.found.is_none() && sites::kind(site) != Js::GetGlobalForTypeOf {
         return None;
     }
@@ -40,9 +45,10 @@ pub(super) fn get(vm: &mut Vm, site: &Site) -> Option<Draft> {
 }
 
 pub(super) fn set(vm: &mut Vm, site: &Site) -> Option<Draft> {
-    let (globals, lookup) = (globals(vm), find(vm, sites::key(site))?);
+    let (globals, lookup) = (globals(vm), find(vm, site)?);
     let (holder, property) = lookup.found.filter(|&(_, property)| is_writable(property))?;
-    if holder != globals.object && holder != globals.lexicals {
+    let is_own = holder == globals.object || holder == globals.lexicals;
+    if !Declared::in_module(site).map_or(is_own, |variable| !variable.is_import) {
         return None;
     }
     give_up_constant(vm, site, holder, property.key)?;

@@ -21,3 +21,6 @@ const ESCAPES: [(u8, u8); 7] =
 pub const GLOBALS: Table = &[link("JSON", &NAMESPACE)];
 
 static NAMESPACE: Builtin = Builtin::object(FUNCTIONS).tagged("JSON");
+
+/// `JSON.parse`, out of any program's reach, for JSON modules.
+pub(crate) static PARSE: Builtin = Builtin::function(builtin("parse", 2, parse::parse));
