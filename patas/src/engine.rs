@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use patas_vm::{Event, Location, Report, Source, Standing, Thrown, Value, Vm};
+use patas_vm::{Event, Language, Location, Report, Source, Standing, Thrown, Value, Vm};
 
 use crate::Builder;
 
@@ -87,6 +87,23 @@ impl Engine {
     /// them, and must not use one after the engine is dropped.
     pub unsafe fn vm(&mut self) -> &mut Vm {
         &mut self.vm
+    }
+
+    /// Lets `action` use the runtime, and reports what it throws as [`run`](Self::run) does.
+    ///
+    /// # Safety
+    /// As for [`vm`](Self::vm).
+    pub unsafe fn enter<T>(
+        &mut self,
+        action: impl FnOnce(&mut Vm) -> patas_vm::Result<T>,
+    ) -> Result<T, Report> {
+        let result = action(&mut self.vm);
+        self.conclude(result)
+    }
+
+    /// The one that it was built with.
+    pub fn language(&self) -> &'static dyn Language {
+        self.vm.language()
     }
 
     /// The functions that have run and have not been collected, in the order of their sources.

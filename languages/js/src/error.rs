@@ -4,16 +4,23 @@
 //! property only when a program asks for it, since most errors that are caught are never looked at.
 
 use std::fmt::{Display, Write};
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use patas_heap::{Cell, Fixed, Trace, Tracer};
 use patas_layout::Tag;
-use patas_vm::{Key, Location, Object, Report, Result, Shape, Source, Str, Thrown, Value, Vm};
+use patas_vm::{
+    Arguments, Attributes, Closure, Function, Key, Location, Object, Report, Result, Shape, Source, Str,
+    Thrown, Value, Vm,
+};
 
+use crate::builtins::support::require_object;
+use crate::class::flag;
 use crate::class::{self, slot};
+use crate::library::{Member, builtin, constant};
+use crate::object::Descriptor;
 use crate::object::{self, attribute};
-use crate::value::describe;
+use crate::value::{UNDEFINED, describe};
 use crate::{builtins, convert, globals};
 
 /// The standard's error constructors.
@@ -85,7 +92,8 @@ pub fn new_error(vm: &mut Vm, shape: Shape, message: Option<Str>) -> Result<Obje
 }
 
 fn new_error_at(vm: &mut Vm, shape: Shape, message: Option<Str>, excerpt: Option<Excerpt>) -> Result<Object> {
-    let origin = vm.allocate_fixed(Origin { stack: vm.stack_trace(Report::STACK_DEPTH), excerpt });
+    let stack = active_calls(vm, None);
+    let origin = vm.allocate_fixed(Origin { stack, excerpt });
     let error = Object::new(vm, shape);
     error.set_reserved(vm, slot::ORIGIN, origin.cell().to_value(Tag::Cell));
     if let Some(message) = message {
@@ -145,11 +153,62 @@ fn headline(vm: &mut Vm, error: Object) -> String {
     format!("{name}{separator}{message}")
 }
 
+/// `Error.stackTraceLimit`: how many calls an error remembers.
+pub(crate) const STACK_TRACE_LIMIT: Member =
+    constant("stackTraceLimit", Report::STACK_DEPTH as f64).with_attributes(Attributes::PLAIN);
+
+pub(crate) const CAPTURE_STACK_TRACE: Member = builtin("captureStackTrace", 2, capture_stack_trace);
+
+/// Anything but a plain number counts as none, so that no guest code runs.
+fn stack_trace_limit(vm: &mut Vm) -> usize {
+    let constructor = builtins::error::CONSTRUCTOR.get(vm);
+    if constructor.shape().flags().intersects(flag::UNBUILT) {
+        return Report::STACK_DEPTH;
+    }
+    let limit = constructor.lookup(globals(vm).names.stack_trace_limit);
+    limit.and_then(|limit| constructor.get(limit.slot).as_number()).map_or(0, |limit| limit as usize)
+}
+
+/// Innermost first. With `outside`, only those that led to the latest call of that function.
+fn active_calls(vm: &mut Vm, mut outside: Option<Function>) -> Vec<Location> {
+    let (limit, mut calls) = (stack_trace_limit(vm), Vec::new());
+    vm.for_each_frame(|frame| {
+        match outside {
+            _ if calls.len() == limit => return ControlFlow::Break(()),
+            Some(function) if frame.function == function => outside = None,
+            Some(_) => {}
+            None => calls.push(frame.function.location_of(frame.position)),
+        }
+        ControlFlow::Continue(())
+    });
+    calls
+}
+
+fn capture_stack_trace(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let target = require_object(vm, arguments.get(0))?;
+    // A native function has no frame to look for.
+    let outside =
+        Closure::from_value(arguments.get(1)).map(Closure::function).filter(|it| it.native().is_none());
+    let stack = active_calls(vm, outside);
+    let text = describe_calls(vm, target, &stack);
+    let descriptor = Descriptor::data(Str::from_text(vm, &text)?.into(), attribute::NON_ENUMERABLE);
+    object::define_or_throw(vm, target, globals(vm).names.stack, descriptor)?;
+    if let Some(old) = origin(target) {
+        let origin = vm.allocate_fixed(Origin { stack, excerpt: old.excerpt.clone() });
+        target.set_reserved(vm, slot::ORIGIN, origin.value());
+    }
+    Ok(UNDEFINED)
+}
+
 /// The first value of an error's `stack`.
 pub(crate) fn stack_text(vm: &mut Vm, error: Object) -> String {
+    describe_calls(vm, error, origin(error).as_ref().map_or(&[], |origin| &origin.stack))
+}
+
+fn describe_calls(vm: &mut Vm, error: Object, calls: &[Location]) -> String {
     let mut text = headline(vm, error);
-    for location in origin(error).iter().flat_map(|origin| &origin.stack) {
-        write!(text, "\n    at {location}").expect("writing to a string cannot fail");
+    for call in calls {
+        write!(text, "\n    at {call}").expect("writing to a string cannot fail");
     }
     text
 }

@@ -126,7 +126,12 @@ fn load_global(vm: &mut Vm, unit: Result<Unit, compiler::Error>) -> Result<Value
     load_dynamic(vm, unit, Context { referrer, module: None }, vm.root_environment())
 }
 
-fn load_dynamic(vm: &mut Vm, unit: Result<Unit, compiler::Error>, context: Context, environment: Environment) -> Result<Value> {
+fn load_dynamic(
+    vm: &mut Vm,
+    unit: Result<Unit, compiler::Error>,
+    context: Context,
+    environment: Environment,
+) -> Result<Value> {
     let unit = unit.map_err(|error| refuse(vm, &error, None))?;
     let function = top_level_function(vm, Source::new(EVAL_NAME, unit.source().clone()), unit, context);
     Ok(Closure::new(vm, function, environment).into())

@@ -117,6 +117,11 @@ pub fn waker(vm: &Vm, task: TaskId) -> Waker {
     Waker(task, agent(vm).queues.wakings.get_or_init(channel).0.clone())
 }
 
+/// When the earliest task that has a delay is due.
+pub fn next_deadline(vm: &Vm) -> Option<Instant> {
+    agent(vm).queues.deadlines.borrow().first().map(|&(deadline, _)| deadline)
+}
+
 /// Waits for the next task, and runs it and then the jobs that it leaves. False if there is no task.
 pub fn run_next_task(vm: &mut Vm) -> Result<bool> {
     let agent = agent(vm);

@@ -43,7 +43,8 @@ impl Language for JavaScript {
     }
 
     fn load(&self, vm: &mut Vm, source: Arc<Source>) -> Result<Value> {
-        let is_module = source.name.rsplit_once('.').is_some_and(|(_, end)| end.eq_ignore_ascii_case(MODULE_EXTENSION));
+        let is_module =
+            source.name.rsplit_once('.').is_some_and(|(_, end)| end.eq_ignore_ascii_case(MODULE_EXTENSION));
         if is_module { module::load(vm, source) } else { eval::load_script(vm, source) }
     }
 

@@ -72,6 +72,7 @@ names! {
     set "set",
     source "source",
     stack "stack",
+    stack_trace_limit "stackTraceLimit",
     string "string",
     symbol "symbol",
     then "then",

@@ -1,13 +1,13 @@
 //! The grammar of the command line. The comments here are its help text.
 
-use std::path::PathBuf;
-
 use clap::{Parser, ValueEnum};
 use patas::Stage;
 
 use crate::compare::Compare;
 use crate::opt::Opt;
 use crate::options::{EngineOptions, RunOptions};
+use crate::programs::ProgramArguments;
+use crate::shell::ShellOptions;
 
 /// Runs programs in a speculative, tiered JIT compiler, and shows what it does with them
 #[derive(Parser)]
@@ -15,9 +15,8 @@ use crate::options::{EngineOptions, RunOptions};
 pub enum Command {
     /// Run programs, one after another, with one set of globals
     Run {
-        /// The programs, all in one language, which their extension chooses
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
+        #[command(flatten)]
+        programs: ProgramArguments,
         #[command(flatten)]
         options: RunOptions,
     },
@@ -29,6 +28,8 @@ pub enum Command {
         /// The language, by the extension of its files, such as lox [default: the engine's first]
         #[arg(long, value_name = "EXTENSION")]
         language: Option<String>,
+        #[command(flatten)]
+        shell: ShellOptions,
         #[command(flatten)]
         options: RunOptions,
     },
@@ -43,9 +44,8 @@ pub enum Command {
     Compare(Compare),
     /// Run programs with their output muted, then print one stage of compiling a function
     Dump {
-        /// The programs, as for `run`
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
+        #[command(flatten)]
+        programs: ProgramArguments,
         /// The function, with the line that it starts on if others share its name
         #[arg(long, value_name = "NAME[:LINE]")]
         function: String,

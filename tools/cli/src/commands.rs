@@ -1,44 +1,46 @@
 //! What each command does.
 
 use std::io::{self, Write};
-use std::sync::Arc;
 
 use patas::{Builder, Engine, Language, Source};
 
 use crate::arguments::Command;
 use crate::failure::Failure;
-use crate::input::{Programs, default_language, language_for};
+use crate::input::{default_language, language_for};
 use crate::list::list;
 use crate::options::RunOptions;
+use crate::programs::Programs;
 use crate::stats::Stats;
 use crate::trace::LimitWatch;
 
 pub fn execute(mut builder: Builder, command: Command) -> Result<(), Failure> {
     match command {
-        Command::Run { files, options } => {
-            let Programs { language, sources } = Programs::read(&builder, &files)?;
-            with_engine(builder, language, &options, io::stdout(), |engine| run_all(engine, sources))
+        Command::Run { programs, options } => {
+            let programs = Programs::read(&builder, &programs)?;
+            with_engine(builder, programs.language, &options, io::stdout(), |engine| programs.run(engine))
         }
-        Command::Eval { code, language, options } => {
+        Command::Eval { code, language, shell, options } => {
             let language = match language {
                 Some(extension) => language_for(&builder, extension.trim_start_matches('.'))?,
                 None => default_language(&builder)?,
             };
             with_engine(builder, language, &options, io::stdout(), |engine| {
-                print(&(engine.evaluate(Source::new("<command line>", code))? + "\n"))
+                let shell = shell.install(engine)?;
+                print(&(engine.evaluate(Source::new("<command line>", code))? + "\n"))?;
+                Ok(shell.finish(engine)?)
             })
         }
         Command::List { parts, options } => print(&list(&options.configure(builder)?, parts)?),
         Command::Compare(compare) => compare.run(builder),
         Command::Opt(opt) => opt.run(builder),
-        Command::Dump { files, function, stage, target, options } => {
-            let Programs { language, sources } = Programs::read(&builder, &files)?;
+        Command::Dump { programs, function, stage, target, options } => {
+            let programs = Programs::read(&builder, &programs)?;
             let target = target.map(|name| builder.triple_named(&name)).transpose()?;
             // Feedback depends on when code arrives and on the program's data, so neither is left to chance.
             builder.options.main_thread = true;
             builder.options.seed.get_or_insert(0);
-            with_engine(builder, language, &options, io::sink(), |engine| {
-                run_all(engine, sources)?;
+            with_engine(builder, programs.language, &options, io::sink(), |engine| {
+                programs.run(engine)?;
                 print(&format!("{}\n", engine.dump(&function, &stage, target.as_ref())?.trim_end()))
             })
         }
@@ -65,10 +67,6 @@ fn with_engine(
         eprint!("{}", stats.take().finish(&mut engine));
     }
     outcome
-}
-
-pub fn run_all(engine: &mut Engine, sources: Vec<Arc<Source>>) -> Result<(), Failure> {
-    Ok(sources.into_iter().try_for_each(|source| engine.run(source))?)
 }
 
 pub fn print(text: &str) -> Result<(), Failure> {

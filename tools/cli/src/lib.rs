@@ -18,6 +18,8 @@ mod input;
 mod list;
 mod opt;
 mod options;
+mod programs;
+mod shell;
 mod stats;
 mod trace;
 

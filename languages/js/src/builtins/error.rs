@@ -10,10 +10,10 @@ use crate::object::{self, array, attribute::NON_ENUMERABLE};
 use crate::value::UNDEFINED;
 use crate::{class, convert, globals};
 
-static CONSTRUCTOR: Builtin = Builtin::constructor(
+pub static CONSTRUCTOR: Builtin = Builtin::constructor(
     builtin("Error", 1, |vm, it| construct(vm, it, ErrorKind::Error)),
     Some(&PROTOTYPE),
-    &[builtin("isError", 1, is_error)],
+    &[builtin("isError", 1, is_error), crate::error::CAPTURE_STACK_TRACE, crate::error::STACK_TRACE_LIMIT],
 );
 
 static PROTOTYPE: Builtin = Builtin::prototype(class::ERROR, &CONSTRUCTOR, METHODS);

@@ -11,8 +11,8 @@ use patas_js_compiler::FunctionFlags;
 use patas_vm::{Arguments, Closure, Object, Result, Thrown, Value, Vm};
 
 use super::record::{Binding, Module};
-use crate::builtins::promise;
 use crate::library::{Builtin, builtin};
+use crate::promise;
 use crate::value::UNDEFINED;
 use crate::{function, globals, jobs};
 
@@ -192,7 +192,7 @@ fn run_body(vm: &mut Vm, module: Module) -> Result<()> {
         let ended = Object::from_value(result).expect("an async function gives a promise");
         let fulfilled = FULFILLED.close_over(vm, [module.value()]);
         let rejected = REJECTED.close_over(vm, [module.value()]);
-        promise::then(vm, ended, fulfilled.into(), rejected.into());
+        promise::then(vm, ended, fulfilled.into(), rejected.into())?;
     }
     Ok(())
 }
@@ -219,7 +219,9 @@ fn fulfil(vm: &mut Vm, module: Module) {
 fn ready_dependents(ended: Module) -> Vec<Module> {
     let (mut ready, mut ending) = (Vec::new(), vec![ended]);
     while let Some(module) = ending.pop() {
-        for &dependent in module.progress.dependents.borrow().iter().filter(|it| it.progress.failure().is_none()) {
+        for &dependent in
+            module.progress.dependents.borrow().iter().filter(|it| it.progress.failure().is_none())
+        {
             dependent.progress.pending_dependencies.update(|count| count - 1);
             if dependent.progress.pending_dependencies.get() == 0 {
                 ready.push(dependent);

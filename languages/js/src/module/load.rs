@@ -23,8 +23,9 @@ pub(super) enum Format {
 pub(super) type Blame = Option<(Module, Range<Position>)>;
 
 pub(super) fn throw(vm: &mut Vm, kind: ErrorKind, message: &str, blame: &Blame) -> Thrown {
-    let excerpt =
-        blame.as_ref().map(|(module, span)| (module.source.clone(), span.start.0 as usize..span.end.0 as usize));
+    let excerpt = blame
+        .as_ref()
+        .map(|(module, span)| (module.source.clone(), span.start.0 as usize..span.end.0 as usize));
     error::throw_at(vm, kind, message, excerpt)
 }
 
@@ -36,14 +37,22 @@ pub(super) fn format_of(
     blame: &Blame,
 ) -> Result<Format> {
     if let Some((key, _)) = attributes.iter().find(|(key, _)| &**key != "type") {
-        return Err(throw(vm, unknown, &format!("there is no import attribute {key:?}, only \"type\""), blame));
+        return Err(throw(
+            vm,
+            unknown,
+            &format!("there is no import attribute {key:?}, only \"type\""),
+            blame,
+        ));
     }
     match attributes.first().map(|(_, value)| &**value) {
         None => Ok(Format::JavaScript),
         Some("json") => Ok(Format::Json),
-        Some(other) => {
-            Err(throw(vm, ErrorKind::Type, &format!("there is no module type {other:?}, only \"json\""), blame))
-        }
+        Some(other) => Err(throw(
+            vm,
+            ErrorKind::Type,
+            &format!("there is no module type {other:?}, only \"json\""),
+            blame,
+        )),
     }
 }
 
@@ -55,8 +64,9 @@ pub(super) fn imported(
     format: Format,
     blame: &Blame,
 ) -> Result<Module> {
-    let refuse =
-        |vm: &mut Vm, why: &str| throw(vm, ErrorKind::Type, &format!("cannot import {specifier:?}: {why}"), blame);
+    let refuse = |vm: &mut Vm, why: &str| {
+        throw(vm, ErrorKind::Type, &format!("cannot import {specifier:?}: {why}"), blame)
+    };
     let loader = super::loader(vm).ok_or_else(|| refuse(vm, "this engine has no module loader"))?;
     let name = loader.resolve(specifier, referrer).map_err(|why| refuse(vm, &why))?;
     if format == Format::JavaScript && name.ends_with(".json") {
@@ -72,7 +82,8 @@ pub(super) fn imported(
 
 /// A source that the host runs. It takes the place of any module that has its name but another text.
 pub(super) fn given_by_host(vm: &mut Vm, source: Arc<Source>) -> Result<Module> {
-    let name = super::loader(vm).map_or_else(|| source.name.to_string(), |loader| loader.identify(&source.name));
+    let name =
+        super::loader(vm).map_or_else(|| source.name.to_string(), |loader| loader.identify(&source.name));
     let key = (name, Format::JavaScript);
     let known = globals(vm).modules.by_name.borrow().get(&key).copied();
     known.filter(|module| module.source.text == source.text).map_or_else(|| parse(vm, source, key), Ok)
@@ -95,7 +106,8 @@ pub(super) fn load_dependencies(vm: &mut Vm, module: Module) -> Result<()> {
 fn parse(vm: &mut Vm, source: Arc<Source>, key: (String, Format)) -> Result<Module> {
     let module = match key.1 {
         Format::JavaScript => {
-            let unit = Unit::module(source.text.clone()).map_err(|error| eval::refuse(vm, &error, Some(&source)))?;
+            let unit =
+                Unit::module(source.text.clone()).map_err(|error| eval::refuse(vm, &error, Some(&source)))?;
             record::with_code(vm, source, unit)?
         }
         Format::Json => {

@@ -52,7 +52,7 @@ use patas_vm::{Result, Source, Value, Vm};
 
 use self::evaluate::Waiter;
 pub(crate) use self::exports::namespace_exports;
-pub(crate) use self::record::{Binding, Module, ModuleId, Record, Registry, of_function};
+pub(crate) use self::record::{Binding, Module, ModuleId, Registry, of_function};
 use crate::library::{Builtin, builtin};
 use crate::value::UNDEFINED;
 use crate::{agent, globals};

@@ -6,10 +6,10 @@ use super::evaluate::{Waiter, evaluate, tell};
 use super::link::link;
 use super::load;
 use super::record::{Module, of_function};
-use crate::builtins::promise;
 use crate::builtins::support::given;
 use crate::error::{ErrorKind, type_error};
 use crate::object::keys::{self, Reach};
+use crate::promise;
 use crate::value::{NULL, UNDEFINED, describe, describe_key};
 use crate::{convert, eval, jobs, object};
 
@@ -42,7 +42,10 @@ fn attributes_in(vm: &mut Vm, options: Value) -> Result<Vec<(Box<str>, Box<str>)
     let mut attributes = Vec::new();
     for key in keys::enumerable(vm, with, Reach::Own)?.iter() {
         let Some(value) = Str::from_value(object::get(vm, with, key)?) else {
-            return Err(type_error(vm, format_args!("the import attribute {} is not a string", describe_key(key))));
+            return Err(type_error(
+                vm,
+                format_args!("the import attribute {} is not a string", describe_key(key)),
+            ));
         };
         attributes.push((convert::key_to_string(vm, key)?.to_string().into(), value.to_string().into()));
     }
@@ -50,7 +53,8 @@ fn attributes_in(vm: &mut Vm, options: Value) -> Result<Vec<(Box<str>, Box<str>)
 }
 
 fn optional_object(vm: &mut Vm, value: Value, what: &str) -> Result<Option<Object>> {
-    let refuse = || type_error(vm, format_args!("the {what} of an import must be an object, not {}", describe(value)));
+    let refuse =
+        || type_error(vm, format_args!("the {what} of an import must be an object, not {}", describe(value)));
     given(value).map(|value| Object::from_value(value).ok_or_else(refuse)).transpose()
 }
 

@@ -5,10 +5,10 @@ use patas_vm::{Attributes, Inputs, Key, Object, Property, Result, Site, Thrown, 
 
 use super::{as_object, key, kind, mode, properties};
 use crate::error::{reference_error, syntax_error, type_error};
-use crate::{globals, module};
 use crate::object::{self, Descriptor, OwnProperty, attribute};
 use crate::symbol::WellKnown;
 use crate::value::UNDEFINED;
+use crate::{globals, module};
 
 pub(crate) fn uninitialized(vm: &mut Vm, name: Key) -> Thrown {
     if name == vm.key("this") {

@@ -14,8 +14,8 @@ use crate::{globals, object, sites};
 fn find(vm: &mut Vm, site: &Site) -> Option<WatchedLookup> {
     let globals = globals(vm);
     // A module gains no variables, so there is no need to watch one that lacks the name.
-    let (scope, name) =
-        Declared::in_module(site).map_or((globals.lexicals, sites::key(site)), |it| (it.holder, it.property.key));
+    let (scope, name) = Declared::in_module(site)
+        .map_or((globals.lexicals, sites::key(site)), |it| (it.holder, it.property.key));
     let is_ordinary = object::is_ordinary(vm, name);
     let lexical = scope.watch_lookup(vm, name, is_ordinary)?;
     if let Some((holder, variable)) = lexical.found {

@@ -9,26 +9,24 @@ mod times;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::num::NonZero;
-use std::path::PathBuf;
 use std::rc::Rc;
 
 use clap::{Args, Parser};
 use patas::mir::Module;
 use patas::{Builder, CapturedOutput, Engine, Error, Event, Pipeline, Stage};
 
-use crate::commands::{print, run_all};
+use crate::commands::print;
 use crate::failure::Failure;
-use crate::input::Programs;
 use crate::options::EngineOptions;
+use crate::programs::{ProgramArguments, Programs};
 
 /// Without `--function`, the differences of just this many functions are shown in full.
 const FUNCTIONS_SHOWN: usize = 3;
 
 #[derive(Args)]
 pub struct Compare {
-    /// The programs, as for `run`
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
+    #[command(flatten)]
+    programs: ProgramArguments,
     /// The options that B has on top of the others, such as '--without-pass licm'
     #[arg(long, value_name = "'OPTIONS'", allow_hyphen_values = true)]
     against: String,
@@ -58,7 +56,7 @@ impl Compare {
         let words =
             words.ok_or_else(|| Failure::Call("--against has a quote that is not closed".to_owned()))?;
         let against = Against::try_parse_from(words).unwrap_or_else(|error| error.exit());
-        let programs = Programs::read(&builder, &self.files)?;
+        let programs = Programs::read(&builder, &self.programs)?;
         let mut a = self.options.configure(builder)?;
         // Both sides must be given the same work.
         a.options.seed.get_or_insert(0);
@@ -142,7 +140,7 @@ impl Side {
                 sink.borrow_mut().insert((line, format!("{}:{line}", function.name())));
             }
         });
-        let outcome = run_all(&mut engine, programs.sources.clone());
+        let outcome = programs.run(&mut engine);
 
         let output = output.take();
         let passes = builder.passes.clone().completed().map_err(Error::from)?;

@@ -6,10 +6,9 @@ use std::time::{Duration, Instant};
 
 use patas::Builder;
 
-use crate::commands::run_all;
 use crate::failure::Failure;
-use crate::input::Programs;
 use crate::list::columns;
+use crate::programs::Programs;
 use crate::stats::Stats;
 
 struct Measured {
@@ -23,7 +22,7 @@ impl Measured {
         engine.set_output(io::sink());
         let stats = Stats::attach(&mut engine);
         let started = Instant::now();
-        run_all(&mut engine, programs.sources.clone())?;
+        programs.run(&mut engine)?;
         Ok(Self { time: started.elapsed(), stats: stats.take() })
     }
 
