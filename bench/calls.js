@@ -1,5 +1,5 @@
-// Prints the nanoseconds that one call adds to a loop, from the tier `settings.caller` to the tier
-// `settings.callee`. The engine must have inlining off, and provide `limitTier` and `tierOf`.
+// Prints the nanoseconds that one call adds to a loop, from the tier `driverSettings.caller` to the tier
+// `driverSettings.callee`. The engine must have inlining off, and provide `limitTier` and `tierOf`.
 
 var CALLS_PER_ITERATION = 8;
 var ITERATIONS = 2000;
@@ -53,9 +53,9 @@ function nanosecondsPerIteration(loop) {
 }
 
 var plan = [
-  { code: identity, tier: settings.callee },
-  { code: loopWithCalls, tier: settings.caller },
-  { code: loopWithoutCalls, tier: settings.caller },
+  { code: identity, tier: driverSettings.callee },
+  { code: loopWithCalls, tier: driverSettings.caller },
+  { code: loopWithoutCalls, tier: driverSettings.caller },
 ];
 
 function strays() {

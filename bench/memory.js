@@ -1,4 +1,4 @@
-// Allocates `settings.bytes` of short-lived objects, and prints the seconds that it took.
+// Allocates `driverSettings.bytes` of short-lived objects, and prints the seconds that it took.
 // Each object waits in a global ring and is read back later, so no optimiser can remove it.
 
 var RING_LENGTH = 1024;
@@ -36,5 +36,5 @@ function churn(count) {
 }
 
 var start = Date.now();
-churn(Math.ceil(settings.bytes / BYTES_PER_ITERATION));
+churn(Math.ceil(driverSettings.bytes / BYTES_PER_ITERATION));
 print("result " + (Date.now() - start) / 1000);

@@ -1,17 +1,17 @@
 // Runs the one Octane program that comes before it, and prints its throughput score.
-// With `settings.iterations`, it runs just that often, which is enough for the program's own checks.
-// With `settings.fixed`, it runs as often as the program itself says, however long that takes.
+// With `driverSettings.iterations`, it runs just that often, which is enough for the program's own checks.
+// With `driverSettings.fixed`, it runs as often as the program itself says, however long that takes.
 (function () {
   var suite = BenchmarkSuite.suites[0];
 
-  if (settings.fixed || settings.iterations) {
+  if (driverSettings.fixed || driverSettings.iterations) {
     BenchmarkSuite.config.doWarmup = false;
     BenchmarkSuite.config.doDeterministic = true;
   }
-  if (settings.iterations) {
+  if (driverSettings.iterations) {
     for (var i = 0; i < suite.benchmarks.length; i++) {
-      suite.benchmarks[i].deterministicIterations = settings.iterations;
-      suite.benchmarks[i].minIterations = settings.iterations;
+      suite.benchmarks[i].deterministicIterations = driverSettings.iterations;
+      suite.benchmarks[i].minIterations = driverSettings.iterations;
     }
   }
 

@@ -1,8 +1,8 @@
 // Runs the `workload` of the driver that comes before it, and prints the lines that it gives.
-// With `settings.repeats`, the work is done as often as the driver says, and must give the same lines each time.
+// With `driverSettings.repeats`, the work is done as often as the driver says, and must give the same lines each time.
 (function () {
   const tools = {
-    read: (path) => read(`${settings.packages}/${path}`),
+    read: (path) => read(`${driverSettings.packages}/${path}`),
 
     // Stands for a text that is too long to print.
     digest(text) {
@@ -14,7 +14,7 @@
 
   const work = workload.prepare(tools);
   const first = work().join("\n");
-  for (let round = 1; settings.repeats && round < workload.rounds; round++) {
+  for (let round = 1; driverSettings.repeats && round < workload.rounds; round++) {
     if (work().join("\n") !== first) throw new Error(`round ${round} differs from the first`);
   }
   print(first);

@@ -8,13 +8,13 @@ use serde_json::Value;
 
 use crate::workspace;
 
-/// Writes `target/bench/NAME.js`: `parts` as they are, with a global called `settings` before the last. So the
+/// Writes `target/bench/NAME.js`: `parts` as they are, with a global called `driverSettings` before the last. So the
 /// first part can make the script strict.
 pub fn assemble(name: &str, settings: &Value, parts: &[PathBuf]) -> Result<PathBuf> {
     let mut text = String::new();
     for (count, part) in (1..).zip(parts) {
         if count == parts.len() {
-            text += &format!("var settings = {settings};\n");
+            text += &format!("var driverSettings = {settings};\n");
         }
         text += &fs::read_to_string(part).with_context(|| format!("cannot read {}", part.display()))?;
         text += "\n";
