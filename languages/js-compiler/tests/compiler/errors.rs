@@ -19,7 +19,7 @@ fn syntax_errors_and_early_errors_point_at_their_cause() {
         ("while (1) break missing", "missing"),
         ("return", "return"),
         ("1 = 2", "1"),
-        ("/a{2,1}/", "{2,1}"),
+        ("x = /a{2,1}/g", "/a{2,1}/g"),
     ] {
         let (kind, _, text) = error(source);
         assert_eq!((kind, text), (ErrorKind::Syntax, at_fault), "{source}");
