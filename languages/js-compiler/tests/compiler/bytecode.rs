@@ -276,3 +276,8 @@ fn literals() {
         @9  Return r4
     "#);
 }
+
+#[test]
+fn a_generator_saves_only_what_it_needs_and_comes_back_through_its_loop() {
+    assert_snapshot!(listing("function* count(n, unused) { while (n) yield n-- }"), @"");
+}

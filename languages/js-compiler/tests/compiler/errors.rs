@@ -1,6 +1,6 @@
 //! Errors have a kind, a message and the right span, and come when the text is first analysed.
 
-use patas_js_compiler::{ErrorKind, Unit};
+use patas_js_compiler::{ErrorKind, FunctionFlags, Unit};
 
 use crate::{script, utf16};
 
@@ -36,37 +36,25 @@ fn a_redeclaration_is_reported_at_the_second_name() {
 }
 
 #[test]
-fn newer_syntax_is_refused_by_name_even_in_a_function_that_is_never_called() {
+fn proposals_are_refused_by_name_even_in_a_function_that_is_never_called() {
     for (code, what, at_fault) in [
-        ("class A {}", "`class`", "class A {}"),
-        ("var [a] = b", "destructuring", "[a]"),
-        ("({ a } = b)", "destructuring", "{ a }"),
-        ("for ([a] in b) ;", "destructuring", "[a]"),
-        ("try {} catch ({ a }) {}", "destructuring", "{ a }"),
-        ("(a = 1) => a", "a default parameter", "a = 1"),
-        ("(...a) => a", "a rest parameter", "...a"),
-        ("f(...a)", "spreading", "...a"),
-        ("f.apply(...a, arguments)", "spreading", "...a"),
-        ("({ ...a })", "spreading", "...a"),
-        ("for (a of b) ;", "`for … of`", "for (a of b) ;"),
-        ("function* g() {}", "a generator", "function* g() {}"),
-        ("async () => 1", "an async function", "async () => 1"),
-        ("a?.b()", "optional chaining", "a?.b()"),
-        ("f`a`", "a tagged template", "f`a`"),
-        ("({ 1n: 0 })", "BigInt", "1n"),
-        ("new.target", "`new.target`", "new.target"),
-        ("({ m() { super.m() } })", "`super`", "super"),
-        ("using a = b", "`using`", "using a = b"),
+        ("class A { @bound m() {} }", "a decorator", "@bound m() {}"),
+        ("class A { accessor x }", "this kind of member", "accessor x"),
+        ("import.defer('a')", "an import phase", "import.defer('a')"),
     ] {
         let source = format!("function never() {{ {code} }}");
-        let expected = (ErrorKind::Unsupported, format!("{what} is not supported yet"), at_fault);
-        assert_eq!(error(&source), expected);
+        assert_eq!(
+            error(&source),
+            (ErrorKind::Syntax, format!("{what} is not part of JavaScript"), at_fault)
+        );
     }
 }
 
 #[test]
 fn the_parts_of_a_dynamic_function_cannot_reach_into_each_other() {
-    let make = |parameters, body| Unit::dynamic_function(&utf16(parameters), &utf16(body)).map(drop);
+    let make = |parameters, body| {
+        Unit::dynamic_function(FunctionFlags::empty(), &utf16(parameters), &utf16(body)).map(drop)
+    };
     assert_eq!(make("a, b // comment", "return a // comment"), Ok(()));
     for (parameters, body) in
         [("/*", "*/) {"), ("", "}); (function () {"), ("", "}, function () {"), ("a) {", "}")]

@@ -117,3 +117,20 @@ fn the_programs_that_test_the_engine_verify() {
         programs.map(|path| functions(&script(&std::fs::read_to_string(path).unwrap()).unwrap()).len()).sum();
     assert!(count > 100);
 }
+
+#[test]
+fn a_module_says_what_it_imports_exports_and_declares() {
+    use patas_js_compiler::interface::{Export, Variable};
+
+    let text = "import { a as b } from 'x'; export { b as c }; export * from 'y'; export default function () {} await 0";
+    let unit = Unit::module(text.into()).unwrap();
+    let interface = unit.interface().unwrap();
+    let specifiers: Vec<_> = interface.requests.values().map(|request| &*request.specifier).collect();
+    assert_eq!((specifiers, interface.star_exports.len()), (vec!["x", "y"], 1));
+    assert!(matches!(
+        &interface.exports[..],
+        [(_, Export::Indirect(import)), (_, Export::Local(_))] if import.name.as_deref() == Some("a")
+    ));
+    assert!(matches!(&interface.variables[..], [(_, Variable::Function(it))] if &*it.name == "default"));
+    assert!(patas_js_compiler::FunctionFlags::from_bits_retain(functions(&unit)[0].0.flags).is_coroutine());
+}
