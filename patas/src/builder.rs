@@ -299,6 +299,12 @@ impl Builder {
         let vm = Vm::new(Parts { language, tiers, policy: self.policy.clone(), bridge, options })?;
         Ok(Engine { vm, builder: self.clone() })
     }
+
+    /// A runtime with the [standard](Self::standard) parts, for [`Options::new_runtime`].
+    pub fn standard_runtime(language: &'static dyn Language, options: Options) -> Result<Box<Vm>, String> {
+        let engine = Self { options, ..Self::standard() }.build(language);
+        engine.map(|engine| engine.vm).map_err(|why| why.to_string())
+    }
 }
 
 /// Where `name` is among the names of some parts, each of which is a `what`.

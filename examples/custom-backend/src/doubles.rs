@@ -7,6 +7,7 @@ use patas::lir::{Condition, Conversion, FloatOp, FloatUnary, Operand, Register};
 
 use crate::branches::Relation;
 use crate::encode::{ADDIW, Encoder, I, OP_FP, R, unary};
+use crate::registers::SINGLE;
 
 // Rounding modes, which go in `funct3`. The thread's own is to the nearest, as it is for Rust.
 const NEAREST: u32 = 0;
@@ -25,6 +26,10 @@ const FSQRT: I = unary(THREADS_OWN, 0x2D, 0);
 const FCVT_D_W: I = unary(NEAREST, 0x69, 0);
 const FCVT_D_WU: I = unary(NEAREST, 0x69, 1);
 const FCVT_W_D: I = unary(TOWARD_ZERO, 0x61, 0);
+const FCVT_S_D: I = unary(THREADS_OWN, 0x20, 1);
+const FCVT_D_S: I = unary(NEAREST, 0x21, 0);
+const FMV_X_W: I = unary(0, 0x70, 0);
+const FMV_W_X: I = unary(0, 0x78, 0);
 const FMV_X_D: I = unary(0, 0x71, 0);
 const FMV_D_X: I = unary(0, 0x79, 0);
 
@@ -92,6 +97,15 @@ impl Encoder<'_> {
             Conversion::FloatToInt32 => FCVT_W_D,
             Conversion::FloatToBits => FMV_X_D,
             Conversion::BitsToFloat => FMV_D_X,
+            Conversion::FloatToSingle => {
+                self.i(FCVT_S_D, SINGLE, from, 0);
+                self.i(FMV_X_W, to, SINGLE, 0);
+                return self.copy(I32, to, to);
+            }
+            Conversion::SingleToFloat => {
+                self.i(FMV_W_X, to, from, 0);
+                return self.i(FCVT_D_S, to, to, 0);
+            }
         };
         self.i(op, to, from, 0);
         if conversion == Conversion::FloatToInt32 {

@@ -35,7 +35,7 @@ pub static CONVENTIONS: Conventions = Conventions {
     frame_pointer: FP,
     context: CONTEXT,
     // The shared expansions of rounding and truncation need three for doubles.
-    scratch: RegisterSet::of(&[x(29), ROUTINE, f(29), f(30), f(31)]),
+    scratch: RegisterSet::of(&[x(29), ROUTINE, f(29), f(30), SINGLE]),
     routine: ROUTINE,
     allocatable: RegisterSet::of(&[
         x(6), x(7), x(9), x(10), x(11), x(12), x(13), x(14), x(15), x(16), x(17),
@@ -76,3 +76,6 @@ pub fn name(register: Register) -> &'static str {
     };
     names[register.number()]
 }
+
+/// A scratch register, where a single stays on its way to an integer register.
+pub(crate) const SINGLE: Register = f(31);

@@ -28,6 +28,10 @@ pub enum Conversion {
     FloatToBits,
     /// From `I64` to `F64`, with every bit kept.
     BitsToFloat,
+    /// From `F64` to an `I32` with the bits of the nearest single. A NaN gives some NaN.
+    FloatToSingle,
+    /// From an `I32` with the bits of a single to `F64`, exactly. A NaN gives some NaN, which may look like a tag.
+    SingleToFloat,
 }
 
 /// Thirty-two of a double's bits.
@@ -249,6 +253,8 @@ instructions! {
 
     /// Emits nothing. It marks where values arrive in registers.
     Receive receive {} [] ();
+    /// Emits nothing. It keeps a cell where the collector sees it, up to here.
+    Keep keep {} [] (cell: Operand);
     /// Makes a boxed value of one of type `ty`.
     Box box_value {ty: Type} [to] (from: Register);
     /// Jumps unless the value is one that `ty` unboxes from. An int32 unboxes to a double too.

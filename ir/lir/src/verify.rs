@@ -98,7 +98,10 @@ fn classes(inst: &Inst, index: usize) -> (Option<Class>, Class) {
         }
         Inst::Float { .. } | Inst::FloatUnary { .. } => (Float, Float),
         Inst::Convert { conversion: Conversion::SignExtend, .. } => (Int, Int),
-        Inst::Convert { conversion: Conversion::FloatToInt32 | Conversion::FloatToBits, .. }
+        Inst::Convert {
+            conversion: Conversion::FloatToInt32 | Conversion::FloatToBits | Conversion::FloatToSingle,
+            ..
+        }
         | Inst::FloatHalf { .. }
         | Inst::TryTruncate { .. }
         | Inst::Truncate { .. }

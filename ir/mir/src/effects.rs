@@ -36,6 +36,8 @@ impl Heap {
     pub const STRING_PARTS: Self = Self::single(Self::CELL_KIND.end);
     /// The free memory that young cells are made in.
     pub(crate) const ALLOCATOR: Self = Self::single(Self::STRING_PARTS.end);
+    /// Every array of [scalars](crate::Scalar) outside the heap. Any two may overlap, whatever their types.
+    pub const RAW: Self = Self::single(Self::ALLOCATOR.end);
 
     const ARRAY_SPAN: u32 = 1 << 16;
 

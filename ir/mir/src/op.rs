@@ -12,7 +12,7 @@ use crate::Type::{Bool, Boxed, Cell, Float64, Int32, Object, Pointer, Shape};
 use crate::text::{Names, Parsed, Payload, Reader};
 use crate::{
     Barrier, Checks, Condition, Constant, Effects, Exits, Field, FloatOp, FloatUnary, Frequency, FunctionId,
-    Gives, Heap, Helper, IntOp, KindTest, Reason, Signature, Takes, Type,
+    Gives, Heap, Helper, IntOp, KindTest, Reason, Scalar, Signature, Takes, Type,
 };
 
 /// An operand or a result of a row, for Rust.
@@ -218,6 +218,11 @@ ops! {
     LoadAt(field: &'static Field) "load_at" [AnyCell, Int32] -> {field.storage.ty() => "the field's type"}, PURE.reading(field.heap);
     /// Writes an entry of an array, whose index is in bounds.
     StoreAt(field: &'static Field, barrier: Barrier) "store_at" [AnyCell, Int32, {field.storage.ty() => "the field's type"}] -> Nothing, PURE.writing(field.heap);
+    /// Reads an entry of an array outside the heap, given the cell that keeps the array alive, its aligned address,
+    /// and an index that is in bounds. Any NaN becomes the canonical one.
+    LoadRaw(scalar: Scalar) "load_raw" [AnyCell, Pointer, Int32] -> {scalar.ty() => "the scalar's type"}, PURE.reading(Heap::RAW);
+    /// Writes an entry of such an array. An integer loses the bits that do not fit.
+    StoreRaw(scalar: Scalar) "store_raw" [AnyCell, Pointer, Int32, {scalar.ty() => "the scalar's type"}] -> Nothing, PURE.writing(Heap::RAW);
     /// Makes a young cell with one word for each operand. The first, a `Shape` or an `Int32`, is the tag
     /// of its header. The others are boxed values, doubles, addresses or counts.
     Allocate(kind: CellKind, ty: Type) "allocate" [Anything, Anything; Anything] -> ty, Effects::ALLOCATES;

@@ -150,6 +150,9 @@ impl<'a> Walk<'a> {
                     _ => Interval::INT32,
                 }
             }
+            (Op::LoadRaw(scalar), _) if let Some(range) = scalar.range() => {
+                self.facts.defined[node] = Interval::new((*range.start()).into(), (*range.end()).into())
+            }
             (Op::Select, &[_, yes, no]) => {
                 self.facts.defined[node] = self.facts.interval(yes).union(self.facts.interval(no))
             }

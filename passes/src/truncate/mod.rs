@@ -167,6 +167,8 @@ impl Sweep<'_> {
             Op::Int(..) => Demand::Truncated,
             Op::CompareInt(_) | Op::LoadAt(_) => Demand::Magnitude,
             Op::StoreAt(..) if index == 1 => Demand::Magnitude,
+            Op::LoadRaw(_) | Op::StoreRaw(_) if index == 2 => Demand::Magnitude,
+            Op::StoreRaw(scalar) if scalar.ty() == patas_mir::Type::Int32 => Demand::Truncated,
             _ => Demand::Exact,
         }
     }

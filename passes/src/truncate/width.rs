@@ -45,6 +45,7 @@ impl Widths {
             Op::Load(field) | Op::LoadAt(field) if matches!(field.storage, Storage::U8 | Storage::U16) => {
                 u8::BITS * field.storage.size() as u32
             }
+            Op::LoadRaw(scalar) if scalar.range().is_some() => u8::BITS * scalar.size() as u32,
             _ => (graph.nodes[node].ty == Some(Type::Int32)).then_some(INT32)?,
         })
     }

@@ -27,6 +27,7 @@ mod handle;
 pub mod helper;
 mod language;
 mod object;
+pub mod raw;
 mod realm;
 mod report;
 mod site;
@@ -68,5 +69,5 @@ pub use tier::{
     GuessThresholds, InterpreterEntry, LoopEntry, Policy, Promotion, Request, Routines, SiteThresholds,
     Situation, SplitThresholds, Standing, Thresholds, Tier, TierId, entry,
 };
-pub use vm::{Fault, Options, Parts, Result, StartError, Thrown, Vm};
+pub use vm::{Fault, NewRuntime, Options, Parts, Result, StartError, Thrown, Vm};
 pub use watchpoint::{Dependent, Watchpoint};

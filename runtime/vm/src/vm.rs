@@ -66,11 +66,16 @@ pub struct Options {
     pub verify: bool,
     /// Let the language show programs the runtime's insides, for tests.
     pub test_hooks: bool,
+    /// Without this, a language cannot start threads that have runtimes of their own.
+    pub new_runtime: Option<NewRuntime>,
     /// The limit on memory, and the collector's own checks.
     pub heap: HeapOptions,
     /// How much feedback is kept, and how far it is trusted.
     pub thresholds: Thresholds,
 }
+
+/// Makes another runtime, on the thread that calls it, or says why it cannot.
+pub type NewRuntime = fn(&'static dyn Language, Options) -> std::result::Result<Box<Vm>, String>;
 
 /// All that a runtime is made from.
 pub struct Parts {

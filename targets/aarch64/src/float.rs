@@ -10,12 +10,16 @@ use crate::branches::WORDS_19;
 use crate::conditions::Flag;
 use crate::encode::{Encoder, rd, rm, rn, sf};
 use crate::integer::{Right, Sum};
-use crate::registers::ZERO;
+use crate::registers::{SINGLE, ZERO};
 
 const FMOV: u32 = 0x1E60_4000;
 const FMOV_IMMEDIATE: u32 = 0x1E60_1000;
 const FMOV_TO_INT: u32 = 0x9E66_0000;
 const FMOV_FROM_INT: u32 = 0x9E67_0000;
+const FMOV_SINGLE_TO_INT: u32 = 0x1E26_0000;
+const FMOV_SINGLE_FROM_INT: u32 = 0x1E27_0000;
+const FCVT_TO_SINGLE: u32 = 0x1E62_4000;
+const FCVT_FROM_SINGLE: u32 = 0x1E22_C000;
 const MOVI_ZERO: u32 = 0x2F00_E400;
 const LDR_LITERAL: u32 = 0x5C00_0000;
 const SCVTF: u32 = 0x1E62_0000;
@@ -85,6 +89,14 @@ impl Encoder<'_> {
             Conversion::FloatToInt32 => FCVTZS,
             Conversion::FloatToBits => FMOV_TO_INT,
             Conversion::BitsToFloat => FMOV_FROM_INT,
+            Conversion::FloatToSingle => {
+                self.two(FCVT_TO_SINGLE, SINGLE, from);
+                return self.two(FMOV_SINGLE_TO_INT, to, SINGLE);
+            }
+            Conversion::SingleToFloat => {
+                self.two(FMOV_SINGLE_FROM_INT, to, from);
+                return self.two(FCVT_FROM_SINGLE, to, to);
+            }
         };
         self.two(opcode, to, from);
     }

@@ -32,7 +32,7 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
     stack_pointer: SP,
     frame_pointer: FP,
     context: CONTEXT,
-    scratch: RegisterSet::of(&[x(15), ROUTINE, d(30), d(31)]),
+    scratch: RegisterSet::of(&[x(15), ROUTINE, d(30), SINGLE]),
     routine: ROUTINE,
     allocatable: RegisterSet::of(&[
         x(0), x(1), x(2), x(3), x(4), x(5), x(6), x(7), x(8), x(9), x(10), x(11), x(12), x(13), x(14),
@@ -64,3 +64,6 @@ pub(crate) fn name(register: Register) -> String {
         Class::Float => format!("d{}", register.number()),
     }
 }
+
+/// A scratch register, where a single stays on its way to an integer register.
+pub(crate) const SINGLE: Register = d(31);

@@ -294,6 +294,10 @@ fn doubles() {
     for [a, b, _] in triples() {
         check(|asm, _| asm.convert(Conversion::Int32ToFloat, d(a), x(b)), format!("scvtf d{a}, w{b}"));
         check(|asm, _| asm.convert(Conversion::Uint32ToFloat, d(a), x(b)), format!("ucvtf d{a}, w{b}"));
+        let (widen, narrow) =
+            (format!("fmov s{a}, w{b}; fcvt d{a}, s{a}"), format!("fcvt s31, d{b}; fmov w{a}, s31"));
+        check(|asm, _| asm.convert(Conversion::SingleToFloat, d(a), x(b)), widen);
+        check(|asm, _| asm.convert(Conversion::FloatToSingle, x(a), d(b)), narrow);
         check(|asm, _| asm.convert(Conversion::BitsToFloat, d(a), x(b)), format!("fmov d{a}, x{b}"));
         check(|asm, _| asm.convert(Conversion::FloatToBits, x(a), d(b)), format!("fmov x{a}, d{b}"));
         check(|asm, _| asm.convert(Conversion::FloatToInt32, x(a), d(b)), format!("fcvtzs w{a}, d{b}"));

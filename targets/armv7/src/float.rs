@@ -29,6 +29,8 @@ const VCVT_FROM_SIGNED: u32 = 0x0EB8_0BC0;
 const VCVT_FROM_UNSIGNED: u32 = 0x0EB8_0B40;
 /// It rounds toward zero and saturates, and gives 0 for NaN.
 const VCVT_TO_SIGNED: u32 = 0x0EBD_0BC0;
+const VCVT_FROM_SINGLE: u32 = 0x0EB7_0AC0;
+const VCVT_TO_SINGLE: u32 = 0x0EB7_0BC0;
 pub(crate) const VMOV: u32 = 0x0EB0_0B40;
 const VMOV_IMMEDIATE: u32 = 0x0EB0_0B00;
 const VMOV_TO_HALF: u32 = 0x0E00_0A10;
@@ -100,9 +102,12 @@ impl Encoder<'_> {
         match conversion {
             Conversion::Int32ToFloat => self.int_to_float(VCVT_FROM_SIGNED, to, from),
             Conversion::Uint32ToFloat => self.int_to_float(VCVT_FROM_UNSIGNED, to, from),
-            Conversion::FloatToInt32 => {
+            Conversion::SingleToFloat => self.int_to_float(VCVT_FROM_SINGLE, to, from),
+            Conversion::FloatToInt32 | Conversion::FloatToSingle => {
+                let opcode =
+                    if conversion == Conversion::FloatToInt32 { VCVT_TO_SIGNED } else { VCVT_TO_SINGLE };
                 let converted = self.temporary(Class::Float)?;
-                self.put(VCVT_TO_SIGNED | d(converted) | m(from));
+                self.put(opcode | d(converted) | m(from));
                 self.float_half(Half::Low, to, converted);
             }
             _ => return Err(Refusal::Instruction),

@@ -145,6 +145,7 @@ impl Step {
             ]),
             Self::MirMemory => Mir(&[
                 memory::loads_stores_and_barriers,
+                memory::raw_loads_and_stores,
                 memory::allocation_writes_every_word_on_both_paths,
                 memory::allocations_share_reserved_room_while_it_lasts,
                 memory::a_forced_barrier_remembers_the_cell_whatever_is_stored,

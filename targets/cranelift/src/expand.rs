@@ -32,6 +32,7 @@ pub(crate) fn is_primitive(inst: &Inst) -> bool {
         | Inst::Jump { .. }
         | Inst::Switch { .. }
         | Inst::Receive {}
+        | Inst::Keep { .. }
         | Inst::Call { .. }
         | Inst::CallRoutine { .. }
         | Inst::CallRust { .. }

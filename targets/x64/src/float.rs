@@ -20,6 +20,8 @@ const MOVSD_LOAD: Opcode = scalar(0x10);
 const MOVSD_STORE: Opcode = scalar(0x11);
 const CVTSI2SD: Opcode = scalar(0x2A);
 const CVTTSD2SI: Opcode = scalar(0x2C);
+const CVTSD2SS: Opcode = scalar(0x5A);
+const CVTSS2SD: Opcode = Opcode(Prefix::XF3, Map::X0F, 0x5A);
 const SQRTSD: Opcode = scalar(0x51);
 const MOVAPS: Opcode = Opcode(Prefix::None, Map::X0F, 0x28);
 const ANDPS: Opcode = Opcode(Prefix::None, Map::X0F, 0x54);
@@ -126,6 +128,15 @@ impl Encoder<'_> {
             Conversion::FloatToInt32 => self.sse(CVTTSD2SI, I32, to, None, from.into()),
             Conversion::FloatToBits => self.sse(MOVQ_TO_INT, I64, from, None, to.into()),
             Conversion::BitsToFloat => self.sse(MOVQ_FROM_INT, I64, to, None, from.into()),
+            Conversion::FloatToSingle => {
+                self.move_float(FLOAT_SCRATCH, from.into());
+                self.sse(CVTSD2SS, I32, FLOAT_SCRATCH, Some(FLOAT_SCRATCH), FLOAT_SCRATCH.into());
+                self.sse(MOVQ_TO_INT, I32, FLOAT_SCRATCH, None, to.into());
+            }
+            Conversion::SingleToFloat => {
+                self.sse(MOVQ_FROM_INT, I32, to, None, from.into());
+                self.sse(CVTSS2SD, I32, to, Some(to), to.into());
+            }
         }
     }
 

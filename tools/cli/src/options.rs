@@ -114,6 +114,7 @@ impl EngineOptions {
         options.main_thread |= self.main_thread;
         options.verify |= self.verify;
         options.test_hooks |= self.test_hooks;
+        options.new_runtime.get_or_insert(Builder::standard_runtime);
         options.heap.stress |= self.gc_stress;
         options.heap.verify |= options.heap.stress && options.verify;
         Ok(builder)

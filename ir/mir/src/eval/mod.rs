@@ -56,6 +56,16 @@ pub trait Machine {
         Err(Stop::Unsupported)
     }
 
+    /// As [`read`](Self::read), for an array outside the heap.
+    fn read_raw(&mut self, array: Address, offset: usize, size: usize) -> Result<u64> {
+        self.read(array, offset, size)
+    }
+
+    /// As [`write`](Self::write), for an array outside the heap.
+    fn write_raw(&mut self, array: Address, offset: usize, size: usize, bits: u64) -> Result<()> {
+        self.write(array, offset, size, bits, Barrier::Omitted)
+    }
+
     /// Makes a cell whose words after the header are `words`.
     fn allocate(&mut self, kind: CellKind, tag: u32, words: &[u64]) -> Result<Address> {
         Err(Stop::Unsupported)
@@ -152,6 +162,13 @@ pub fn evaluate(op: Op, operands: &[u64], machine: &mut impl Machine) -> Result<
         }
         Op::StoreAt(field, barrier) => {
             store(machine, operands[0], entry(field), field.storage, operands[2], barrier)?
+        }
+        Op::LoadRaw(scalar) => {
+            scalar.decode(machine.read_raw(operands[1], int(2) as usize * scalar.size(), scalar.size())?)
+        }
+        Op::StoreRaw(scalar) => {
+            let (offset, bits) = (int(2) as usize * scalar.size(), scalar.encode(operands[3]));
+            machine.write_raw(operands[1], offset, scalar.size(), bits).map(|()| 0)?
         }
         Op::Allocate(kind, _) => machine.allocate(kind, operands[0] as u32, &operands[1..])?,
 

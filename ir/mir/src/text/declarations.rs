@@ -14,7 +14,7 @@ use crate::{Effects, Exits, Field, Heap, Helper, Storage, Type, snake_case};
 const MAX_OFFSET: usize = 1 << 20;
 
 /// Narrow ones first, so that a location goes by the most telling name.
-const HEAPS: [(&str, Heap); 14] = [
+const HEAPS: [(&str, Heap); 15] = [
     ("none", Heap::NONE),
     ("shape", Heap::SHAPE),
     ("slots", Heap::SLOTS),
@@ -23,6 +23,7 @@ const HEAPS: [(&str, Heap); 14] = [
     ("cell_kind", Heap::CELL_KIND),
     ("string_parts", Heap::STRING_PARTS),
     ("allocator", Heap::ALLOCATOR),
+    ("raw", Heap::RAW),
     ("outline_values", Heap::OUTLINE_VALUES),
     ("inline_values", Heap::INLINE_VALUES),
     ("captured_values", Heap::CAPTURED_VALUES),

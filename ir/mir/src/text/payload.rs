@@ -10,7 +10,7 @@ use strum::VariantArray;
 use super::{Names, Parsed, Reader};
 use crate::{
     Barrier, Checks, Condition, Exits, Field, FloatOp, FloatUnary, Frequency, FunctionId, Helper, IntOp,
-    KindTest, Reason, Speculator, Type, snake_case,
+    KindTest, Reason, Scalar, Speculator, Type, snake_case,
 };
 
 pub(crate) trait Payload: Sized {
@@ -45,6 +45,7 @@ named! {
     IntOp, "integer operation", IntOp::VARIANTS;
     FloatOp, "float operation", FloatOp::VARIANTS;
     FloatUnary, "float operation", FloatUnary::VARIANTS;
+    Scalar, "scalar", Scalar::VARIANTS;
     Condition, "condition", Condition::VARIANTS;
     Reason, "reason", Reason::ALL;
     Speculator, "speculator", Speculator::VARIANTS;

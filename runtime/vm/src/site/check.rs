@@ -6,7 +6,7 @@
 //! no harm. What Warp has copied runs unchecked.
 //!
 //! A stub is checked if its site is deterministic and its effects can all be held back: it calls no guest code
-//! and no helper that writes. A write that the stub leaves out goes unnoticed.
+//! and no helper that writes, and it writes nothing outside the heap. A write that the stub leaves out goes unnoticed.
 
 use patas_cache::Program;
 use patas_layout::cell::{CellKind, TAG_OFFSET};
@@ -38,7 +38,7 @@ pub(super) fn can_rehearse(program: &Program) -> bool {
         helper_allocates |= is_helper && effects.allocates;
     }
     // A write might be to the helper's new cell, which the generic function never sees.
-    written.is_empty() || !helper_allocates
+    !written.overlaps(Heap::RAW) && (written.is_empty() || !helper_allocates)
 }
 
 /// Why a stub is checked. Either way the feedback comes out as it would without `verify`.
@@ -74,6 +74,10 @@ impl Machine for Rehearsal<'_> {
 
     fn read(&mut self, cell: Address, offset: usize, size: usize) -> eval::Result<u64> {
         self.machine.read(cell, offset, size)
+    }
+
+    fn read_raw(&mut self, array: Address, offset: usize, size: usize) -> eval::Result<u64> {
+        self.machine.read_raw(array, offset, size)
     }
 
     fn write(

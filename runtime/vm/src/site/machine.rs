@@ -6,7 +6,7 @@ use patas_layout::{Address, Value, WORD};
 use patas_mir::eval::{self, Machine, Stop};
 use patas_mir::{Barrier, Op};
 
-use crate::{Result, Stub, Thrown, Vm, entry};
+use crate::{Result, Stub, Thrown, Vm, entry, raw};
 
 impl Vm {
     /// Runs a stub's program. `None` means that a guard failed.
@@ -37,6 +37,11 @@ pub(super) fn cell_at(address: Address) -> Cell {
     unsafe { Cell::from_address(address) }
 }
 
+#[inline]
+fn entry_at(array: Address, offset: usize) -> *mut u8 {
+    std::ptr::with_exposed_provenance_mut(array as usize + offset)
+}
+
 impl Machine for StubMachine<'_> {
     #[inline]
     fn stub_data(&mut self, index: u8) -> eval::Result<u64> {
@@ -64,6 +69,19 @@ impl Machine for StubMachine<'_> {
             (4, _) if offset == TAG_OFFSET => cell.set_tag(bits as u32),
             _ => return Err(Stop::Unsupported),
         }
+        Ok(())
+    }
+
+    #[inline]
+    fn read_raw(&mut self, array: Address, offset: usize, size: usize) -> eval::Result<u64> {
+        // SAFETY: the operands of `LoadRaw` name an aligned entry of a live array.
+        Ok(unsafe { raw::read(entry_at(array, offset), size) })
+    }
+
+    #[inline]
+    fn write_raw(&mut self, array: Address, offset: usize, size: usize, bits: u64) -> eval::Result<()> {
+        // SAFETY: so do those of `StoreRaw`.
+        unsafe { raw::write(entry_at(array, offset), size, bits) };
         Ok(())
     }
 

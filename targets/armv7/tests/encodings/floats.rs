@@ -22,13 +22,19 @@ fn arithmetic() {
 fn conversions() {
     for (double, [a, b, _]) in (0..16).zip(int_triples().cycle()) {
         let (low, high) = (2 * double, 2 * double + 1);
-        for (conversion, ty) in [(Conversion::Int32ToFloat, "s32"), (Conversion::Uint32ToFloat, "u32")] {
+        for (conversion, ty) in [
+            (Conversion::Int32ToFloat, "s32"),
+            (Conversion::Uint32ToFloat, "u32"),
+            (Conversion::SingleToFloat, "f32"),
+        ] {
             let expected = format!("vmov s{low}, r{a}; vcvt.f64.{ty} d{double}, s{low}");
             check(|asm| asm.convert(conversion, d(double), r(a)), expected);
         }
         let spare = if double == 13 { "s28" } else { "s26" };
         let expected = format!("vcvt.s32.f64 {spare}, d{double}; vmov r{a}, {spare}");
         check(|asm| asm.convert(Conversion::FloatToInt32, r(a), d(double)), expected);
+        let expected = format!("vcvt.f32.f64 {spare}, d{double}; vmov r{a}, {spare}");
+        check(|asm| asm.convert(Conversion::FloatToSingle, r(a), d(double)), expected);
         check(|asm| asm.float_half(Half::Low, r(a), d(double)), format!("vmov r{a}, s{low}"));
         check(|asm| asm.float_half(Half::High, r(a), d(double)), format!("vmov r{a}, s{high}"));
         check(|asm| asm.float_from_halves(d(double), r(a), r(b)), format!("vmov d{double}, r{a}, r{b}"));

@@ -274,7 +274,7 @@ impl<'a> Assembler<'a> {
             Inst::FloatHalf { half, to, from } if !self.conventions.splits_words() => {
                 self.expand_float_half(half, to, from)
             }
-            Inst::Receive {} => {}
+            Inst::Receive {} | Inst::Keep { .. } => {}
             Inst::Box { ty, to, from } => self.expand_box(ty, to, from),
             Inst::Unbox { ty, to, from, mismatch } => self.expand_unbox(ty, to, from, Some(mismatch)),
             Inst::Payload { ty, to, from } => self.expand_unbox(ty, to, from, None),

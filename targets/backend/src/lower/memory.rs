@@ -45,18 +45,22 @@ impl Lowering<'_> {
         match self.graph.op(node) {
             Op::Load(field) | Op::Store(field, _) => self.register(operands[0]).at(field.offset),
             Op::LoadAt(field) | Op::StoreAt(field, _) => {
-                let (first, stride) = (self.register(operands[0]).at(field.offset), field.storage.size());
-                let offset =
-                    self.constant(operands[1]).map(|index| field.offset as u64 + index * stride as u64);
-                match offset.and_then(|offset| offset.try_into().ok()) {
-                    Some(offset) => Address::new(first.base, offset),
-                    None => first.indexed(self.register(operands[1]), stride),
-                }
+                self.entry_place(operands[0], field.offset, operands[1], field.storage.size())
             }
             Op::StubData(_, index) => {
                 self.stub.as_ref().expect("only a stub has data").link.at(StubLink::data_offset(index.into()))
             }
             op => unreachable!("{op} has no address"),
+        }
+    }
+
+    /// An entry of the array that starts `start` bytes past `base`.
+    pub(super) fn entry_place(&mut self, base: Node, start: usize, index: Node, stride: usize) -> Address {
+        let first = self.register(base).at(start);
+        let offset = self.constant(index).map(|index| start as u64 + index * stride as u64);
+        match offset.and_then(|offset| offset.try_into().ok()) {
+            Some(offset) => Address::new(first.base, offset),
+            None => first.indexed(self.register(index), stride),
         }
     }
 

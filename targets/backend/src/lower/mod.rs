@@ -19,6 +19,7 @@ mod entry;
 mod guards;
 mod memory;
 mod operands;
+mod raw;
 mod shifted;
 mod uses;
 
@@ -246,6 +247,8 @@ impl Lowering<'_> {
 
             Op::StubData(..) | Op::Load(_) | Op::LoadAt(_) => self.load(node),
             Op::Store(field, barrier) | Op::StoreAt(field, barrier) => self.store_field(node, field, barrier),
+            Op::LoadRaw(scalar) => self.load_raw(node, scalar),
+            Op::StoreRaw(scalar) => self.store_raw(node, scalar),
             Op::Allocate(kind, _) => self.allocate_cell(node, kind)?,
             Op::Reserve(_) => self.reserve(node),
 

@@ -162,6 +162,14 @@ impl State<'_> {
             Conversion::Uint32ToFloat => self.set(F64, to, mir(Op::Uint32ToFloat, &[int])?),
             Conversion::FloatToBits => self.set(I64, to, self.register(F64, from)),
             Conversion::BitsToFloat => self.set(F64, to, self.register(I64, from)),
+            Conversion::FloatToSingle => match f64::from_bits(self.register(F64, from)) as f32 {
+                single if single.is_nan() => self.allow(I32, to, Leeway::Anything),
+                single => self.set(I32, to, single.to_bits().into()),
+            },
+            Conversion::SingleToFloat => match f64::from(f32::from_bits(int as u32)) {
+                float if float.is_nan() => self.allow(F64, to, Leeway::Anything),
+                float => self.set(F64, to, float.to_bits()),
+            },
             Conversion::FloatToInt32 => {
                 let whole = f64::from_bits(self.register(F64, from)).trunc().to_bits();
                 match mir(Op::FloatToInt32(Checks::empty()), &[whole]) {

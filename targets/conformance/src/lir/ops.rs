@@ -176,6 +176,8 @@ pub(crate) fn conversions(rig: &mut Rig) -> Checked {
         (FloatToInt32, I32, awkward_doubles()),
         (FloatToBits, I64, Input::register(F64)),
         (BitsToFloat, F64, Input::register(I64)),
+        (FloatToSingle, I32, awkward_doubles()),
+        (SingleToFloat, F64, Input::register(I32)),
     ] {
         check(rig, Exhaustive, result, [input], |to, with| Inst::Convert {
             conversion,

@@ -3,7 +3,7 @@
 use patas_layout::cell::{BarrierFlags, CellKind};
 use patas_layout::{Tag, Value};
 use patas_mir::fields::{self, Field};
-use patas_mir::{Barrier, Constant, Heap, Op, Storage, Type};
+use patas_mir::{Barrier, Constant, Heap, Op, Scalar, Storage, Type};
 
 use super::ops::{Form, operand};
 use super::program::Program;
@@ -48,6 +48,36 @@ pub(crate) fn loads_stores_and_barriers(rig: &mut Rig) -> Checked {
                 holders[..if indexed { 4 } else { 2 }]
                     .iter()
                     .for_each(|&it| _ = rig.check_arguments(&[it, Value::int32(90), value]));
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn raw_loads_and_stores(rig: &mut Rig) -> Checked {
+    use Scalar::{F32, F64, I8, I16, I32, U8, U16};
+    const ARRAY: &Field =
+        &Field { name: "array", offset: 8, storage: Storage::Address(Type::Pointer), heap: Heap::NONE };
+
+    let values = rig.world.values();
+    for scalar in [I8, U8, I16, U16, I32, F32, F64] {
+        // All ones are a NaN that looks like a tag, and the rig's memory has room only in cells.
+        let array = rig.world.cell(CellKind::FIRST_ELEMENTS, 0, &[u64::MAX; 12]) + 8;
+        let owner = Value::tagged(Tag::Cell, rig.world.cell(CellKind::ENVIRONMENT, 1, &[array]));
+        let stored = values.iter().filter(|&&value| scalar.ty().kinds().admits(value));
+        for (&value, form) in stored.flat_map(|it| [(it, Form::Register), (it, Form::Constant)]) {
+            for read in [9, 10] {
+                let (mut program, parameters) = Program::function(3);
+                let cell = program.emit(Op::Unbox(Type::Cell), &parameters[..1]);
+                let array = program.emit(Op::Load(ARRAY), &[cell]);
+                let index = operand(&mut program, form, Type::Int32, parameters[1], Value::int32(9));
+                let stored = operand(&mut program, form, scalar.ty(), parameters[2], value);
+                program.emit(Op::StoreRaw(scalar), &[cell, array, index, stored]);
+                let read = program.builder().int32(read);
+                let loaded = program.emit(Op::LoadRaw(scalar), &[cell, array, read]);
+                rig.load(program.finish(loaded))?;
+                let ending = rig.check_arguments(&[owner, Value::int32(9), value]);
+                assert!(matches!(ending, Ending::Returned(number) if number.is_number()));
             }
         }
     }

@@ -1,8 +1,10 @@
 //! The counterpart in Cranelift of each [primitive](crate::expand::is_primitive) instruction.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F64, I32, I64};
-use cranelift_codegen::ir::{InstBuilder, JumpTableData, MemFlagsData, Type, Value};
+use cranelift_codegen::ir::types::{F32, F64, I32, I64};
+use cranelift_codegen::ir::{
+    InstBuilder, JumpTableData, MemFlagsData, StackSlotData, StackSlotKind, Type, Value,
+};
 use patas_lir::{Conversion, FloatOp, FloatUnary, Inst, IntOp, Label, Operand, Register};
 
 use super::operands::type_of;
@@ -48,6 +50,7 @@ impl Translator<'_, '_, '_> {
             }
             Inst::Switch { index, ref cases, otherwise } => self.switch(index, cases, otherwise),
             Inst::Receive {} => {}
+            Inst::Keep { cell } => self.keep_alive(cell),
             Inst::Call { code } => self.call_address(code),
             Inst::CallEntry { entry } => self.call_entry(entry),
             Inst::CallRust { function } => self.call_rust(Thunk::Rust { function }),
@@ -143,8 +146,11 @@ impl Translator<'_, '_, '_> {
 
     fn convert(&mut self, conversion: Conversion, from: Register) -> Value {
         let ty = match conversion {
-            Conversion::SignExtend | Conversion::Int32ToFloat | Conversion::Uint32ToFloat => I32,
-            Conversion::FloatToInt32 | Conversion::FloatToBits => F64,
+            Conversion::SignExtend
+            | Conversion::Int32ToFloat
+            | Conversion::Uint32ToFloat
+            | Conversion::SingleToFloat => I32,
+            Conversion::FloatToInt32 | Conversion::FloatToBits | Conversion::FloatToSingle => F64,
             Conversion::BitsToFloat => I64,
         };
         let from = self.read(ty, from);
@@ -155,7 +161,23 @@ impl Translator<'_, '_, '_> {
             Conversion::FloatToInt32 => self.ins().fcvt_to_sint_sat(I32, from),
             Conversion::FloatToBits => self.ins().bitcast(I64, MemFlagsData::new(), from),
             Conversion::BitsToFloat => self.ins().bitcast(F64, MemFlagsData::new(), from),
+            Conversion::FloatToSingle => {
+                let single = self.ins().fdemote(F32, from);
+                self.ins().bitcast(I32, MemFlagsData::new(), single)
+            }
+            Conversion::SingleToFloat => {
+                let single = self.ins().bitcast(F32, MemFlagsData::new(), from);
+                self.ins().fpromote(F64, single)
+            }
         }
+    }
+
+    /// Cranelift has no use of a value that emits nothing, so this stores it in a slot of its own.
+    fn keep_alive(&mut self, cell: Operand) {
+        let slot = StackSlotData::new(StackSlotKind::ExplicitSlot, I64.bytes(), I64.bytes().ilog2() as u8);
+        let (cell, slot) = (self.read(I64, cell), self.builder.create_sized_stack_slot(slot));
+        let address = self.ins().stack_addr(I64, slot, 0);
+        self.ins().store(MemFlagsData::trusted(), cell, address, 0);
     }
 
     /// Gives the low half of the whole part, and whether the conversion may have saturated. NaN gives 0.
