@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use patas_heap::{Fixed, Layout, Survivors, Trace, Tracer};
 use patas_layout::cell::CellKind;
-use patas_vm::Vm;
+use patas_vm::{Vm, Watchpoint};
 
 use crate::builtins::collections;
 use crate::{Globals, Names, jobs, module, symbol};
@@ -17,6 +17,8 @@ pub(crate) struct Agent {
     pub registry: symbol::Registry,
     pub queues: jobs::Queues,
     pub loader: RefCell<Option<Rc<dyn module::Loader>>>,
+    /// It lets stubs trust the lengths of typed arrays.
+    pub nothing_is_detached: Watchpoint,
     pub weak: collections::State,
     pub rejections: crate::builtins::promise::Rejections,
 }
@@ -36,6 +38,7 @@ impl Agent {
             registry: Default::default(),
             queues: Default::default(),
             loader: Default::default(),
+            nothing_is_detached: Watchpoint::new(),
             weak,
             rejections: Default::default(),
         })

@@ -88,13 +88,13 @@ classes! {
     /// It calls back once its targets have died.
     33 FINALIZATION_REGISTRY "FinalizationRegistry", reserved: 4, inline: 0;
     /// It holds bytes.
-    34 ARRAY_BUFFER "ArrayBuffer", reserved: 1, inline: 0;
+    34 ARRAY_BUFFER "ArrayBuffer", reserved: 2, inline: 0;
     /// It holds bytes that other threads may see.
-    35 SHARED_ARRAY_BUFFER "SharedArrayBuffer", reserved: 1, inline: 0;
+    35 SHARED_ARRAY_BUFFER "SharedArrayBuffer", reserved: 2, inline: 0;
     /// Its elements are numbers in a buffer.
     36 TYPED_ARRAY "TypedArray", reserved: 4, inline: 0;
     /// It reads and writes a part of a buffer.
-    37 DATA_VIEW "DataView", reserved: 3, inline: 0;
+    37 DATA_VIEW "DataView", reserved: 4, inline: 0;
     /// What `JSON.rawJSON` gives.
     38 RAW_JSON "Object", reserved: 0, inline: 1;
 }
@@ -134,6 +134,8 @@ pub(crate) mod flag {
     pub const UNBUILT: ShapeFlags = ShapeFlags(1 << 3);
     /// A function that `bind` has made.
     pub const BOUND: ShapeFlags = ShapeFlags(1 << 4);
+    /// What sort of [view](crate::builtins::binary::View) a typed array or a `DataView` is.
+    pub const VIEW: ShapeFlags = ShapeFlags(0x3F << 10);
 }
 
 /// How new objects of a class start. `prototype` is an object or null.

@@ -54,6 +54,7 @@ fn install_test_hooks(vm: &mut Vm, global: Object) -> Result<()> {
     ] {
         hook.install(vm, harness)?;
     }
+    crate::builtins::binary::hooks::install(vm, harness)?;
     let key = vm.key("global");
     object::define(vm, harness, key, attribute::NON_ENUMERABLE, global.into())
 }

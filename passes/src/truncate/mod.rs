@@ -19,7 +19,7 @@ mod doubles;
 mod width;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use patas_mir::{Block, Cfg, Checks, Graph, IntOp, Module, Node, Op, ResumeId};
+use patas_mir::{Block, Cfg, Checks, Graph, IntOp, Module, Node, Op, ResumeId, Type};
 
 use crate::{Context, Pass};
 use width::Widths;
@@ -168,7 +168,7 @@ impl Sweep<'_> {
             Op::CompareInt(_) | Op::LoadAt(_) => Demand::Magnitude,
             Op::StoreAt(..) if index == 1 => Demand::Magnitude,
             Op::LoadRaw(_) | Op::StoreRaw(_) if index == 2 => Demand::Magnitude,
-            Op::StoreRaw(scalar) if scalar.ty() == patas_mir::Type::Int32 => Demand::Truncated,
+            Op::StoreRaw(scalar) if scalar.ty() == Type::Int32 => Demand::Truncated,
             _ => Demand::Exact,
         }
     }

@@ -41,6 +41,7 @@ pub(crate) static GLOBALS: &[Table] = &[
     array::GLOBALS,
     bigint::GLOBALS,
     binary::GLOBALS,
+    binary::typed::GLOBALS,
     boolean::GLOBALS,
     collections::GLOBALS,
     date::GLOBALS,

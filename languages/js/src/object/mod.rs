@@ -38,6 +38,7 @@ pub(crate) mod overrides;
 mod own;
 mod property;
 pub(crate) mod proxy;
+mod typed;
 
 pub(crate) use create::{bound_function_shape, wrap_string};
 pub use create::{create, new, root_shape};

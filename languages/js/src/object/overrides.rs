@@ -51,10 +51,8 @@ pub(crate) trait Overrides {
 pub(crate) fn of(class: Class) -> Option<&'static dyn Overrides> {
     match class {
         crate::class::PROXY => Some(&super::proxy::Traps),
-
         crate::class::MODULE_NAMESPACE => Some(&super::namespace::Namespace),
-
-        // class::TYPED_ARRAY
+        crate::class::TYPED_ARRAY => Some(&super::typed::TypedArray),
         _ => None,
     }
 }

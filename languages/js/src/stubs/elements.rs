@@ -8,7 +8,8 @@ use patas_mir::{Effects, Heap, KindTest, Op, Type, fields};
 use patas_vm::generators::{self, small_index};
 use patas_vm::{Draft, Inputs, Object, Site, Value, Vm, WriteHeap, helper};
 
-use super::{guard_handled, scalar, strings};
+use super::{guard_handled, scalar, strings, typed};
+use crate::builtins::binary::View;
 use crate::class;
 use crate::object::{OwnProperty, arguments};
 use crate::value::UNDEFINED;
@@ -29,6 +30,9 @@ fn sparse_element(object: Object, index: u32) -> Option<Value> {
 }
 
 pub(super) fn get(vm: &mut Vm, site: &Site, inputs @ [base, key, _]: Inputs) -> Option<Draft> {
+    if let Some(array) = View::typed_array(base) {
+        return typed::get(vm, site, array, key);
+    }
     let index = small_index(vm, key)?;
     if let Some(string) = patas_vm::Str::from_value(base) {
         return Some(strings::character(vm, string, index, key));
@@ -55,6 +59,9 @@ fn get_sparse(key: Value) -> Draft {
 }
 
 pub(super) fn set(vm: &mut Vm, site: &Site, inputs @ [base, key, value]: Inputs) -> Option<Draft> {
+    if let Some(array) = View::typed_array(base) {
+        return typed::set(vm, array, key, value);
+    }
     let nothing_is_inherited = vm.prototypes_have_no_elements().clone();
     if nothing_is_inherited.is_valid() {
         return Some(generators::put_index(vm, site, inputs)?.watching([nothing_is_inherited]));

@@ -16,6 +16,7 @@ mod numbers;
 mod operators;
 mod set;
 mod strings;
+pub(crate) mod typed;
 
 use patas_cache::{Local, Writer};
 use patas_js_compiler::{FunctionFlags, Site as Js};

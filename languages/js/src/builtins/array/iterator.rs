@@ -3,6 +3,7 @@
 use patas_vm::{Arguments, Object, Result, Value, Vm};
 
 use super::ArrayLike;
+use crate::builtins::binary::View;
 use crate::builtins::support::{count, this_object};
 use crate::convert::to_object;
 use crate::library::{Builtin, builtin, link};
@@ -52,7 +53,11 @@ fn next(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 pub fn step(vm: &mut Vm, iterator: Object) -> Result<Option<Value>> {
     let Some(object) = Object::from_value(iterator.reserved(LIST)) else { return Ok(None) };
     let index = iterator.reserved(INDEX).as_number().expect("the index is a number") as u64;
-    let list = ArrayLike::of(vm, object)?;
+    let typed = View::typed_array(object);
+    let list = match typed {
+        Some(array) => ArrayLike { object, length: array.require_length(vm)?.into() },
+        None => ArrayLike::of(vm, object)?,
+    };
     if index >= list.length {
         iterator.set_reserved(vm, LIST, UNDEFINED);
         return Ok(None);
@@ -62,7 +67,10 @@ pub fn step(vm: &mut Vm, iterator: Object) -> Result<Option<Value>> {
     if gives(Gives::Keys) {
         return Ok(Some(count(index)));
     }
-    let value = list.get(vm, index)?;
+    let value = match typed {
+        Some(array) => array.get(vm, index as u32),
+        None => list.get(vm, index)?,
+    };
     Ok(Some(if gives(Gives::Values) {
         value
     } else {

@@ -36,7 +36,7 @@ pub fn to_string(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 
 type Show = fn(&mut Vm, Value) -> Result<Value>;
 
-fn join_once(vm: &mut Vm, list: ArrayLike, separator: Option<Str>, show: Show) -> Result<Value> {
+pub fn join_once(vm: &mut Vm, list: ArrayLike, separator: Option<Str>, show: Show) -> Result<Value> {
     let joining = globals(vm).builtins.array.joining.0.get_or_init(|| RootedVec::new(&vm.heap)).clone();
     if joining.with(|lists| lists.contains(&list.object)) {
         return Ok(vm.empty_string().into());

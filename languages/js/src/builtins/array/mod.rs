@@ -15,9 +15,11 @@ mod sort;
 mod species;
 
 use iterator::Gives;
+pub use join::join_once;
 pub use like::ArrayLike;
 use patas_vm::{Arguments, Elements, Object, Result, Shape, Value, Vm};
 use smallvec::SmallVec;
+pub use sort::merge_sort;
 use species::Species;
 
 use crate::library::{Builtin, Table, builtin, computed, link};
@@ -70,7 +72,7 @@ const METHODS: Table = &[
     builtin("toReversed", 0, replicate::to_reversed),
     builtin("toSorted", 1, sort::to_sorted),
     builtin("toSpliced", 2, replicate::to_spliced),
-    builtin("toString", 0, join::to_string),
+    link("toString", &TO_STRING),
     builtin("unshift", 1, mutate::unshift),
     builtin("with", 2, replicate::with),
     link("values", &iterator::VALUES),
@@ -112,6 +114,9 @@ pub static CONSTRUCTOR: Builtin = Builtin::constructor(
     FUNCTIONS,
 )
 .on_completion(species::watch);
+
+/// Typed arrays have it too.
+pub static TO_STRING: Builtin = Builtin::function(builtin("toString", 0, join::to_string));
 
 pub static PROTOTYPE: Builtin =
     Builtin::prototype(class::ARRAY, &CONSTRUCTOR, METHODS).of_class(class::ARRAY);

@@ -73,10 +73,10 @@ fn sorted(
 }
 
 /// Stable, and linear on sorted input. `is_after(a, b)` says whether `a` must come after `b`.
-fn merge_sort(
-    items: &mut [usize],
-    spare: &mut Vec<usize>,
-    is_after: &mut impl FnMut(usize, usize) -> Result<bool>,
+pub fn merge_sort<T: Copy>(
+    items: &mut [T],
+    spare: &mut Vec<T>,
+    is_after: &mut impl FnMut(T, T) -> Result<bool>,
 ) -> Result<()> {
     let middle = items.len() / 2;
     if middle == 0 {
