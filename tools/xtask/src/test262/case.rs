@@ -13,6 +13,23 @@ pub enum Variant {
     Sloppy,
     Strict,
     Module,
+    /// The module after an import that cannot be met, so that only its parsing can give a `SyntaxError`.
+    Unlinkable,
+}
+
+impl Variant {
+    /// The line that goes before the test's text, if any does.
+    pub fn prologue(self) -> Option<&'static str> {
+        match self {
+            Self::Sloppy | Self::Module => None,
+            Self::Strict => Some("\"use strict\";"),
+            Self::Unlinkable => Some("import \"./no such file\";"),
+        }
+    }
+
+    pub fn is_module(self) -> bool {
+        matches!(self, Self::Module | Self::Unlinkable)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,8 +67,10 @@ impl Case {
         let list = |key: &str| matter[key].as_vec().into_iter().flatten().filter_map(Yaml::as_str);
         let has = |wanted: &str| list("flags").any(|flag| flag == wanted);
 
+        let negative = negative(&matter["negative"])?;
         let variants: &[_] = match () {
             () if has("CanBlockIsFalse") => &[],
+            () if has("module") && negative.is_some() => &[Variant::Module, Variant::Unlinkable],
             () if has("module") => &[Variant::Module],
             () if has("raw") || has("noStrict") => &[Variant::Sloppy],
             () if has("onlyStrict") => &[Variant::Strict],
@@ -59,11 +78,11 @@ impl Case {
         };
         let usual = ["assert.js", "sta.js"].into_iter().chain(has("async").then_some("doneprintHandle.js"));
         let harness = usual.chain(list("includes")).filter(|_| !has("raw")).map(str::to_owned).collect();
-        Ok(Self { variants, harness, is_async: has("async"), negative: negative(&matter["negative"])? })
+        Ok(Self { variants, harness, is_async: has("async"), negative })
     }
 
     /// Judges a run of `patas` whose last file was `file`.
-    pub fn judge(&self, file: &Path, ran: &Output) -> Outcome {
+    pub fn judge(&self, variant: Variant, file: &Path, ran: &Output) -> Outcome {
         let [output, errors] = [&ran.stdout, &ran.stderr].map(|bytes| String::from_utf8_lossy(bytes));
         let error = errors.lines().next().unwrap_or_default();
         match (ran.status.code(), &self.negative) {
@@ -76,11 +95,17 @@ impl Case {
             (Some(0), Some((_, name))) => Outcome::Failed(format!("it threw no {name}")),
             (Some(0), None) if self.is_async => judge_async(&output),
             (Some(0), None) => Outcome::Passed,
-            (Some(1), Some((phase, name))) if is_named(error, name) => {
-                // Only an error in a file's own text is shown with an arrow to that file. The suite tells
-                // resolution from evaluation itself, by throwing something else if it is evaluated.
-                let is_early = errors.contains(&format!("--> {}:", file.display()));
-                if is_early == (*phase == Phase::Parse) {
+            (Some(1), Some((phase, name))) if variant == Variant::Unlinkable || is_named(error, name) => {
+                // Only an error in a file's own text is shown with an arrow to that file.
+                let is_in_text = errors.contains(&format!("--> {}:", file.display()));
+                let is_in_phase = match (variant, phase) {
+                    (Variant::Unlinkable, _) => is_named(error, "SyntaxError") == (*phase == Phase::Parse),
+                    (_, Phase::Parse) => is_in_text,
+                    // Such a test throws something else if it is evaluated.
+                    (_, Phase::Resolution) => true,
+                    (_, Phase::Runtime) => !is_in_text,
+                };
+                if is_in_phase {
                     Outcome::Passed
                 } else {
                     Outcome::Failed(format!("not in the phase {phase:?}: {error}"))
@@ -136,11 +161,15 @@ mod tests {
         Case::of(&format!("// A comment.\n/*---\ninfo: |\n  flags: [raw]\n{matter}\n---*/\ncode;")).unwrap()
     }
 
-    /// `status` is as `wait` gives it: a signal, or 256 times an exit code.
     fn judge(matter: &str, status: i32, output: &str, errors: &str) -> Outcome {
+        judge_as(Variant::Sloppy, matter, status, output, errors)
+    }
+
+    /// `status` is as `wait` gives it: a signal, or 256 times an exit code.
+    fn judge_as(variant: Variant, matter: &str, status: i32, output: &str, errors: &str) -> Outcome {
         let ran =
             Output { status: ExitStatus::from_raw(status), stdout: output.into(), stderr: errors.into() };
-        case(matter).judge(Path::new("test.js"), &ran)
+        case(matter).judge(variant, Path::new("test.js"), &ran)
     }
 
     #[test]
@@ -164,9 +193,19 @@ mod tests {
             judge(&matter, status, "", errors) == Outcome::Passed
         };
         assert!(passes("parse", 256, early) && passes("runtime", 256, late));
-        assert!(passes("resolution", 256, "SyntaxError: no\n --> other.js:1:1"));
         assert!(!passes("parse", 256, late) && !passes("runtime", 256, early));
         assert!(!passes("runtime", 256, "Error: not a SyntaxError") && !passes("runtime", 0, ""));
+    }
+
+    #[test]
+    fn a_second_run_tells_parsing_a_module_from_resolving_it() {
+        let passes = |phase, errors| {
+            let matter = format!("flags: [module]\nnegative:\n  phase: {phase}\n  type: SyntaxError");
+            judge_as(case(&matter).variants[1], &matter, 256, "", errors) == Outcome::Passed
+        };
+        let (unparsed, unloaded) = ("SyntaxError: no", "TypeError: there is no such file");
+        assert!(passes("parse", unparsed) && passes("resolution", unloaded));
+        assert!(!passes("parse", unloaded) && !passes("resolution", unparsed));
     }
 
     #[test]

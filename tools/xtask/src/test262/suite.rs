@@ -10,14 +10,14 @@ use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::case::{Case, Outcome, Variant};
+use super::case::{Case, Outcome};
 use crate::engine::Engine;
 use crate::process;
 
 pub struct Suite {
     tests: PathBuf,
     harness: PathBuf,
-    /// Holds the strict copies, in the same folders as in the suite, which is never written to.
+    /// Holds the copies that have a prologue, in the same folders as in the suite, which is never written to.
     copies: TempDir,
     /// The folders of `copies` that have a link to each file of the original.
     linked: Mutex<HashSet<PathBuf>>,
@@ -57,26 +57,28 @@ impl Suite {
         let text = fs::read_to_string(&original)?;
         let (case, mut outcome) = (Case::of(&text)?, Outcome::Skipped);
         for &variant in case.variants {
-            let is_copy = variant == Variant::Strict;
-            let file = if is_copy { self.strict_copy(name, &text)? } else { original.clone() };
+            let copy =
+                variant.prologue().map(|line| self.copy(name, &format!("{line}\n{text}"))).transpose()?;
+            let file = copy.as_ref().unwrap_or(&original);
             let mut command = patas.shell_command();
             command.args(case.harness.iter().map(|file| self.harness.join(file)));
-            command.args((variant == Variant::Module).then_some("--module")).arg(&file);
+            command.args(variant.is_module().then_some("--module")).arg(file);
             let ran = process::limit_time_to(self.time_limit_seconds, &mut command).output()?;
-            if is_copy {
-                fs::remove_file(&file)?;
-            }
-            outcome = match (case.judge(&file, &ran), outcome) {
+            copy.iter().try_for_each(fs::remove_file)?;
+            outcome = match (case.judge(variant, file, &ran), outcome) {
                 (fatal @ (Outcome::Crashed(_) | Outcome::Hung), _) => return Ok(fatal),
                 (_, failed @ Outcome::Failed(_)) => failed,
-                (Outcome::Failed(why), Outcome::Passed) => Outcome::Failed(format!("in strict mode, {why}")),
+                (Outcome::Failed(why), Outcome::Passed) => {
+                    Outcome::Failed(format!("only as {variant:?}, {why}"))
+                }
                 (latest, _) => latest,
             };
         }
         Ok(outcome)
     }
 
-    fn strict_copy(&self, name: &str, text: &str) -> Result<PathBuf> {
+    /// Writes `text` where it can import what the test can.
+    fn copy(&self, name: &str, text: &str) -> Result<PathBuf> {
         let within = Path::new(name).parent().unwrap_or(Path::new(""));
         let folder = self.copies.path().join(within);
         fs::create_dir_all(&folder)?;
@@ -90,8 +92,8 @@ impl Suite {
                 }
             }
         }
-        let copy = self.copies.path().join(name).with_extension("strict.js");
-        fs::write(&copy, format!("\"use strict\";\n{text}"))?;
+        let copy = self.copies.path().join(name).with_extension("copy.js");
+        fs::write(&copy, text)?;
         Ok(copy)
     }
 }
@@ -101,7 +103,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_strict_copy_has_the_files_of_the_original_beside_it() {
+    fn a_copy_has_the_files_of_the_original_beside_it() {
         let root = TempDir::new().unwrap();
         for folder in ["harness", "test/a"] {
             fs::create_dir_all(root.path().join(folder)).unwrap();
@@ -113,9 +115,9 @@ mod tests {
         assert_eq!(suite.names(&[]).unwrap(), ["a/t.js"]);
         assert!(suite.names(&["b".to_owned()]).is_err());
 
-        let copy = suite.strict_copy("a/t.js", "import('./m_FIXTURE.js')").unwrap();
+        let copy = suite.copy("a/t.js", "import('./m_FIXTURE.js')").unwrap();
         let read = |path| fs::read_to_string(path).unwrap();
         assert_eq!(read(copy.with_file_name("m_FIXTURE.js")), "test/a/m_FIXTURE.js");
-        assert_eq!(read(copy), "\"use strict\";\nimport('./m_FIXTURE.js')");
+        assert_eq!(read(copy), "import('./m_FIXTURE.js')");
     }
 }
