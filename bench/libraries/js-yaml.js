@@ -13,7 +13,6 @@ usual: &usual { retries: 0x10, ratio: 1.5e-3, endless: -.inf, 'quoted key': "tab
 jobs:
   - <<: *usual
     started: 2001-12-14T21:59:43.10-05:00
-    bytes: !!binary AQID
     script: |+
       kept as
         it is
