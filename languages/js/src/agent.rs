@@ -1,5 +1,6 @@
 //! What all the realms of one runtime share.
 
+use std::cell::Cell;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -14,6 +15,7 @@ use crate::{Globals, Names, jobs, module, symbol};
 pub(crate) struct Agent {
     pub names: Names,
     pub bigint_kind: CellKind,
+    pub has_many_realms: Cell<bool>,
     pub registry: symbol::Registry,
     pub queues: jobs::Queues,
     pub loader: RefCell<Option<Rc<dyn module::Loader>>>,
@@ -35,6 +37,7 @@ impl Agent {
         vm.allocate_fixed(Self {
             names,
             bigint_kind,
+            has_many_realms: Cell::new(false),
             registry: Default::default(),
             queues: Default::default(),
             loader: Default::default(),

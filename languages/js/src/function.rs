@@ -92,7 +92,8 @@ pub(crate) fn not_a(vm: &mut Vm, wanted: &str, culprit: &str) -> Thrown {
 
 /// Makes the realm of the running guest function current, which compiled code does not keep it.
 pub(crate) fn in_realm_of_caller<T>(vm: &mut Vm, action: impl FnOnce(&mut Vm) -> T) -> T {
-    let realm = vm.innermost_frame().map_or(vm.realm(), |frame| frame.function.realm);
+    let caller = crate::agent(vm).has_many_realms.get().then(|| vm.innermost_frame()).flatten();
+    let realm = caller.map_or(vm.realm(), |frame| frame.function.realm);
     vm.in_realm(realm, action)
 }
 

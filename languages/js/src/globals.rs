@@ -116,6 +116,7 @@ impl Trace for Shapes {
 /// Makes the globals of `realm`, which is new and current.
 pub(crate) fn initialise(vm: &mut Vm, realm: Realm) -> Result<()> {
     let agent = if realm == vm.first_realm() { Agent::create(vm) } else { agent(vm) };
+    agent.has_many_realms.set(realm != vm.first_realm());
     let [object, lexicals] = [(); 2].map(|()| {
         let scope = variables_object(vm);
         vm.heap.pin(scope.cell());

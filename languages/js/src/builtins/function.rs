@@ -51,10 +51,9 @@ pub static HAS_INSTANCE: Builtin = Builtin::function(
 );
 
 /// %ThrowTypeError%.
-pub static THROWER: Builtin = Builtin::function(builtin("", 0, |vm, _| {
-    Err(type_error(vm, "caller, callee and arguments cannot be used here"))
-}))
-.on_completion(freeze_thrower);
+pub static THROWER: Builtin = Builtin::function(builtin("", 0, throw_restricted))
+    .on_creation(|vm, thrower| thrower.make_sparse(vm).map(|()| thrower.prevent_extensions(vm)))
+    .on_completion(freeze_thrower);
 
 /// Every bound function is a closure of one of these two.
 static BOUND_FUNCTION: Builtin = Builtin::function(BOUND);
@@ -82,7 +81,18 @@ fn freeze_thrower(vm: &mut Vm, thrower: Object) -> Result<()> {
     for key in [globals(vm).names.length, globals(vm).names.name] {
         thrower.reconfigure(vm, key, FROZEN);
     }
-    object::ordinary_prevent_extensions(vm, thrower)
+    Ok(())
+}
+
+/// Old programs read `caller` and `arguments` of sloppy functions, which the standard allows. Ours are undefined.
+fn throw_restricted(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    let function =
+        Closure::from_value(arguments.receiver()).map(Closure::function).filter(|it| it.native().is_none());
+    let kind = function.map(|it| function::flags(it) & (FunctionFlags::CONSTRUCTOR | FunctionFlags::STRICT));
+    if kind == Some(FunctionFlags::CONSTRUCTOR) {
+        return Ok(UNDEFINED);
+    }
+    Err(type_error(vm, "caller, callee and arguments cannot be used here"))
 }
 
 /// The target of a bound function.
@@ -211,6 +221,11 @@ fn to_string(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let function = closure.expect("whatever can be called is a closure").function();
     match eval::source_text(vm, function)? {
         Some(source) => Ok(source.into()),
-        None => text(vm, &format!("function {}() {{ [native code] }}", function.declaration.name)),
+        None => {
+            // The text must parse, which it would not with a name such as `get $&`.
+            let is_spelled = |it: char| it.is_alphanumeric() || "$_ [.]".contains(it);
+            let name = Some(&*function.declaration.name).filter(|name| name.chars().all(is_spelled));
+            text(vm, &format!("function {}() {{ [native code] }}", name.unwrap_or_default()))
+        }
     }
 }

@@ -104,8 +104,13 @@ impl Trap {
     }
 }
 
-/// `[[Call]]` and `[[Construct]]`.
+/// A proxy has no realm of its own.
 fn call(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    function::in_realm_of_caller(vm, |vm| call_or_construct(vm, arguments))
+}
+
+/// `[[Call]]` and `[[Construct]]`.
+fn call_or_construct(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let (proxy, names) = (arguments.closure().object(), &globals(vm).names);
     let new_target = given(arguments.extra()).and_then(Object::from_value);
     let (target, trap) = Trap::find(vm, proxy, new_target.map_or(names.apply, |_| names.construct))?;
