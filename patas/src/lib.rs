@@ -39,6 +39,7 @@
 //! |---|---|---|
 //! | `js`, `lox` | on | That language, in the module of its name |
 //! | `x64`, `aarch64`, `armv7` | on | That backend, in the module of its name. Without the host's, programs are interpreted |
+//! | `js-shell` | off | The module `js_shell`: the console, timers and files that the command gives to JavaScript |
 //! | `disassembler` | off | Instructions in place of numbers in listings of machine code. It builds Capstone, which is C |
 //! | `cranelift` | off | The code generator `cranelift`, on x86-64 hosts. It turns on `x64` |
 
@@ -68,6 +69,8 @@ pub use patas_cranelift as cranelift;
 pub use patas_jit as jit;
 #[cfg(feature = "js")]
 pub use patas_js as js;
+#[cfg(feature = "js-shell")]
+pub use patas_js_shell as js_shell;
 #[cfg(feature = "lox")]
 pub use patas_lox as lox;
 pub use patas_passes::{Pass, Pipeline, Place};

@@ -24,14 +24,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod console;
 mod files;
+mod format;
+mod inspect;
 mod state;
 mod tasks;
 mod timers;
 
 use std::path::Path;
 
-use patas_js::library::{self, Table, builtin};
+pub use inspect::{USUAL_DEPTH, inspect};
+use patas_js::library::{self, Table, builtin, link};
 use patas_js::object::{self, array, attribute};
 use patas_js::{globals, module, promise};
 use patas_vm::{Key, Result, Str, Value, Vm};
@@ -52,6 +56,7 @@ pub struct Shell {
 }
 
 const GLOBALS: Table = &[
+    link("console", &console::CONSOLE),
     builtin("setTimeout", 1, timers::set_timeout),
     builtin("setInterval", 1, timers::set_interval),
     builtin("clearTimeout", 0, timers::clear),

@@ -7,11 +7,12 @@ use patas_js::library::{Builtin, computed};
 use patas_js::object;
 use patas_vm::{Result, Vm};
 
-use crate::{ReadText, timers};
+use crate::{ReadText, console, timers};
 
 #[derive(Default)]
 pub struct State {
     pub read_text: Cell<Option<ReadText>>,
+    pub console: console::Console,
     pub timers: timers::Timers,
 }
 

@@ -73,6 +73,11 @@ pub(crate) fn flags(function: Function) -> FunctionFlags {
     FunctionFlags::from_bits_retain(function.declaration.flags)
 }
 
+/// Whether an object is the constructor that a `class` has made.
+pub fn is_class(object: Object) -> bool {
+    Closure::from_value(object.into()).is_some_and(|it| flags(it.function()).contains(FunctionFlags::CLASS))
+}
+
 /// The closure that `value` is, if `new` may call it.
 pub fn as_constructor(value: Value) -> Option<Closure> {
     Closure::from_value(value)

@@ -1,6 +1,6 @@
 //! The grammar of the command line. The comments here are its help text.
 
-use clap::{Parser, ValueEnum};
+use clap::{Args, Parser, ValueEnum};
 use patas::Stage;
 
 use crate::compare::Compare;
@@ -25,14 +25,11 @@ pub enum Command {
         /// The source text
         #[arg(allow_hyphen_values = true)]
         code: String,
-        /// The language, by the extension of its files, such as lox [default: the engine's first]
-        #[arg(long, value_name = "EXTENSION")]
-        language: Option<String>,
         #[command(flatten)]
-        shell: ShellOptions,
-        #[command(flatten)]
-        options: RunOptions,
+        session: Session,
     },
+    /// Read code line by line, and print each value; `patas` alone does this too
+    Repl(Session),
     /// List what this engine is made of
     List {
         /// What to list
@@ -60,6 +57,17 @@ pub enum Command {
     },
     /// Read MIR text, run the passes that --passes names, and print MIR text
     Opt(Opt),
+}
+
+#[derive(Args)]
+pub struct Session {
+    /// The language, by the extension of its files, such as lox [default: the engine's first]
+    #[arg(long, value_name = "EXTENSION")]
+    pub language: Option<String>,
+    #[command(flatten)]
+    pub shell: ShellOptions,
+    #[command(flatten)]
+    pub options: RunOptions,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

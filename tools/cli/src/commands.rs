@@ -4,12 +4,14 @@ use std::io::{self, Write};
 
 use patas::{Builder, Engine, Language, Source};
 
-use crate::arguments::Command;
+use crate::arguments::{Command, Session};
 use crate::failure::Failure;
 use crate::input::{default_language, language_for};
 use crate::list::list;
 use crate::options::RunOptions;
 use crate::programs::Programs;
+use crate::repl;
+use crate::shell::Shell;
 use crate::stats::Stats;
 use crate::trace::LimitWatch;
 
@@ -19,17 +21,11 @@ pub fn execute(mut builder: Builder, command: Command) -> Result<(), Failure> {
             let programs = Programs::read(&builder, &programs)?;
             with_engine(builder, programs.language, &options, io::stdout(), |engine| programs.run(engine))
         }
-        Command::Eval { code, language, shell, options } => {
-            let language = match language {
-                Some(extension) => language_for(&builder, extension.trim_start_matches('.'))?,
-                None => default_language(&builder)?,
-            };
-            with_engine(builder, language, &options, io::stdout(), |engine| {
-                let shell = shell.install(engine)?;
-                print(&(engine.evaluate(Source::new("<command line>", code))? + "\n"))?;
-                Ok(shell.finish(engine)?)
-            })
-        }
+        Command::Eval { code, session } => in_session(builder, &session, |engine, shell| {
+            print(&(engine.evaluate(Source::new("<command line>", code))? + "\n"))?;
+            Ok(shell.finish(engine)?)
+        }),
+        Command::Repl(session) => in_session(builder, &session, repl::run),
         Command::List { parts, options } => print(&list(&options.configure(builder)?, parts)?),
         Command::Compare(compare) => compare.run(builder),
         Command::Opt(opt) => opt.run(builder),
@@ -45,6 +41,22 @@ pub fn execute(mut builder: Builder, command: Command) -> Result<(), Failure> {
             })
         }
     }
+}
+
+/// Does `work` in an engine for code that comes from no file.
+fn in_session(
+    builder: Builder,
+    session: &Session,
+    work: impl FnOnce(&mut Engine, &dyn Shell) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    let language = match &session.language {
+        Some(extension) => language_for(&builder, extension.trim_start_matches('.'))?,
+        None => default_language(&builder)?,
+    };
+    with_engine(builder, language, &session.options, io::stdout(), |engine| {
+        let shell = session.shell.install(engine)?;
+        work(engine, shell)
+    })
 }
 
 /// Does `work` in a new engine whose programs print to `output`, with the reports that `options` ask for.

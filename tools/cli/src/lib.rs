@@ -19,6 +19,7 @@ mod list;
 mod opt;
 mod options;
 mod programs;
+mod repl;
 mod shell;
 mod stats;
 mod trace;
@@ -35,7 +36,11 @@ use patas::Builder;
 /// gives `SIGPIPE` its default action back.
 pub fn main(builder: Builder) -> ExitCode {
     end_quietly_at_a_closed_pipe();
-    match commands::execute(builder, arguments::Command::parse()) {
+    let command = match std::env::args_os().len() {
+        1 => arguments::Command::parse_from(["patas", "repl"]),
+        _ => arguments::Command::parse(),
+    };
+    match commands::execute(builder, command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
             eprintln!("{failure}");

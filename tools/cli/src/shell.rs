@@ -66,17 +66,18 @@ mod javascript {
 
     use patas::js::value::UNDEFINED;
     use patas::js::{eval, function, jobs, module};
+    use patas::js_shell::{self, USUAL_DEPTH, Until, inspect, run_tasks};
     use patas::vm::{self, Vm};
     use patas::{Engine, Report, Source};
-    use patas_js_shell::{Until, run_tasks};
 
     use super::{Shell, ShellOptions};
     use crate::input::text_of;
+    use crate::repl::wants_more;
 
     struct JavaScript;
 
     pub fn install(options: &ShellOptions, engine: &mut Engine) -> Result<&'static dyn Shell, Report> {
-        let shell = patas_js_shell::Shell {
+        let shell = js_shell::Shell {
             arguments: options.arguments.clone(),
             read_text: |path| text_of(fs::read(path)),
             allow_unhandled_rejections: options.allow_unhandled_rejections,
@@ -116,7 +117,7 @@ mod javascript {
             enter(engine, |vm| {
                 let result = run_entry(vm, source)?;
                 jobs::run_jobs(vm)?;
-                vm.language().display(vm, result)
+                inspect(vm, result, USUAL_DEPTH)
             })
         }
     }
@@ -128,7 +129,12 @@ mod javascript {
                 Ok(expression) => {
                     return function::call(vm, expression, patas::js::globals(vm).object.into(), &[]);
                 }
-                Err(vm::Thrown) => _ = vm.take_exception(),
+                Err(vm::Thrown) => {
+                    let error = vm.take_exception();
+                    if wants_more(&vm.language().report(vm, error)) {
+                        return Err(vm.throw(error));
+                    }
+                }
             }
         }
         eval::run_script(vm, source)

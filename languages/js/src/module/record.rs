@@ -57,7 +57,7 @@ pub(crate) struct Record {
     /// The module that each of its requests has loaded.
     pub(super) requested: OnceCell<Vec<Module>>,
     pub(super) imports: RefCell<FxHashMap<Key, Binding>>,
-    pub(super) namespace_exports: RefCell<Option<NamespaceExports>>,
+    pub namespace_exports: RefCell<Option<NamespaceExports>>,
     pub(super) meta: Cell<Option<Object>>,
     pub(super) progress: Progress,
 }

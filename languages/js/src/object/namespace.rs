@@ -27,8 +27,13 @@ fn module_of(namespace: Object) -> Module {
     Module::from_value(namespace.reserved(slot::MODULE)).expect("a namespace holds its module")
 }
 
+/// As [`binding`], if something has looked at the namespace already. It allocates nothing.
+pub(crate) fn known_binding(namespace: Object, key: Key) -> Option<Binding> {
+    module_of(namespace).namespace_exports.borrow().as_ref()?.bindings.get(&key).copied()
+}
+
 /// The variable that a namespace shows under `key`.
-pub(crate) fn binding(vm: &mut Vm, namespace: Object, key: Key) -> Result<Option<Binding>> {
+fn binding(vm: &mut Vm, namespace: Object, key: Key) -> Result<Option<Binding>> {
     namespace_exports(vm, module_of(namespace), |exports| exports.bindings.get(&key).copied())
 }
 

@@ -142,6 +142,9 @@ pub(super) fn by_shape(vm: &mut Vm, site: &Site, base: Value, key: Key) -> Optio
         Some(Exotic::ArrayLength) if !object.elements().is_sparse() => {
             return Some(Draft::length(object.shape()));
         }
+        Some(_) if object.class() == crate::class::MODULE_NAMESPACE => {
+            return super::globals::export(vm, object, key);
+        }
         Some(_) => return None,
         None => {}
     }

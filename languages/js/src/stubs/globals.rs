@@ -2,10 +2,12 @@
 //! variable that has been assigned once is a constant, and any other is one slot.
 
 use patas_js_compiler::Site as Js;
+use patas_mir::Reason;
 use patas_vm::generators::{Found, give_up_constant};
-use patas_vm::{Draft, Site, Value, Vm, WatchedLookup, WriteHeap};
+use patas_vm::{Draft, Key, Object, Site, Value, Vm, WatchedLookup, WriteHeap};
 
 use super::get::{call_accessor, is_accessor, place_of};
+use super::guard_same;
 use super::set::is_writable;
 use crate::sites::variables::Declared;
 use crate::{globals, object, sites};
@@ -41,6 +43,21 @@ pub(super) fn get(vm: &mut Vm, site: &Site) -> Option<Draft> {
     } else {
         place.draft_without_receiver()?
     };
+    Some(draft.watching(found.watchpoints))
+}
+
+/// `(namespace)`: a module's export, read through its namespace object.
+pub(super) fn export(vm: &mut Vm, namespace: Object, key: Key) -> Option<Draft> {
+    let (holder, variable) = object::namespace::known_binding(namespace, key)?.place();
+    if holder.get(variable.slot) == Value::HOLE {
+        return None;
+    }
+    let lookup = holder.watch_lookup(vm, variable.key, |_| true)?;
+    let found = Found::watched(vm, lookup);
+    let draft = Draft::write(1, |w| {
+        let namespace = guard_same(w, 0, namespace.into(), Reason::Identity);
+        place_of(&found).load(w, namespace)
+    });
     Some(draft.watching(found.watchpoints))
 }
 

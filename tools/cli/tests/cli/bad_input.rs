@@ -90,7 +90,7 @@ fn an_unknown_name_lists_the_known_ones() {
 
 #[test]
 fn a_wrong_call_shows_the_usage() {
-    for arguments in ["", "run", "fly", "run main.js --fast", "dump main.js"] {
+    for arguments in ["run", "fly", "run main.js --fast", "dump main.js"] {
         assert_contains(&Folder::new().patas(arguments).stderr_at(2), "Usage: patas");
     }
 }

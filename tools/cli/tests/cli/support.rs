@@ -20,7 +20,9 @@ impl Folder {
     }
 
     pub fn file(self, name: &str, content: impl AsRef<[u8]>) -> Self {
-        fs::write(self.0.path().join(name), content).unwrap();
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
         self
     }
 
@@ -33,6 +35,13 @@ impl Folder {
 
     pub fn patas(&self, arguments: &str) -> Outcome {
         Outcome::of(&mut self.command(arguments))
+    }
+
+    /// With `input` on standard input.
+    pub fn fed(&self, arguments: &str, input: &str) -> Outcome {
+        let path = self.0.path().join("standard input");
+        fs::write(&path, input).unwrap();
+        Outcome::of(self.command(arguments).stdin(fs::File::open(path).unwrap()))
     }
 
     /// Both streams through one pipe, as a terminal shows them.
