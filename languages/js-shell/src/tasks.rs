@@ -2,8 +2,10 @@
 
 use std::time::Instant;
 
-use patas_js::{jobs, module, promise};
-use patas_vm::{Report, Thrown, Vm};
+use patas_js::{class, jobs, module, promise};
+use patas_vm::{Object, Report, Thrown, Value, Vm};
+
+use crate::inspect::{USUAL_DEPTH, inspect};
 
 /// How long [`run_tasks`] goes on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,8 +23,7 @@ pub fn run_tasks(vm: &mut Vm, until: Until) -> Result<(), Report> {
     let started = Instant::now();
     loop {
         if let Some(reason) = promise::take_unhandled_rejection(vm) {
-            vm.throw(reason);
-            let report = take_report(vm);
+            let report = report_of_rejection(vm, reason);
             return Err(Report { message: format!("unhandled rejection: {}", report.message), ..report });
         }
         let unfinished = module::unfinished(vm).filter(|_| until == Until::ModulesHaveEnded);
@@ -36,6 +37,16 @@ pub fn run_tasks(vm: &mut Vm, until: Until) -> Result<(), Report> {
             let message = format!("{} never ends: nothing is left to settle a top-level await", module.name);
             return Err(Report { message, ..Report::default() });
         }
+    }
+}
+
+fn report_of_rejection(vm: &mut Vm, reason: Value) -> Report {
+    if Object::from_value(reason).is_some_and(|reason| reason.class() == class::ERROR) {
+        return vm.language().report(vm, reason);
+    }
+    match inspect(vm, reason, USUAL_DEPTH) {
+        Ok(message) => Report { message, ..Report::default() },
+        Err(Thrown) => take_report(vm),
     }
 }
 

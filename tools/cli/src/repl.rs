@@ -41,7 +41,8 @@ pub fn run(engine: &mut Engine, shell: &dyn Shell) -> Result<(), Failure> {
         }
         lack = None;
         if !entry.trim().is_empty() {
-            match shell.evaluate(engine, Source::new(NAME, &*entry)) {
+            // The space tells a token that its line has cut off, such as a string, from one that reaches the end.
+            match shell.evaluate(engine, Source::new(NAME, format!("{entry} "))) {
                 Err(report) if wants_more(&report) => {
                     lack = Some(report);
                     continue;

@@ -46,7 +46,7 @@ fn quoted(vm: &mut Vm, string: Str) -> Result<String> {
             Ok(it) if it == quote || it == '\\' => text.extend(['\\', it]),
             Ok(it) if it.is_control() => text += &format!("\\x{:02X}", u32::from(it)),
             Ok(it) => text.push(it),
-            Err(lone) => text += &format!("\\u{:04X}", lone.unpaired_surrogate()),
+            Err(lone) => text += &format!("\\u{:04x}", lone.unpaired_surrogate()),
         }
     }
     text.push(quote);

@@ -57,6 +57,7 @@ use crate::library::{Builtin, builtin};
 use crate::value::UNDEFINED;
 use crate::{agent, globals};
 
+// ANCHOR: loader
 /// Where modules come from. An error is the reason to give in a message, such as "there is no such file".
 ///
 /// A realm keeps one module for each *name*, which is also what stacks call it.
@@ -78,6 +79,7 @@ pub trait Loader {
         Vec::new()
     }
 }
+// ANCHOR_END: loader
 
 /// Lets the code of every realm import through `loader`.
 pub fn set_loader(vm: &Vm, loader: impl Loader + 'static) {

@@ -61,6 +61,10 @@ fn an_unhandled_rejection_fails_the_run_unless_it_is_allowed() {
         folder.patas("run main.js").stderr_at(1).starts_with("unhandled rejection: RangeError: no\n    at ")
     );
     assert_eq!(folder.patas("run main.js --allow-unhandled-rejections").result(), "on\n");
+    assert_eq!(
+        script("Promise.reject({ a: 1 })").patas("run main.js").stderr_at(1),
+        "unhandled rejection: { a: 1 }\n"
+    );
     assert_eq!(output("const p = Promise.reject(1); queueMicrotask(() => p.catch(print))"), "1\n");
 }
 
