@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use patas_heap::Tracer;
 use patas_vm::{Realm, Result, Value, Vm};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::agent;
 
@@ -48,6 +48,8 @@ pub(crate) struct Queues {
     jobs: RefCell<VecDeque<Job>>,
     tasks: RefCell<FxHashMap<TaskId, (Job, Option<Instant>)>>,
     deadlines: RefCell<BTreeSet<(Instant, TaskId)>>,
+    /// The tasks that are not worth waiting for.
+    dormant: RefCell<FxHashSet<TaskId>>,
     last_task: Cell<u64>,
     wakings: OnceCell<(Sender<TaskId>, Receiver<TaskId>)>,
 }
@@ -64,16 +66,18 @@ impl Queues {
     fn take_task(&self, id: TaskId) -> Option<Job> {
         let (job, deadline) = self.tasks.borrow_mut().remove(&id)?;
         deadline.inspect(|&deadline| _ = self.deadlines.borrow_mut().remove(&(deadline, id)));
+        self.dormant.borrow_mut().remove(&id);
         Some(job)
     }
 
-    /// Blocks until some task may be due.
+    /// Blocks until some task may be due. `None` if none ever will be.
     fn wait(&self) -> Option<TaskId> {
         let (_, wakings) = self.wakings.get_or_init(channel);
         match self.deadlines.borrow().first() {
             Some(&(deadline, id)) => {
                 Some(wakings.recv_timeout(deadline.saturating_duration_since(Instant::now())).unwrap_or(id))
             }
+            None if self.dormant.borrow().len() == self.tasks.borrow().len() => wakings.try_recv().ok(),
             None => wakings.recv().ok(),
         }
     }
@@ -112,6 +116,14 @@ pub fn cancel(vm: &Vm, task: TaskId) {
     agent(vm).queues.take_task(task);
 }
 
+/// Says of a task with no delay that only this thread can wake it, so that [`run_next_task`] does not wait for it alone.
+pub fn make_dormant(vm: &Vm, task: TaskId) {
+    let queues = &agent(vm).queues;
+    if queues.tasks.borrow().contains_key(&task) {
+        queues.dormant.borrow_mut().insert(task);
+    }
+}
+
 /// What another thread needs to make a task due.
 pub fn waker(vm: &Vm, task: TaskId) -> Waker {
     Waker(task, agent(vm).queues.wakings.get_or_init(channel).0.clone())
@@ -122,11 +134,13 @@ pub fn next_deadline(vm: &Vm) -> Option<Instant> {
     agent(vm).queues.deadlines.borrow().first().map(|&(deadline, _)| deadline)
 }
 
-/// Waits for the next task, and runs it and then the jobs that it leaves. False if there is no task.
+/// Waits for the next task, and runs it and then the jobs that it leaves. False if no task will be due.
 pub fn run_next_task(vm: &mut Vm) -> Result<bool> {
     let agent = agent(vm);
-    while !agent.queues.tasks.borrow().is_empty() {
-        if let Some(task) = agent.queues.wait().and_then(|id| agent.queues.take_task(id)) {
+    while !agent.queues.tasks.borrow().is_empty()
+        && let Some(id) = agent.queues.wait()
+    {
+        if let Some(task) = agent.queues.take_task(id) {
             task.run(vm)?;
             run_jobs(vm)?;
             return Ok(true);

@@ -38,9 +38,9 @@ helper! {
         Element::Float16.decode_number(bits.into())
     }
 
-    /// The hole unless it is a typed array.
-    static GET_ANY: Effects::ALLOCATES.reading(Heap::ALL) => fn get_typed(vm, object: Object, index: u32) -> Value {
-        View::typed_array(object).map_or(Value::HOLE, |array| array.get(vm, index))
+    /// The hole unless it is a typed array of numbers.
+    static GET_ANY: Effects::PURE.reading(Heap::ALL) => fn get_typed(vm, object: Object, index: u32) -> Value {
+        View::typed_array(object).filter(|it| !it.element().is_bigint()).map_or(Value::HOLE, |array| array.get(vm, index))
     }
 }
 
@@ -125,9 +125,8 @@ fn as_index(key: Value) -> Option<u32> {
 
 pub(super) fn get(vm: &Vm, site: &Site, array: View, key: Value) -> Option<Draft> {
     let (index, element) = (as_index(key)?, array.element());
-    let Some((layout, stored)) =
-        Layout::of(vm, array).zip(element.scalar()).filter(|_| !site.is_megamorphic())
-    else {
+    let stored = element.scalar()?;
+    let Some(layout) = Layout::of(vm, array).filter(|_| !site.is_megamorphic()) else {
         return Some(get_any(key));
     };
     let draft = Draft::write(2, |w| {

@@ -27,3 +27,9 @@ const words = new Int32Array(new SharedArrayBuffer(8));
 print(Atomics.add(words, 0, 5), Atomics.compareExchange(words, 0, 5, -1), Atomics.load(words, 0));
 print(Atomics.wait(words, 0, 0), Atomics.wait(words, 1, 0, 1), Atomics.waitAsync(words, 1, 0, 0).value);
 print(Atomics.waitAsync(words, 1, 0, 1000).async, Atomics.notify(words, 1), Atomics.notify(words, 1));
+
+// A wait that nothing can end does not keep the program running.
+Atomics.waitAsync(words, 1, 0).value.then(print);
+const bigs = BigUint64Array.of(-1n, 2n), at = (array, i) => array[i];
+for (let i = 0; i < 30; i++) last = at(bigs, i % 3);
+print(last, at(bigs, 0));

@@ -147,6 +147,9 @@ fn wait_async(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
             let (promise, waiter) = (promise::new(vm), vm.allocate_fixed(waiter));
             let task = jobs::schedule(vm, timeout, end_wait, [promise.into(), waiter.value(), UNDEFINED]);
             waiter.wake_with(jobs::waker(vm, task));
+            if timeout.is_none() && !waiter.is_in_reach_of_others() {
+                jobs::make_dormant(vm, task);
+            }
             promise.into()
         }
     };

@@ -4,7 +4,7 @@ use std::alloc::{Layout, alloc_zeroed, dealloc};
 use std::ops::Range;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use patas_vm::raw;
 
@@ -15,6 +15,8 @@ pub struct Block {
     length: AtomicU32,
     is_resizable: bool,
     is_shared: bool,
+    /// Whether it has been given to another thread.
+    pub was_sent: AtomicBool,
 }
 
 // SAFETY: it owns its memory.
@@ -32,7 +34,8 @@ impl Block {
         let capacity = max_length.unwrap_or(length);
         // SAFETY: the layout is not empty.
         let start = NonNull::new(unsafe { alloc_zeroed(layout(capacity)?) })?;
-        Some(Self { start, capacity, length: length.into(), is_resizable: max_length.is_some(), is_shared })
+        let is_resizable = max_length.is_some();
+        Some(Self { start, capacity, length: length.into(), is_resizable, is_shared, was_sent: false.into() })
     }
 
     pub fn address(&self) -> usize {

@@ -3,6 +3,7 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -104,6 +105,7 @@ fn broadcast(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
         Some(big) => Id::Big(big.to_big()),
         None => Id::Number(convert::to_int32(vm, arguments.get(1))?),
     };
+    block.was_sent.store(true, Relaxed);
     let message = || Broadcast { block: block.clone(), id: id.clone() };
     STARTED.with_borrow_mut(|agents| agents.retain(|agent| agent.send(message()).is_ok()));
     Ok(UNDEFINED)

@@ -61,6 +61,11 @@ impl Waiter {
         (self.location.address(), self.arrival)
     }
 
+    /// Whether another thread might notify it.
+    pub fn is_in_reach_of_others(&self) -> bool {
+        self.location.block.was_sent.load(Relaxed)
+    }
+
     /// Stops waiting, and tells whether it had been notified.
     pub fn leave(&self) -> bool {
         lock().remove(&self.key()).is_none()
