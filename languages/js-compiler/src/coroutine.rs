@@ -2,6 +2,7 @@
 //! [saved frame](patas_bytecode::Assembler::suspend).
 //!
 //! To resume one, the runtime sets [`SENT`] and [`SIGNAL`], and calls [`CLOSURE`] with the frame as the extra value.
+//! For a generator that is not async, that call gives the iterator's result, and so is all that `next` has to do.
 
 use patas_layout::Value;
 

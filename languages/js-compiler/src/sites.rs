@@ -243,14 +243,16 @@ sites! {
     /// `(iterator, next, index)`: IteratorClose. If `data` is 1 an exception is on its way, and so any other is
     /// dropped.
     CloseIterator,
-    /// `(value)`: `{ value, done: false }`.
+    /// `(value)`: `{ value, done }`, where `done` is whether `data` is 1.
     NewIteratorResult,
 
     // Generators and async functions. `frame` is the [saved frame](crate::coroutine).
 
     /// `(callee, frame)`: the generator object, sync or async, for this call.
     NewGenerator,
-    /// `(callee, frame)`: starts a call of an async function.
+    /// `(frame)`: notes that a generator which is not async has returned or thrown.
+    EndGenerator,
+    /// `(callee, frame)`: starts a call of an async function, and gives its promise.
     StartAsync,
     /// `(frame, value)`: has the frame resumed once `value` is settled. It gives the frame's owner.
     Await,

@@ -27,13 +27,26 @@ impl<'a> Emitter<'a> {
         self.code.suspend(generator);
     }
 
-    /// Emits the body of an async function or generator, whose exceptions reject a promise.
-    pub(super) fn rejecting(&mut self, body: impl FnOnce(&mut Self)) {
-        let (start, (epilogue, result)) = (self.code.pc(), self.epilogue.expect("an async function has one"));
+    /// Emits a body whose exceptions reject a promise, or else end the generator on their way out.
+    pub(super) fn coroutine_body(&mut self, body: impl FnOnce(&mut Self)) {
+        let (start, (epilogue, result)) = (self.code.pc(), self.epilogue.expect("a coroutine has one"));
         body(self);
         self.code.catch_since(start, epilogue, result);
+        if self.timing() == Timing::Sync {
+            self.code.perform(Site::EndGenerator, &[SAVED_FRAME.into()]);
+            return self.code.emit(Instruction::Throw { value: result.into() });
+        }
         let value = self.code.site(result, Site::RejectAsync, &[SAVED_FRAME.into(), result.into()]);
         self.code.emit(Instruction::Return { value });
+    }
+
+    /// What the last resumption gives, where the body has returned `result`.
+    pub(super) fn result_of_coroutine(&mut self, result: Register) -> Operand {
+        if self.timing() == Timing::Async {
+            return self.code.site(result, Site::ResolveAsync, &[SAVED_FRAME.into(), result.into()]);
+        }
+        self.code.perform(Site::EndGenerator, &[SAVED_FRAME.into()]);
+        self.code.site(result, Site::NewIteratorResult.with_data(true.into()), &[result.into()])
     }
 
     fn load_saved(&mut self, dst: Register, index: u16) -> Operand {

@@ -4,7 +4,7 @@ use oxc_ast::ast::{
     ArrowFunctionBody, Class, ClassElement, Expression, FormalParameters, Program, Statement,
 };
 use oxc_ast_visit::Visit;
-use patas_bytecode::{Instruction, Operand, Register, SAVED_FRAME};
+use patas_bytecode::{Instruction, Operand, Register};
 use patas_layout::Kinds;
 
 use super::destructure::Binds;
@@ -39,14 +39,14 @@ impl<'a> Emitter<'a> {
             self.throw_misuse(Misuse::ClassCall, Register::CALLEE.into());
             self.code.bind(constructs);
         }
-        if self.is(Flags::ASYNC) || self.is(Flags::DERIVED) {
+        if self.record.flags.is_coroutine() || self.is(Flags::DERIVED) {
             self.epilogue = Some((self.code.label(), self.code.temporary()));
         }
         let rest = self.rest_parameter();
         let vars = self.prologue();
         if self.is(Flags::ASYNC) && !self.is(Flags::GENERATOR) {
             self.start_async();
-            self.rejecting(|this| this.run(excerpt, rest));
+            self.coroutine_body(|this| this.run(excerpt, rest));
         } else {
             self.run(excerpt, rest);
         }
@@ -55,7 +55,7 @@ impl<'a> Emitter<'a> {
             self.code.set_position(patas_bytecode::Position(self.record.source.end.0.saturating_sub(1)));
             let value = match self.is(Flags::DERIVED) {
                 true => self.result_of_derived(result),
-                false => self.code.site(result, Site::ResolveAsync, &[SAVED_FRAME.into(), result.into()]),
+                false => self.result_of_coroutine(result),
             };
             self.code.emit(Instruction::Return { value });
         }
@@ -179,10 +179,11 @@ impl<'a> Emitter<'a> {
                 this.return_value(value);
             });
         };
-        if self.is(Flags::GENERATOR) {
-            self.start_generator();
+        if !self.is(Flags::GENERATOR) {
+            return body(self);
         }
-        if self.is(Flags::GENERATOR | Flags::ASYNC) { self.rejecting(body) } else { body(self) }
+        self.start_generator();
+        self.coroutine_body(body);
     }
 
     fn bind_parameters(&mut self, parameters: &'a FormalParameters<'a>, rest: Option<Operand>) {

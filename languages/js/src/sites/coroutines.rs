@@ -16,10 +16,15 @@ pub(super) fn new_generator(vm: &mut Vm, _: &Site, [callee, frame, _]: Inputs) -
     Ok(generator.into())
 }
 
+pub(super) fn end_generator(vm: &mut Vm, _: &Site, [frame, ..]: Inputs) -> Result<Value> {
+    Frame::detach(vm, Frame::from_value(frame).owner());
+    Ok(UNDEFINED)
+}
+
 pub(super) fn start_async(vm: &mut Vm, _: &Site, [callee, frame, _]: Inputs) -> Result<Value> {
     let promise = promise::new(vm);
     Frame::from_value(frame).open(vm, callee, promise);
-    Ok(UNDEFINED)
+    Ok(promise.into())
 }
 
 pub(super) fn wait(vm: &mut Vm, _: &Site, [frame, value, _]: Inputs) -> Result<Value> {

@@ -110,11 +110,14 @@ fn generic(site: Js) -> Generic {
         }
         Js::GetIteratorMethod => iteration::get_iterator_method,
         Js::CloseIterator => iteration::close,
-        Js::NewIteratorResult => |vm, _, [value, ..]| Ok(crate::iterator::result(vm, value, false).into()),
+        Js::NewIteratorResult => {
+            |vm, site, [value, ..]| Ok(crate::iterator::result(vm, value, site.data != 0).into())
+        }
 
         Js::GetAsyncIterator => coroutines::get_async_iterator,
         Js::AsyncYield => coroutines::async_yield,
         Js::NewGenerator => coroutines::new_generator,
+        Js::EndGenerator => coroutines::end_generator,
         Js::StartAsync => coroutines::start_async,
         Js::Await => coroutines::wait,
         Js::ResolveAsync => |vm, _, [frame, value, _]| coroutines::end_async(vm, frame, Ok(value)),

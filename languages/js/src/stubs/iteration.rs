@@ -63,9 +63,9 @@ pub(super) fn close(vm: &mut Vm, next: Value) -> Option<Draft> {
     Some(draft.watching(has_no_return))
 }
 
-pub(super) fn new_result(vm: &Vm) -> Draft {
+pub(super) fn new_result(vm: &Vm, done: bool) -> Draft {
     Draft::write(1, |w| {
-        let fields = [w.input(0), scalar(w, Value::FALSE)];
+        let fields = [w.input(0), scalar(w, Value::bool(done))];
         w.new_object(vm, globals(vm).shapes.iterator_result, None, &fields)
     })
 }

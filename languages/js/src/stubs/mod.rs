@@ -6,6 +6,7 @@
 
 mod calls;
 mod classes;
+pub(crate) mod coroutines;
 mod elements;
 pub(crate) mod enumerate;
 mod get;
@@ -90,7 +91,11 @@ pub(crate) fn generate(vm: &mut Vm, site: &Site, inputs: Inputs) -> Option<Draft
             get::by_shape(vm, site, first, WellKnown::Iterator.key(vm))
         }
         Js::CloseIterator => iteration::close(vm, second),
-        Js::NewIteratorResult => Some(iteration::new_result(vm)),
+        Js::NewIteratorResult => Some(iteration::new_result(vm, site.data != 0)),
+
+        Js::NewGenerator => coroutines::new_generator(vm, site, first),
+        Js::EndGenerator => Some(coroutines::end_generator()),
+        Js::StartAsync => Some(coroutines::start_async(vm)),
 
         Js::CreateThis => calls::create_this(vm, site, first),
         Js::CreateThisFor => calls::create_this_for(vm, site, first, second),

@@ -12,7 +12,7 @@ pub struct Frame(Environment);
 
 impl Frame {
     /// Where a generator of either kind holds its frame, and undefined once it has ended.
-    const SLOT: u8 = 0;
+    pub const SLOT: u8 = 0;
 
     #[inline]
     pub fn from_value(value: Value) -> Self {
@@ -36,13 +36,18 @@ impl Frame {
 
     /// `None` if the generator has ended.
     #[inline]
-    pub(super) fn of(generator: Object) -> Option<Self> {
+    pub fn of(generator: Object) -> Option<Self> {
         Environment::from_value(generator.reserved(Self::SLOT)).map(Self)
     }
 
     /// Ends a generator.
-    pub(super) fn detach(vm: &Vm, generator: Object) {
+    pub fn detach(vm: &Vm, generator: Object) {
         generator.set_reserved(vm, Self::SLOT, UNDEFINED);
+    }
+
+    #[inline]
+    pub fn closure(self) -> Value {
+        self.0.get(CLOSURE.into())
     }
 
     #[inline]
@@ -72,6 +77,6 @@ impl Frame {
     #[inline]
     pub fn resume(self, vm: &mut Vm, signal: Signal, value: Value) -> Result<Value> {
         self.send(vm, signal, value);
-        vm.call_with(self.0.get(CLOSURE.into()), UNDEFINED, self.value(), [])
+        vm.call_with(self.closure(), UNDEFINED, self.value(), [])
     }
 }

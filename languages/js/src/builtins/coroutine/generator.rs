@@ -7,12 +7,11 @@ use super::{Frame, GENERATORS, read_only};
 use crate::builtins::support::this_object;
 use crate::error::type_error;
 use crate::library::{Builtin, builtin};
-use crate::value::UNDEFINED;
-use crate::{builtins, class, iterator};
+use crate::{builtins, class, iterator, stubs};
 
 pub static PROTOTYPE: Builtin = Builtin::object(&[
     read_only("constructor", &GENERATORS),
-    builtin("next", 1, |vm, it| resume(vm, it, Signal::Next)),
+    builtin("next", 1, |vm, it| resume(vm, it, Signal::Next)).with_intrinsic(stubs::coroutines::next),
     builtin("return", 1, |vm, it| resume(vm, it, Signal::Return)),
     builtin("throw", 1, |vm, it| resume(vm, it, Signal::Throw)),
 ])
@@ -24,20 +23,16 @@ pub static PROTOTYPE: Builtin = Builtin::object(&[
 #[inline]
 fn resume(vm: &mut Vm, arguments: Arguments, signal: Signal) -> Result<Value> {
     let (generator, sent) = (this_object(vm, arguments, class::GENERATOR)?, arguments.get(0));
-    let last = match Frame::of(generator).filter(|frame| frame.accepts(signal)) {
-        Some(frame) if !frame.is_suspended() => {
-            return Err(type_error(vm, "the generator is already running"));
+    match Frame::of(generator).filter(|frame| frame.accepts(signal)) {
+        Some(frame) if frame.is_suspended() => frame.resume(vm, signal, sent),
+        Some(_) => Err(type_error(vm, "the generator is already running")),
+        None => {
+            Frame::detach(vm, generator);
+            match signal {
+                Signal::Next => Ok(iterator::next_result(vm, None)),
+                Signal::Return => Ok(iterator::result(vm, sent, true).into()),
+                Signal::Throw => Err(vm.throw(sent)),
+            }
         }
-        Some(frame) => match frame.resume(vm, signal, sent) {
-            yielded if frame.is_suspended() => return yielded,
-            ended => ended,
-        },
-        None => match signal {
-            Signal::Next => Ok(UNDEFINED),
-            Signal::Return => Ok(sent),
-            Signal::Throw => Err(vm.throw(sent)),
-        },
-    };
-    Frame::detach(vm, generator);
-    Ok(iterator::result(vm, last?, true).into())
+    }
 }

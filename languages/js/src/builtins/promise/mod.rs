@@ -17,7 +17,7 @@ use self::capability::Capability;
 pub use self::reaction::{Reaction, outcome_given, then};
 pub use self::rejections::{Rejections, take_unhandled_rejection, track_rejections};
 pub use self::resolution::{reject, resolve, settle};
-pub use self::status::{State, new, state};
+pub use self::status::{FIRST_STATUS, State, new, state};
 use super::support::{require_new, require_object, this_object};
 use crate::function::{self, require_callable, species_constructor};
 use crate::library::{Builtin, Table, builtin, link, species};
@@ -29,7 +29,7 @@ pub const GLOBALS: Table = &[link("Promise", &CONSTRUCTOR)];
 static CONSTRUCTOR: Builtin =
     Builtin::constructor(builtin("Promise", 1, construct), Some(&PROTOTYPE), FUNCTIONS);
 
-static PROTOTYPE: Builtin = Builtin::prototype(class::PROMISE, &CONSTRUCTOR, METHODS).tagged("Promise");
+pub static PROTOTYPE: Builtin = Builtin::prototype(class::PROMISE, &CONSTRUCTOR, METHODS).tagged("Promise");
 
 const FUNCTIONS: Table = &[
     builtin("all", 1, combinators::all),

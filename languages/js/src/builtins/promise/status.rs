@@ -11,6 +11,9 @@ const STATUS: u8 = 0;
 /// The result. Until there is one: the hole, the only reaction, or an array of reactions.
 const CONTENT: u8 = 1;
 
+/// What the first slot of a new promise holds.
+pub const FIRST_STATUS: Value = Value::int32(0);
+
 const FULFILLED: i32 = 1 << 0;
 const REJECTED: i32 = 1 << 1;
 /// It has had a reaction.
@@ -38,7 +41,7 @@ pub fn new(vm: &mut Vm) -> Object {
 }
 
 pub(super) fn initialize(vm: &Vm, promise: Object) {
-    promise.set_reserved(vm, STATUS, Value::int32(0));
+    promise.set_reserved(vm, STATUS, FIRST_STATUS);
 }
 
 /// Panics unless `promise` is of [`class::PROMISE`].
