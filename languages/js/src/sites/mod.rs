@@ -154,10 +154,6 @@ fn generic(site: Js) -> Generic {
     }
 }
 
-fn unfinished(vm: &mut patas_vm::Vm, site: &Site, _: patas_vm::Inputs) -> patas_vm::Result<Value> {
-    Err(crate::error::type_error(vm, format_args!("{:?} is not supported yet", kind(site))))
-}
-
 pub(crate) use calls::original;
 
 /// An input that the compiler promises to be an object.
