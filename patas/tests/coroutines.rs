@@ -17,7 +17,7 @@ fn warp_inlines_a_generator_and_still_sees_every_state() {
         print(tierOf(step), total);";
     let mut run = Run::of(&hooked(eager(Builder::standard())), script);
     assert_eq!(run.output, "warp 1200\n");
-    let mir = run.dump("step", "mir");
+    let mir = run.dump("step", "mir:dce");
     assert!(mir.contains("store_at<captured") && !mir.contains("call_known"), "{mir}");
     run = run.then(
         "var running = numbers(() => step(running));
