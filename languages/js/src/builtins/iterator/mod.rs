@@ -7,7 +7,7 @@ mod transform;
 mod wrapper;
 mod zip;
 
-use patas_vm::{Arguments, Key, Object, Result, Value, Vm};
+use patas_vm::{Arguments, Draft, Key, Object, Result, Value, Vm};
 
 use super::support::{require_new, require_object, text};
 use crate::error::type_error;
@@ -54,7 +54,9 @@ const METHODS: Table = &[
     builtin("toArray", 0, consume::to_array),
     builtin("windows", 1, transform::windows),
     builtin("", 0, dispose).at(WellKnown::Dispose),
-    builtin("", 0, |_, it| Ok(it.receiver())).at(WellKnown::Iterator),
+    builtin("", 0, |_, it| Ok(it.receiver()))
+        .at(WellKnown::Iterator)
+        .with_intrinsic(|_, _| Some(Draft::write(1, |w| w.input(0)))),
     accessor("", |vm, _| text(vm, "Iterator"), |vm, it| shadow(vm, it, WellKnown::ToStringTag.key(vm)))
         .at(WellKnown::ToStringTag),
 ];
