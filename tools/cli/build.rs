@@ -1,7 +1,7 @@
 //! Links the `patas` command at a fixed address.
 //!
 //! Its disassemblers and parsers have tens of thousands of pointers in tables. In a position-independent
-//! executable the loader rewrites them all at each start, which costs more than starting the engine does. The
+//! executable the loader rewrites them all at each start, which adds a third to its page faults or more. The
 //! price is that the executable's own address is not randomised; those of the heap, the stack, generated code and
 //! the C library still are. Programs that embed Patas are not affected.
 
