@@ -4,6 +4,7 @@
 
 use std::sync::LazyLock;
 
+use icu_casemap::CaseMapper;
 use icu_properties::CodePointSetData;
 use icu_properties::props::ChangesWhenCasemapped;
 
@@ -16,7 +17,7 @@ pub(crate) enum Case {
     Exact,
     /// By the upper case, if that is one unit and does not cross into ASCII.
     Upper,
-    /// By the lower case of the upper case, which is close to Unicode's simple case folding.
+    /// By Unicode's simple case folding.
     Folded,
 }
 
@@ -34,12 +35,7 @@ impl Case {
         let Some(scalar) = char::from_u32(character) else { return character };
         match self {
             Case::Exact => character,
-            Case::Folded => {
-                let upper = scalar.to_uppercase();
-                let upper = if upper.len() == 1 && scalar != 'ı' { upper.last() } else { None };
-                let lower = upper.unwrap_or(scalar).to_lowercase();
-                lower.clone().last().filter(|_| lower.len() == 1).unwrap_or(scalar).into()
-            }
+            Case::Folded => CaseMapper::new().simple_fold(scalar).into(),
             Case::Upper => {
                 let mut upper = scalar.to_uppercase();
                 match (upper.next(), upper.next()) {

@@ -1,7 +1,11 @@
 //! The methods that read a string as Unicode text: code points, case, normal forms and collation.
 
+use std::sync::LazyLock;
+
+use icu_collator::{Collator, CollatorBorrowed};
 use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 use patas_vm::{Arguments, Flat, Result, Str, StrBuilder, Units, Value, Vm};
+use smallvec::SmallVec;
 
 use super::this_string;
 use crate::builtins::support::given;
@@ -64,10 +68,14 @@ pub fn normalize(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     convert(vm, string, <[u8]>::to_vec, normalize)
 }
 
-/// There are no locales, so this is the order of code units.
+/// There are no locales, so this is Unicode's root order, which is also that of English.
 pub fn locale_compare(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
+    static ROOT: LazyLock<CollatorBorrowed<'static>> = LazyLock::new(|| {
+        Collator::try_new(Default::default(), Default::default()).expect("its data is compiled in")
+    });
     let (left, right) = (this_string(vm, arguments)?, to_string(vm, arguments.get(0))?);
-    Ok(Value::int32(left.compare(vm, right)? as i32))
+    let mut widen = |string: Str| string.units(vm).map(|units| units.iter().collect::<SmallVec<[u16; 64]>>());
+    Ok(Value::int32(ROOT.compare_utf16(&widen(left)?, &widen(right)?) as i32))
 }
 
 fn convert(
