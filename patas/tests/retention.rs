@@ -40,3 +40,15 @@ fn a_node_that_optimised_code_once_spilled_does_not_keep_a_whole_queue_alive() {
     assert_eq!(run.output, "warp\n");
     assert!(run.bytes_alive() < 1 << 20, "{} bytes are alive", run.bytes_alive());
 }
+
+#[test]
+fn a_buffer_counts_at_its_greatest_length_and_only_once() {
+    let collections = |script: &str| {
+        let run = Run::of(&up_to("interpreter"), script);
+        run.events.iter().filter(|event| matches!(event, patas::Event::Collected(_))).count()
+    };
+    assert!(collections("for (let i = 0; i < 500; i++) new ArrayBuffer(0, { maxByteLength: 1 << 20 });") > 2);
+    assert!(
+        collections("let b = new ArrayBuffer(1 << 24); for (let i = 0; i < 200; i++) b = b.transfer();") < 3
+    );
+}

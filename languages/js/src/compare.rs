@@ -68,7 +68,7 @@ fn numeric_order(vm: &mut Vm, left: Value, right: Value) -> Result<Option<Orderi
         (Some(left), Some(right)) => Some(left.compare(right)),
         (None, Some(_)) => numeric_order(vm, right, left)?.map(Ordering::reverse),
         (Some(left), None) => match Str::from_value(right) {
-            Some(text) => bigint::parse(text.units(vm)?).map(|right| left.to_big().cmp(&right)),
+            Some(text) => bigint::parse(vm, text)?.map(|right| left.compare(right)),
             None => left.compare_to_number(to_number(vm, right)?),
         },
     })

@@ -107,8 +107,8 @@ pub fn to_bigint(vm: &mut Vm, value: Value) -> Result<BigInt> {
     match unpack(primitive) {
         Unpacked::BigInt(bigint) => Ok(bigint),
         Unpacked::Boolean(boolean) => Ok(BigInt::from_i128(vm, boolean.into())),
-        Unpacked::String(string) => match bigint::parse(string.units(vm)?) {
-            Some(big) => BigInt::from_big(vm, &big),
+        Unpacked::String(string) => match bigint::parse(vm, string)? {
+            Some(bigint) => Ok(bigint),
             None => Err(syntax_error(vm, format_args!("cannot convert {} to a BigInt", describe(primitive)))),
         },
         _ => Err(cannot_convert(vm, primitive, "a BigInt")),

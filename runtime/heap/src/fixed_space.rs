@@ -10,7 +10,7 @@ use patas_layout::WORD;
 
 use crate::Cell;
 use crate::large::LargeSpace;
-use crate::memory::{BLOCK, Block, FIXED_REGION, MAX_SMALL_WORDS, Memory, fill_words};
+use crate::memory::{Block, FIXED_REGION, MAX_SMALL_WORDS, Memory, fill_words};
 use crate::pool::Pool;
 
 pub(crate) struct FixedSpace {

@@ -32,6 +32,7 @@ impl<'a> Analyzer<'a> {
     /// Walks the inside of the statement or clause at `span`, in a scope of its own.
     pub(super) fn in_scope(&mut self, kind: ScopeKind, span: Span, walk: impl FnOnce(&mut Self)) {
         let scope = Scope::new(kind, Some(self.scope), self.current_scope().mode);
+        self.function.inner_scopes.push(self.scopes.next_id());
         self.analysis.scope_at.insert(Position(span.start), self.scopes.next_id());
         self.within(scope, Position(span.start), walk);
     }

@@ -69,11 +69,23 @@ impl<'a> Analyzer<'a> {
                 this.note_fields_of_base(flags, header.code);
             }
             walk(this);
+            this.limit_saving();
         });
         let properties = std::mem::replace(&mut self.function, outer).this_properties.len();
         let flags = &mut self.analysis.records[record].flags;
         *flags = flags.with_this_property_count(usize::from(flags.this_property_count()) + properties);
         record
+    }
+
+    /// Each suspension has code to save and restore each live variable, which must not grow with the square of the text.
+    pub(super) fn limit_saving(&mut self) {
+        const MOST_SAVES: usize = 10_000;
+        let scopes = self.function.inner_scopes.iter().copied().chain([self.scope]);
+        let variables: usize = scopes.clone().map(|scope| self.scopes[scope].bindings.len()).sum();
+        if variables.saturating_mul(self.function.suspensions) > MOST_SAVES {
+            self.unsaved.extend(scopes);
+            self.current_record().uses_environment = true;
+        }
     }
 
     fn note_fields_of_base(&mut self, flags: FunctionFlags, span: Span) {

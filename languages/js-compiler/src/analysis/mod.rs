@@ -95,11 +95,21 @@ struct OpenFunction<'a> {
     this_properties: FxHashSet<&'a str>,
     /// Its sloppy functions in blocks, each with its name and its block.
     block_functions: Vec<(&'a str, RecordId, ScopeId)>,
+    /// Its scopes besides its own.
+    inner_scopes: Vec<ScopeId>,
+    /// How often it says `yield` or `await`.
+    suspensions: usize,
 }
 
 impl OpenFunction<'_> {
     fn new(record: RecordId) -> Self {
-        Self { record, this_properties: FxHashSet::default(), block_functions: Vec::new() }
+        Self {
+            record,
+            this_properties: FxHashSet::default(),
+            block_functions: Vec::new(),
+            inner_scopes: Vec::new(),
+            suspensions: 0,
+        }
     }
 }
 
@@ -118,6 +128,8 @@ struct Analyzer<'a> {
     evals: Vec<ScopeId>,
     /// The scopes of classes, which keep all their private members where methods can reach them.
     classes: Vec<ScopeId>,
+    /// Scopes whose variables would cost too much to save at each suspension, and so stay in environments.
+    unsaved: Vec<ScopeId>,
     module: module::Declarations,
     error: Option<Error>,
 }
@@ -150,11 +162,13 @@ pub fn analyze<'a>(program: &'a Program<'a>, goal: Goal, mut scopes: Scopes) -> 
         uses,
         evals,
         classes: Vec::new(),
+        unsaved: Vec::new(),
         module: module::Declarations::default(),
         error: None,
     };
     analyzer.visit_statements(&program.body);
     analyzer.hoist_block_functions();
+    analyzer.limit_saving();
     analyzer.resolve_uses();
     analyzer.analysis.anchors.sort_unstable_by_key(|&(anchor, _)| anchor);
     if goal == Goal::Module {

@@ -19,6 +19,13 @@ impl Analyzer<'_> {
         }
         self.expose_to_evals();
         self.expose_members();
+        for scope in std::mem::take(&mut self.unsaved) {
+            for index in 0..self.scopes[scope].bindings.len() {
+                if self.scopes[scope].bindings[index].kind != BindingKind::Arguments {
+                    self.capture(Variable { scope, index });
+                }
+            }
+        }
         self.analysis.records.keys().for_each(|record| self.settle_arguments(record));
     }
 

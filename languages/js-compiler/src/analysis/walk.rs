@@ -42,6 +42,7 @@ impl<'a> Analyzer<'a> {
     /// Only a module's top level can await without having said so.
     fn note_await(&mut self) {
         self.current_record().flags |= FunctionFlags::ASYNC;
+        self.function.suspensions += 1;
     }
 
     /// Walks a `for`-`in` or a `for`-`of`.
@@ -240,6 +241,10 @@ impl<'a> Visit<'a> for Analyzer<'a> {
             Expression::AwaitExpression(it) => {
                 self.note_await();
                 self.visit_expression(&it.argument);
+            }
+            Expression::YieldExpression(it) => {
+                self.function.suspensions += 1;
+                self.optional_value(it.argument.as_ref(), "");
             }
             Expression::TaggedTemplateExpression(tagged) => {
                 self.reference(&tagged.tag);

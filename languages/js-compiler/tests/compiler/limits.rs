@@ -145,3 +145,14 @@ fn too_many_registers_are_an_error() {
     assert_eq!(error.kind, ErrorKind::Limit);
     assert!(error.message.contains("at most 32768 variables and temporaries"));
 }
+
+#[test]
+fn code_grows_in_step_with_awaits_and_the_variables_that_outlast_them() {
+    let [small, large] = [500, 2_000].map(|count| {
+        let awaits: String = (0..count).map(|n| format!("const a{n} = await {n};")).collect();
+        let uses: String = (0..count).map(|n| format!("use(a{n});")).collect();
+        let unit = script(&format!("async function f() {{ {awaits} {uses} }}")).unwrap();
+        functions(&unit)[1].1.instructions.len()
+    });
+    assert!(large < 5 * small, "{small} instructions became {large}");
+}

@@ -28,6 +28,7 @@ pub(crate) mod string;
 pub(crate) mod support;
 pub(crate) mod symbol;
 mod uri;
+mod walk;
 
 use patas_heap::{Survivors, Trace, Tracer};
 use patas_vm::Vm;

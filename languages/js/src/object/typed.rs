@@ -1,7 +1,7 @@
 //! The internal methods of typed arrays. Every key that reads as a number names an element or nothing, and is never
 //! looked for in a prototype.
 
-use patas_vm::{Attributes, Fault, Key, Object, Result, RootedVec, Value, Vm};
+use patas_vm::{Attributes, Elements, Fault, Key, Object, Result, RootedVec, Value, Vm};
 
 use super::overrides::Overrides;
 use super::{
@@ -83,7 +83,9 @@ impl Overrides for TypedArray {
 
     fn own_property_keys(&self, vm: &mut Vm, object: Object) -> Result<RootedVec<Key>> {
         let (length, keys) = (view(object).length(vm).unwrap_or(0), ordinary_keys(vm, object)?);
-        keys.with(|keys| keys.try_reserve(length as usize)).map_err(|_| vm.fault(Fault::OutOfMemory))?;
+        if length > Elements::MAX_CAPACITY {
+            return Err(vm.fault(Fault::OutOfMemory));
+        }
         keys.with(|keys| drop(keys.splice(..0, (0..length).map(Key::index))));
         Ok(keys)
     }

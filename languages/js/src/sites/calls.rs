@@ -6,7 +6,7 @@ use patas_vm::{Environment, Function, Inputs, Result, Site, Value, Vm};
 use super::{as_list, as_object, as_string, kind, mode};
 use crate::library::Builtin;
 use crate::object::{self, arguments, instances};
-use crate::value::{UNDEFINED, describe, is_nullish};
+use crate::value::{NULL, UNDEFINED, describe, is_nullish};
 use crate::{builtins, convert, eval, function, globals};
 
 pub(super) fn create_this(vm: &mut Vm, _: &Site, [callee, ..]: Inputs) -> Result<Value> {
@@ -24,6 +24,8 @@ pub(crate) fn receiver_for_parent(parent: Function) -> Value {
 
 pub(super) fn create_this_for(vm: &mut Vm, _: &Site, [parent, new_target, _]: Inputs) -> Result<Value> {
     let Some(constructor) = function::as_constructor(parent) else {
+        // That is what a class which extends null inherits from.
+        let parent = if builtins::function::PROTOTYPE.is(vm, parent) { NULL } else { parent };
         return Err(function::not_a(vm, "constructor", &format!("the parent class, {},", describe(parent))));
     };
     if instances::makes_own(constructor.function()) {

@@ -9,7 +9,7 @@ use patas_vm::{
     Attributes, Closure, Inputs, Key, Object, Result, RootedVec, Script, Shape, ShapeSpec, Site, Str, Value,
     Vm,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{as_list, as_object, as_string, key, kind};
 use crate::object::{self, Descriptor, array, attribute};
@@ -69,7 +69,9 @@ pub(super) fn copy_properties(vm: &mut Vm, _: &Site, [target, source, excluded]:
             keys.push(convert::to_property_key(vm, key)?);
         }
     }
-    object::copy_data_properties(vm, as_object(target), source, |key| keys.iter().any(|it| it == key))?;
+    // The list keeps them alive, and keys never move.
+    let is_excluded: FxHashSet<Key> = keys.iter().collect();
+    object::copy_data_properties(vm, as_object(target), source, |key| is_excluded.contains(&key))?;
     Ok(target)
 }
 

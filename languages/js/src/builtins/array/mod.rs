@@ -14,6 +14,7 @@ mod search;
 mod sort;
 mod species;
 
+use iterate::Walk;
 use iterator::Gives;
 pub use join::join_once;
 pub use like::ArrayLike;
@@ -42,16 +43,16 @@ const METHODS: Table = &[
     builtin("concat", 1, copy::concat),
     builtin("copyWithin", 2, mutate::copy_within),
     builtin("entries", 0, |vm, it| iterator::iterate(vm, it, Gives::Entries)),
-    builtin("every", 1, iterate::every),
+    builtin("every", 1, Walk::every),
     builtin("fill", 1, mutate::fill),
     builtin("filter", 1, iterate::filter),
-    builtin("find", 1, search::find),
-    builtin("findIndex", 1, search::find_index),
-    builtin("findLast", 1, search::find_last),
-    builtin("findLastIndex", 1, search::find_last_index),
+    builtin("find", 1, Walk::find_first),
+    builtin("findIndex", 1, Walk::find_index),
+    builtin("findLast", 1, Walk::find_last),
+    builtin("findLastIndex", 1, Walk::find_last_index),
     builtin("flat", 0, flatten::flat),
     builtin("flatMap", 1, flatten::flat_map),
-    builtin("forEach", 1, iterate::for_each),
+    builtin("forEach", 1, Walk::for_each),
     builtin("includes", 1, search::includes),
     builtin("indexOf", 1, search::index_of),
     builtin("join", 1, join::join),
@@ -60,12 +61,12 @@ const METHODS: Table = &[
     builtin("map", 1, iterate::map),
     builtin("pop", 0, mutate::pop).with_intrinsic(intrinsics::pop),
     builtin("push", 1, mutate::push).with_intrinsic(intrinsics::push),
-    builtin("reduce", 1, iterate::reduce),
-    builtin("reduceRight", 1, iterate::reduce_right),
+    builtin("reduce", 1, Walk::reduce),
+    builtin("reduceRight", 1, Walk::reduce_right),
     builtin("reverse", 0, mutate::reverse),
     builtin("shift", 0, mutate::shift),
     builtin("slice", 2, copy::slice),
-    builtin("some", 1, iterate::some),
+    builtin("some", 1, Walk::some),
     builtin("sort", 1, sort::sort),
     builtin("splice", 2, mutate::splice),
     builtin("toLocaleString", 0, join::to_locale_string),

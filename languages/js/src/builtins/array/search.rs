@@ -3,13 +3,11 @@
 use patas_vm::{Arguments, Result, Value, Vm};
 
 use super::ArrayLike;
-use super::iterate::Walk;
 use crate::builtins::support::{count, relative_index};
+use crate::builtins::walk::NOWHERE;
 use crate::compare::{same_value_zero, strictly_equal};
 use crate::convert::to_integer;
 use crate::value::UNDEFINED;
-
-const NOWHERE: Value = Value::int32(-1);
 
 pub fn at(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let list = ArrayLike::receiver(vm, arguments)?;
@@ -58,40 +56,4 @@ fn search(vm: &mut Vm, list: ArrayLike, wanted: Value, indices: impl Iterator<It
         }
     }
     Ok(NOWHERE)
-}
-
-pub fn find(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    find_by(vm, arguments, Direction::Ascending).map(|(_, element)| element)
-}
-
-pub fn find_index(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    find_by(vm, arguments, Direction::Ascending).map(|(index, _)| index)
-}
-
-pub fn find_last(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    find_by(vm, arguments, Direction::Descending).map(|(_, element)| element)
-}
-
-pub fn find_last_index(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    find_by(vm, arguments, Direction::Descending).map(|(index, _)| index)
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Direction {
-    Ascending,
-    Descending,
-}
-
-/// FindViaPredicate: an index and its element. It visits holes too.
-fn find_by(vm: &mut Vm, arguments: Arguments, direction: Direction) -> Result<(Value, Value)> {
-    let walk = Walk::new(vm, arguments)?;
-    for step in 0..walk.list.length {
-        let index = if direction == Direction::Ascending { step } else { walk.list.length - 1 - step };
-        let element = walk.list.get(vm, index)?;
-        let answer = walk.call(vm, element, index)?;
-        if vm.is_truthy(answer) {
-            return Ok((count(index), element));
-        }
-    }
-    Ok((NOWHERE, UNDEFINED))
 }

@@ -130,13 +130,11 @@ fn transfer(vm: &mut Vm, arguments: Arguments, max_length_of: fn(Buffer) -> Opti
     let (old_length, max_length) = (buffer.require_length(vm)?, max_length_of(buffer));
     let (length, block, shape) = (wanted.unwrap_or(old_length.into()), buffer.block(), PROTOTYPE.shape(vm));
     require_at_most(vm, length, max_length.map(u64::from))?;
-    let successor = if length == old_length.into() && max_length == block.max_length() {
-        Buffer::of_block(vm, shape, block)
-    } else {
-        let copy = Buffer::new(vm, shape, length, max_length.map(u64::from))?;
-        copy.block().copy(0, &block, 0, old_length.min(length as u32));
-        copy
-    };
+    if length == old_length.into() && max_length == block.max_length() {
+        return Ok(buffer.hand_over(vm, shape).object().into());
+    }
+    let copy = Buffer::new(vm, shape, length, max_length.map(u64::from))?;
+    copy.block().copy(0, &block, 0, old_length.min(length as u32));
     buffer.detach(vm);
-    Ok(successor.object().into())
+    Ok(copy.object().into())
 }

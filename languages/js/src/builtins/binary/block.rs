@@ -29,7 +29,7 @@ fn layout(capacity: u32) -> Option<Layout> {
 }
 
 impl Block {
-    /// Zeroed. Pages that are not touched cost only address space. `None` if there is no memory.
+    /// Zeroed, with room for its greatest length, so that it never moves. `None` if there is no memory.
     pub fn new(length: u32, max_length: Option<u32>, is_shared: bool) -> Option<Self> {
         let capacity = max_length.unwrap_or(length);
         // SAFETY: the layout is not empty.
@@ -40,6 +40,10 @@ impl Block {
 
     pub fn address(&self) -> usize {
         self.start.as_ptr().expose_provenance()
+    }
+
+    pub fn capacity(&self) -> u32 {
+        self.capacity
     }
 
     pub fn length(&self) -> u32 {

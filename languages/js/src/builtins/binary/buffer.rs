@@ -17,7 +17,7 @@ impl Trace for Owner {
     fn trace(&self, _: &mut Tracer) {}
 
     fn external_bytes(&self) -> usize {
-        self.0.borrow().as_ref().map_or(0, |block| block.length() as usize)
+        self.0.borrow().as_ref().map_or(0, |block| block.capacity() as usize)
     }
 }
 
@@ -49,7 +49,7 @@ impl Buffer {
                 format_args!("a buffer may have {most} bytes at most, not {capacity}"),
             ));
         }
-        require_room(vm, length as u32)?;
+        require_room(vm, capacity as u32)?;
         let block = Block::new(length as u32, max_length.map(|it| it as u32), is_shared);
         let block = block.ok_or_else(|| no_memory(vm, capacity))?;
         Ok(Self::of_block(vm, shape, Arc::new(block)))
@@ -58,6 +58,20 @@ impl Buffer {
     pub(super) fn of_block(vm: &mut Vm, shape: Shape, block: Arc<Block>) -> Self {
         let length = Value::int32(block.length() as i32);
         let owner = vm.allocate_fixed(Owner(RefCell::new(Some(block))));
+        Self::of_owner(vm, shape, owner, length)
+    }
+
+    /// Detaches it, and gives a new buffer with its memory, which the collector has counted already.
+    pub(super) fn hand_over(self, vm: &mut Vm, shape: Shape) -> Self {
+        let (owner, length) = (self.owner(), self.0.reserved(Self::LENGTH));
+        let (successor, empty) =
+            (Self::of_owner(vm, shape, owner, length), vm.allocate_fixed(Owner(RefCell::new(None))));
+        self.note_detached(vm);
+        self.0.set_reserved(vm, Self::OWNER, empty.value());
+        successor
+    }
+
+    fn of_owner(vm: &mut Vm, shape: Shape, owner: Fixed<Owner>, length: Value) -> Self {
         let object = Object::new(vm, shape);
         object.set_reserved(vm, Self::OWNER, owner.value());
         object.set_reserved(vm, Self::LENGTH, length);
@@ -115,25 +129,25 @@ impl Buffer {
 
     /// Gives a buffer that is not detached a length that is at most its greatest.
     pub(super) fn resize(self, vm: &mut Vm, length: u32) -> Result<()> {
-        require_room(vm, length)?;
         let block = self.block();
-        let growth = length.saturating_sub(block.length());
         if !block.is_shared() {
             block.resize(length);
         } else if !block.grow(length) {
             return Err(range_error(vm, "a SharedArrayBuffer cannot shrink"));
         }
         self.note_length(vm, length as i32);
-        vm.heap.add_external_bytes(growth as usize);
-        vm.collect_if_due();
         Ok(())
     }
 
     /// DetachArrayBuffer, for one that is not shared.
     pub fn detach(self, vm: &mut Vm) {
+        self.note_detached(vm);
+        self.owner().0.take();
+    }
+
+    fn note_detached(self, vm: &mut Vm) {
         vm.fire(&agent(vm).nothing_is_detached, "an ArrayBuffer was detached");
         self.note_length(vm, if self.max_length().is_some() { WAS_RESIZABLE } else { WAS_FIXED });
-        self.owner().0.take();
     }
 }
 

@@ -72,7 +72,7 @@ fn hash_symbol_or_bigint(value: Value) -> u32 {
     // A symbol never moves.
     hash_bits(BigInt::from_value(value).map_or(value.bits(), |bigint| {
         let mut hasher = FxHasher::default();
-        bigint.hash(&mut hasher);
+        bigint.feed(&mut hasher);
         hasher.finish()
     }))
 }

@@ -8,6 +8,7 @@ mod walk;
 use patas_vm::{Arguments, Result, Value, Vm};
 
 pub(super) use self::create::allocate;
+use self::walk::Walk;
 use super::{Element, View, encodings};
 use crate::builtins::array::{self, ArrayLike, iterator::Gives};
 use crate::builtins::support::{count, given, invoke, text, this_object};
@@ -38,12 +39,12 @@ const METHODS: Table = &[
     builtin("values", 0, |vm, it| iterate(vm, it, Gives::Values)),
     builtin("at", 1, search::at),
     builtin("copyWithin", 2, change::copy_within),
-    builtin("every", 1, walk::every),
+    builtin("every", 1, Walk::every),
     builtin("fill", 1, change::fill),
-    builtin("find", 1, walk::find),
-    builtin("findIndex", 1, walk::find_index),
-    builtin("findLast", 1, walk::find_last),
-    builtin("findLastIndex", 1, walk::find_last_index),
+    builtin("find", 1, Walk::find_first),
+    builtin("findIndex", 1, Walk::find_index),
+    builtin("findLast", 1, Walk::find_last),
+    builtin("findLastIndex", 1, Walk::find_last_index),
     builtin("includes", 1, search::includes),
     builtin("indexOf", 1, search::index_of),
     builtin("join", 1, join),
@@ -51,17 +52,17 @@ const METHODS: Table = &[
     builtin("reverse", 0, change::reverse),
     builtin("set", 1, change::set),
     builtin("slice", 2, create::slice),
-    builtin("some", 1, walk::some),
+    builtin("some", 1, Walk::some),
     builtin("sort", 1, change::sort),
     builtin("subarray", 2, create::subarray),
     builtin("toReversed", 0, change::to_reversed),
     builtin("toSorted", 1, change::to_sorted),
     builtin("with", 2, change::with),
     builtin("filter", 1, walk::filter),
-    builtin("forEach", 1, walk::for_each),
+    builtin("forEach", 1, Walk::for_each),
     builtin("map", 1, walk::map),
-    builtin("reduce", 1, walk::reduce),
-    builtin("reduceRight", 1, walk::reduce_right),
+    builtin("reduce", 1, Walk::reduce),
+    builtin("reduceRight", 1, Walk::reduce_right),
     builtin("toLocaleString", 0, to_locale_string),
     link("toString", &array::TO_STRING),
     getter("", to_string_tag).at(WellKnown::ToStringTag),

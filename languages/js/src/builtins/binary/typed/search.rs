@@ -6,10 +6,9 @@ use super::super::View;
 use super::this_valid;
 use crate::bigint::BigInt;
 use crate::builtins::support::{count, relative_index};
+use crate::builtins::walk::NOWHERE;
 use crate::convert::to_integer;
 use crate::value::UNDEFINED;
-
-const NOT_FOUND: Value = Value::int32(-1);
 
 /// An index that counts from the end if it is negative. `None` if it is before the start.
 pub fn absolute_index(vm: &mut Vm, argument: Value, length: u32) -> Result<Option<u32>> {
@@ -47,7 +46,7 @@ fn position(vm: &mut Vm, array: View, wanted: Value, indices: impl Iterator<Item
 /// As [`position`], by strict equality.
 fn index_among(vm: &mut Vm, array: View, wanted: Value, indices: impl Iterator<Item = u32>) -> Value {
     let is_nan = wanted.as_number().is_some_and(f64::is_nan);
-    if is_nan { NOT_FOUND } else { position(vm, array, wanted, indices).map_or(NOT_FOUND, count) }
+    if is_nan { NOWHERE } else { position(vm, array, wanted, indices).map_or(NOWHERE, count) }
 }
 
 /// Where a search forwards starts. For an empty array the argument is not even converted.
