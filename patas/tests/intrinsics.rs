@@ -42,7 +42,7 @@ fn arrays() {
     assert_replaced("new Array()", "allocate");
     assert_replaced("Array(i)", "call_helper<new_array>");
     assert_replaced("Array.isArray(list)", "call_helper<is_an_array>");
-    assert_replaced("list.hasOwnProperty(i)", "call_helper<has_own>");
+    assert_replaced("list.hasOwnProperty(i)", "call_helper<look_for_own>");
 }
 
 #[test]

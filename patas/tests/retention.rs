@@ -44,8 +44,11 @@ fn a_node_that_optimised_code_once_spilled_does_not_keep_a_whole_queue_alive() {
 #[test]
 fn a_buffer_counts_at_its_greatest_length_and_only_once() {
     let collections = |script: &str| {
-        let run = Run::of(&up_to("interpreter"), script);
-        run.events.iter().filter(|event| matches!(event, patas::Event::Collected(_))).count()
+        let mut engine = up_to("interpreter").build(&patas::js::JavaScript).unwrap();
+        let (sender, events) = std::sync::mpsc::channel();
+        engine.listen(move |event| _ = sender.send(matches!(event, patas::Event::Collected(_))));
+        engine.run(patas::Source::new("test.js", script)).unwrap();
+        events.try_iter().filter(|&is_collection| is_collection).count()
     };
     assert!(collections("for (let i = 0; i < 500; i++) new ArrayBuffer(0, { maxByteLength: 1 << 20 });") > 2);
     assert!(

@@ -17,7 +17,7 @@ use crate::interface::ModuleInterface;
 use crate::parse::Grammar;
 use crate::scope::Scopes;
 use crate::source::Source;
-use crate::{Error, ErrorKind, FunctionFlags, ScopeId, emit, parse};
+use crate::{Error, ErrorKind, FunctionFlags, Mode, ScopeId, emit, parse};
 
 /// One analysed source text. To run it, make a closure of [`Unit::top_level`] and call that with any
 /// receiver and no arguments; the result is the completion value. The closure's environment matters only
@@ -35,27 +35,32 @@ type Callees = FxHashMap<Position, Range<Position>>;
 impl Unit {
     /// Analyses global code. It finds the early errors of every function in the text.
     pub fn script(source: Arc<str>) -> Result<Self, Error> {
-        Self::new(Source::new(source), Goal::Script, Scopes::default())
+        Self::new(Source::new(source), Goal::Script, Scopes::default(), None)
     }
 
     /// Analyses a module. Its top level gives undefined or, if it is [async](FunctionFlags::ASYNC), a promise.
     pub fn module(source: Arc<str>) -> Result<Self, Error> {
-        Self::new(Source::new(source), Goal::Module, Scopes::default())
+        Self::new(Source::new(source), Goal::Module, Scopes::default(), None)
     }
 
     /// Analyses UTF-16 eval code that sees only the global scope.
     pub fn indirect_eval(source: &[u16]) -> Result<Self, Error> {
-        Self::new(Source::from_utf16(source), Goal::Eval, Scopes::default())
+        Self::new(Source::from_utf16(source), Goal::Eval, Scopes::default(), None)
     }
 
     /// Analyses the code of an eval that is called directly from `scope` of this unit.
     pub fn direct_eval(&self, scope: ScopeId, source: &[u16]) -> Result<Self, Error> {
-        Self::new(Source::from_utf16(source), Goal::Eval, self.analysis.scopes.visible_from(scope))
+        let scopes = &self.analysis.scopes;
+        Self::new(
+            Source::from_utf16(source),
+            Goal::Eval,
+            scopes.visible_from(scope),
+            Some(scopes[scope].mode),
+        )
     }
 
-    fn new(source: Source, goal: Goal, outer: Scopes) -> Result<Self, Error> {
+    fn new(source: Source, goal: Goal, outer: Scopes, caller: Option<Mode>) -> Result<Self, Error> {
         let grammar = if goal == Goal::Module { Grammar::Module } else { Grammar::Script };
-        let caller = outer.caller().map(|scope| outer[scope].mode);
         let analysis =
             parse::checked(&source.text, grammar, caller, |program| analysis::analyze(program, goal, outer))?;
         Ok(Self { source, analysis, callees: RefCell::default() })

@@ -148,10 +148,11 @@ impl<'a> Emitter<'a> {
         let mark = self.code.mark();
         let elements: Vec<_> = first.iter().map(|&item| self.item(item, span.end)).collect();
         self.code.release(mark);
+        let list = self.code.scratch();
         let dst =
             if rest.is_empty() { self.register_for(destination) } else { self.working_register(destination) };
         self.at(span.start);
-        let array = self.new_array(dst, &elements);
+        let array = self.array_through(list, dst, &elements);
         for &item in rest {
             let mark = self.code.mark();
             let value = self.item(item, 0);
@@ -167,6 +168,10 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn new_array(&mut self, dst: Register, elements: &[Operand]) -> Operand {
         let list = self.code.scratch();
+        self.array_through(list, dst, elements)
+    }
+
+    fn array_through(&mut self, list: Register, dst: Register, elements: &[Operand]) -> Operand {
         self.code.new_elements(list, Site::ArrayElements, elements);
         self.code.site(dst, Site::NewArray, &[list.into()])
     }

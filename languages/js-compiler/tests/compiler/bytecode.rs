@@ -239,12 +239,12 @@ fn finally_is_emitted_once() {
     let source = "function f(g) { try { if (g()) return 1 } finally { g() } }";
     assert_snapshot!(listing(source), @r"
     function f: 1 parameter, 7 registers
-        @0  r5 = Move undefined
-        @1  r6 = Call r3, undefined, undefined
-        @2  JumpIf.Not r6, @6
-        @3  r5 = Move 1
-        @4  r4 = Move 1
-        @5  Jump @10
+        @0  r6 = Call r3, undefined, undefined
+        @1  JumpIf.Not r6, @5
+        @2  r5 = Move 1
+        @3  r4 = Move 1
+        @4  Jump @10
+        @5  r5 = Move undefined
         @6  r4 = Move -1
         @7  Jump @10
         @8  r5 = Catch
@@ -255,7 +255,7 @@ fn finally_is_emitted_once() {
        @13  Throw r5
        @14  Return r5
        @15  Return undefined
-      handler @1..@8 -> @8
+      handler @0..@8 -> @8
     ");
 }
 
@@ -279,5 +279,51 @@ fn literals() {
 
 #[test]
 fn a_generator_saves_only_what_it_needs_and_comes_back_through_its_loop() {
-    assert_snapshot!(listing("function* count(n, unused) { while (n) yield n-- }"), @"");
+    assert_snapshot!(listing("function* count(n, unused) { while (n) yield n-- }"), @r"
+    function count: 2 parameters, 9 registers
+        @0  JumpIfKind r2, !cell, @10
+        @1  r8 = LoadCaptured r2, 0, 0
+        @2  StoreCaptured r2, 0, 0, hole
+        @3  Switch r8, @4, @7
+        @4  r3 = LoadCaptured r2, 0, 5
+        @5  r8 = Move hole
+        @6  Jump @17
+        @7  r3 = LoadCaptured r2, 0, 5
+        @8  r8 = Move 0
+        @9  Jump @17
+       @10  r8 = Move hole
+       @11  r2 = LoadEnvironment
+       @12  r2 = NewEnvironment r2, hole, 6
+       @13  r6 = Site2 r0, r2, <NewGenerator>
+       @14  StoreCaptured r2, 0, 5, r3
+       @15  StoreCaptured r2, 0, 0, 0
+       @16  Return r6
+       @17  LoopHeader
+       @18  JumpIfKind r8, !int32, @21
+       @19  r8 = Move hole
+       @20  Jump @28
+       @21  JumpIf.Not r3, @35
+       @22  r6 = Sub r3, 0, <ToNumeric>
+       @23  r3 = Sub r6, 1, <Decrement>
+       @24  r6 = Site1 r6, <NewIteratorResult>
+       @25  StoreCaptured r2, 0, 5, r3
+       @26  StoreCaptured r2, 0, 0, 1
+       @27  Return r6
+       @28  r6 = LoadCaptured r2, 0, 1
+       @29  r7 = LoadCaptured r2, 0, 2
+       @30  Switch r7, @34, @33
+       @31  r5 = Move r6
+       @32  Jump @40
+       @33  Throw r6
+       @34  Jump @17
+       @35  r5 = Move undefined
+       @36  Jump @40
+       @37  r5 = Catch
+       @38  r6 = Site1 r2, <EndGenerator>
+       @39  Throw r5
+       @40  r6 = Site1 r2, <EndGenerator>
+       @41  r5 = Site1 r5, <NewIteratorResult #1>
+       @42  Return r5
+      handler @17..@37 -> @37
+    ");
 }

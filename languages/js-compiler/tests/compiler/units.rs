@@ -46,7 +46,7 @@ fn declarations_have_names_text_and_flags() {
             FunctionFlags::ARROW | FunctionFlags::STRICT,
             "() => { 'use strict'; return { get c() {} } }",
         ),
-        ("get c", 0, FunctionFlags::STRICT, "get c() {}"),
+        ("get c", 0, FunctionFlags::STRICT | FunctionFlags::METHOD, "get c() {}"),
     ];
     assert_eq!(
         described,
