@@ -16,6 +16,7 @@ mod package;
 mod passes;
 mod process;
 mod script;
+mod startup;
 mod test262;
 mod workspace;
 
@@ -48,6 +49,8 @@ enum Task {
     Exercise(exercise::Options),
     /// Check that Patas packages and installs, and that the examples run on the packages
     Package,
+    /// List the functions that an empty run calls, for the linker to keep together
+    StartupOrder,
     /// Run .ci/run, and then the slow checks
     Full,
 }
@@ -65,6 +68,7 @@ fn main() -> ExitCode {
         Task::Exercise(options) => exercise::run(&options),
         Task::Memory => checks::memory(),
         Task::Package => package::run(),
+        Task::StartupOrder => startup::write_order(),
         Task::Full => full::run(),
     };
     match outcome {

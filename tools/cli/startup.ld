@@ -1,0 +1,3 @@
+SECTIONS {
+  .text.start : { *(.text.main) }
+} INSERT BEFORE .text;
