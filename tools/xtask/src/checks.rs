@@ -5,7 +5,7 @@ use clap::builder::PossibleValuesParser;
 
 use crate::bench::memory;
 use crate::engine::Engine;
-use crate::{octane, workspace};
+use crate::{octane, parallel, workspace};
 
 const TIER_SETTINGS: [&str; 6] = [
     "",
@@ -15,6 +15,9 @@ const TIER_SETTINGS: [&str; 6] = [
     "--warp-first",
     "--verify-text",
 ];
+/// Emulation is slow, so it leaves out what tries no more of the backend than these do.
+const EMULATED_SETTINGS: [&str; 4] = ["", "--tiers interpreter,baseline", "--eager --verify", "--warp-first"];
+const EMULATED_LARGE_SETTINGS: [&str; 2] = ["", "--eager"];
 const BACKEND_SETTINGS: [&str; 2] = ["", "--eager --verify"];
 
 #[derive(clap::Args)]
@@ -31,15 +34,22 @@ pub fn octane(options: &OctaneOptions) -> Result<()> {
 }
 
 pub fn check_programs(patas: &Engine, programs: &[impl AsRef<str>]) -> Result<()> {
-    let (settings, mut failures) = (patas.settings(&TIER_SETTINGS, &BACKEND_SETTINGS)?, 0);
+    let mut runs = Vec::new();
     for program in programs.iter().map(AsRef::as_ref) {
+        let tiers: &[_] = match (patas.is_emulated(), octane::SMALL_PROGRAMS.contains(&program)) {
+            (false, _) => &TIER_SETTINGS,
+            (true, true) => &EMULATED_SETTINGS,
+            (true, false) => &EMULATED_LARGE_SETTINGS,
+        };
         let script = octane::checking_script(program)?;
-        for flags in &settings {
-            let outcome = patas.with_flags(flags).run(&script).and_then(|finished| finished.result());
-            failures += usize::from(!report(program, flags, outcome.map(drop)));
-        }
+        let settings = patas.settings(tiers, &BACKEND_SETTINGS)?;
+        runs.extend(settings.into_iter().map(|flags| (program, script.clone(), flags)));
     }
-    ensure!(failures == 0, "{failures} of {} runs failed", programs.len() * settings.len());
+    let failures = parallel::count_failures(&runs, |(program, script, flags)| {
+        let outcome = patas.with_flags(flags).run(script).and_then(|finished| finished.result());
+        report(program, flags, outcome.map(drop))
+    });
+    ensure!(failures == 0, "{failures} of {} runs failed", runs.len());
     Ok(())
 }
 

@@ -45,6 +45,10 @@ impl Engine {
         Self { runner, ..self }
     }
 
+    pub fn is_emulated(&self) -> bool {
+        !self.runner.is_empty()
+    }
+
     /// The same engine with more flags, which spaces separate.
     pub fn with_flags(&self, flags: &str) -> Self {
         let mut engine = self.clone();

@@ -8,7 +8,7 @@ use serde_json::json;
 use similar::TextDiff;
 
 use crate::engine::{Engine, Peer, on_path};
-use crate::{npm, script, workspace};
+use crate::{npm, parallel, script, workspace};
 
 pub const NAMES: [&str; 5] = ["typescript", "acorn", "lodash", "marked", "js-yaml"];
 
@@ -36,14 +36,14 @@ pub fn run(options: &Options) -> Result<()> {
     for name in &options.libraries {
         let script = assemble(name, false)?;
         let expected = v8.run(&script).with_context(|| format!("{name} fails on V8"))?.output;
-        for flags in SETTINGS {
+        failures += parallel::count_failures(&SETTINGS, |flags| {
             let outcome = patas.with_flags(flags).run(&script).and_then(|finished| {
                 let diff = TextDiff::from_lines(&expected, &finished.output);
                 ensure!(finished.output == expected, "\n{}", diff.unified_diff().header("V8", "Patas"));
                 Ok(())
             });
-            failures += usize::from(!crate::checks::report(name, flags, outcome));
-        }
+            crate::checks::report(name, flags, outcome)
+        });
     }
     ensure!(failures == 0, "{failures} of {} runs failed", options.libraries.len() * SETTINGS.len());
     Ok(())

@@ -13,6 +13,7 @@ mod lox;
 mod npm;
 mod octane;
 mod package;
+mod parallel;
 mod passes;
 mod process;
 mod script;

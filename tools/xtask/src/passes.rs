@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use crate::engine::Engine;
-use crate::{libraries, octane, workspace};
+use crate::{libraries, octane, parallel, workspace};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -22,9 +22,13 @@ pub fn run(options: &Options) -> Result<()> {
     variants.extend((0..options.orders).map(|seed| format!("--shuffle-passes {seed}")));
 
     let mut failures = 0;
-    let mut report = |name: &str, outcomes: Vec<(&String, Result<()>)>| {
-        let failed: Vec<_> =
-            outcomes.iter().filter_map(|(flags, it)| Some((flags, it.as_ref().err()?))).collect();
+    let mut report = |name: &str, run: &(dyn Fn(&String) -> Result<()> + Sync)| {
+        let outcomes = parallel::map(&variants, run);
+        let failed: Vec<_> = variants
+            .iter()
+            .zip(&outcomes)
+            .filter_map(|(flags, it)| Some((flags, it.as_ref().err()?)))
+            .collect();
         failed.iter().for_each(|(flags, error)| println!("FAILED  {name} {flags}: {error:#}"));
         if failed.is_empty() {
             println!("ok      {name} with {} pipelines", outcomes.len());
@@ -34,17 +38,17 @@ pub fn run(options: &Options) -> Result<()> {
     // These runs are short, so only --eager is sure to optimise them. They check their own results.
     for program in octane::SMALL_PROGRAMS {
         let script = octane::checking_script(program)?;
-        let run = |flags| optimised_output(&patas.with_flags("--eager").with_flags(flags), &script).map(drop);
-        report(program, variants.iter().map(|flags| (flags, run(flags))).collect());
+        report(program, &|flags| {
+            optimised_output(&patas.with_flags("--eager").with_flags(flags), &script).map(drop)
+        });
     }
     for (name, script) in small_programs(&["js", "lox"])? {
         let expected = patas.with_flags("--tiers interpreter,baseline").run(&script)?.output;
-        let run = |flags| {
+        report(&name, &|flags| {
             let output = optimised_output(&patas.with_flags(flags), &script)?;
             ensure!(output == expected, "it printed {output}, not {expected}");
             Ok(())
-        };
-        report(&name, variants.iter().map(|flags| (flags, run(flags))).collect());
+        });
     }
     ensure!(failures == 0, "{failures} runs failed");
     Ok(())

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::engine::Engine;
-use crate::{process, workspace};
+use crate::{parallel, process, workspace};
 use expected::Expected;
 
 const SETTINGS: [&str; 4] = ["", "--tiers interpreter", "--eager --verify", "--eager --verify --gc-stress"];
@@ -44,11 +44,10 @@ pub fn check_suite(folder: Option<&Path>, build: impl FnOnce() -> Result<Engine>
     let (patas, mut failures) = (build()?, 0);
     let settings = patas.settings(&SETTINGS, &BACKEND_SETTINGS)?;
     for flags in &settings {
-        let failed = |test: &&PathBuf| {
+        let count = parallel::count_failures(&tests, |test| {
             let outcome = check(&patas.with_flags(flags), test);
-            outcome.inspect_err(|error| println!("FAILED  {} {flags}: {error:#}", test.display())).is_err()
-        };
-        let count = tests.iter().filter(failed).count();
+            outcome.inspect_err(|error| println!("FAILED  {} {flags}: {error:#}", test.display())).is_ok()
+        });
         println!("{} of {} Lox tests passed {flags}", tests.len() - count, tests.len());
         failures += count;
     }

@@ -5,17 +5,16 @@ mod case;
 mod known;
 mod suite;
 
+use std::fs;
 use std::num::NonZero;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
-use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
 use crate::engine::Engine;
-use crate::workspace;
+use crate::{parallel, workspace};
 use case::Outcome;
 use known::Known;
 use suite::Suite;
@@ -39,9 +38,6 @@ pub struct Options {
     /// Rewrite the list of known failures, keeping the reasons that it has
     #[arg(long)]
     update: bool,
-    /// How many tests run at a time
-    #[arg(long, value_name = "N", default_value = "2")]
-    jobs: NonZero<usize>,
     /// A run that takes longer has hung
     #[arg(long, value_name = "SECONDS", default_value = "120")]
     time_limit: NonZero<u32>,
@@ -90,13 +86,14 @@ pub fn run(options: &Options) -> Result<()> {
     let mut runs = Vec::new();
     for flags in settings.iter().map(|setting| setting.flags()) {
         let (engine, started) = (patas.with_flags(flags), Instant::now());
-        let outcomes = in_parallel(options.jobs, &names, |name| {
+        let outcomes = parallel::map(&names, |name| {
             let outcome = suite.run(&engine, name).with_context(|| format!("cannot run {name}"))?;
             if let Some(label) = surprise(&known, name, &outcome) {
                 println!("{label:8}{name} {flags}: {outcome}");
             }
             Ok(outcome)
-        })?;
+        });
+        let outcomes = outcomes.into_iter().collect::<Result<Vec<_>>>()?;
         println!("{}, in {} s {flags}", summary(&outcomes), started.elapsed().as_secs());
         runs.push(outcomes);
     }
@@ -148,25 +145,6 @@ fn summary(outcomes: &[Outcome]) -> String {
         count(|it| matches!(it, Outcome::Crashed(_))),
         count(|it| **it == Outcome::Hung),
     )
-}
-
-/// The outcomes, in the order of `names`.
-fn in_parallel(
-    jobs: NonZero<usize>,
-    names: &[String],
-    run: impl Fn(&str) -> Result<Outcome> + Sync,
-) -> Result<Vec<Outcome>> {
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        indices.map_while(|index| Some((index, run(names.get(index)?)))).collect::<Vec<_>>()
-    };
-    let mut outcomes: Vec<_> = thread::scope(|scope| {
-        let workers: Vec<_> = (0..jobs.get()).map(|_| scope.spawn(work)).collect();
-        workers.into_iter().flat_map(|worker| worker.join().expect("a worker does not panic")).collect()
-    });
-    outcomes.sort_by_key(|&(index, _)| index);
-    outcomes.into_iter().map(|(_, outcome)| outcome).collect()
 }
 
 #[cfg(test)]
