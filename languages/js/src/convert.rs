@@ -260,3 +260,9 @@ pub(crate) fn index_to_key(vm: &mut Vm, index: u64) -> Result<Key> {
         _ => number_to_string(vm, index as f64).intern(vm),
     }
 }
+
+/// `string` between two texts.
+pub(crate) fn enclose(vm: &mut Vm, open: &str, string: Str, close: &str) -> Result<Str> {
+    let (open, close) = (Str::from_text(vm, open)?, Str::from_text(vm, close)?);
+    open.concat(vm, string)?.concat(vm, close)
+}

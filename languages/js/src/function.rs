@@ -127,7 +127,7 @@ pub fn construct(
     arguments: impl IntoIterator<Item = Value>,
     new_target: Object,
 ) -> Result<Object> {
-    let constructor = as_constructor(callee).ok_or_else(|| not_a(vm, "constructor", &describe(callee)))?;
+    let constructor = constructor_closure(vm, callee)?;
     let this = instances::create_this(vm, constructor, new_target)?;
     let result = vm.call_with(callee, this, new_target.into(), arguments)?;
     Ok(Object::from_value(result).or(Object::from_value(this)).expect("a native constructor gives an object"))
@@ -176,7 +176,11 @@ pub fn species_constructor(vm: &mut Vm, object: Object, default: &'static Builti
 
 /// Throws unless `new` may call `value`.
 pub fn require_constructor(vm: &mut Vm, value: Value) -> Result<Object> {
-    as_constructor(value).map(Closure::object).ok_or_else(|| not_a(vm, "constructor", &describe(value)))
+    constructor_closure(vm, value).map(Closure::object)
+}
+
+fn constructor_closure(vm: &mut Vm, value: Value) -> Result<Closure> {
+    as_constructor(value).ok_or_else(|| not_a(vm, "constructor", &describe(value)))
 }
 
 /// InstanceofOperator.

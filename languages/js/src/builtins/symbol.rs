@@ -66,6 +66,5 @@ fn value_of(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 
 /// SymbolDescriptiveString.
 pub fn descriptive_string(vm: &mut Vm, symbol: Symbol) -> Result<Str> {
-    let (open, close) = (Str::from_text(vm, "Symbol(")?, Str::from_text(vm, ")")?);
-    open.concat(vm, symbol.description().unwrap_or(vm.empty_string()))?.concat(vm, close)
+    crate::convert::enclose(vm, "Symbol(", symbol.description().unwrap_or(vm.empty_string()), ")")
 }

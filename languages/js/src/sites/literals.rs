@@ -104,10 +104,7 @@ pub(super) fn set_function_name(vm: &mut Vm, _: &Site, [function, key, _]: Input
     let name = match Symbol::from_value(key).map(Symbol::description) {
         None => convert::to_string(vm, key)?,
         Some(None) => vm.empty_string(),
-        Some(Some(description)) => {
-            let (open, close) = (Str::from_text(vm, "[")?, Str::from_text(vm, "]")?);
-            open.concat(vm, description)?.concat(vm, close)?
-        }
+        Some(Some(description)) => convert::enclose(vm, "[", description, "]")?,
     };
     let name = prefix.concat(vm, name)?;
     let attributes = attribute::READ_ONLY.with(attribute::NON_ENUMERABLE);

@@ -26,8 +26,7 @@ pub fn to_string(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
         _ => class::OBJECT,
     };
     if let Some(tag) = Str::from_value(object::get(vm, object, WellKnown::ToStringTag.key(vm))?) {
-        let (open, close) = (Str::from_text(vm, "[object ")?, Str::from_text(vm, "]")?);
-        return Ok(open.concat(vm, tag)?.concat(vm, close)?.into());
+        return Ok(crate::convert::enclose(vm, "[object ", tag, "]")?.into());
     }
     Ok(globals(vm).builtins.tags.of_class(vm, class).into())
 }
