@@ -13,6 +13,8 @@ fn main() {
         env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
     if !is_static && env::var("TARGET").is_ok_and(|target| target == "x86_64-unknown-linux-gnu") {
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // With the unwinder linked in, there is one shared library fewer to load.
+        println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,-lgcc_eh,--no-whole-archive");
         // A function that the list has lost track of only lands elsewhere.
         if env::var("PROFILE").is_ok_and(|profile| profile == "release") {
             let folder = env::var("CARGO_MANIFEST_DIR").expect("cargo sets it");

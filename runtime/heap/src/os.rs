@@ -21,7 +21,7 @@ fn page_size() -> usize {
 impl Mapping {
     pub fn new(bytes: usize, alignment: usize) -> io::Result<Self> {
         let (bytes, alignment) = (bytes.next_multiple_of(page_size()), alignment.max(page_size()));
-        let padded = bytes + alignment;
+        let padded = bytes + alignment - page_size();
         let access = libc::PROT_READ | libc::PROT_WRITE;
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: a new anonymous mapping aliases nothing.

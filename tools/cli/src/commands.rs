@@ -78,6 +78,8 @@ fn with_engine(
     if let Some(stats) = stats {
         eprint!("{}", stats.take().finish(&mut engine));
     }
+    // The process is about to end, and the system takes memory back faster than the heap gives it.
+    std::mem::forget(engine);
     outcome
 }
 
