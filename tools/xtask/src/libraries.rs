@@ -16,6 +16,8 @@ pub const NAMES: [&str; 5] = ["typescript", "acorn", "lodash", "marked", "js-yam
 pub const DRIVERS: &str = "libraries";
 
 const SETTINGS: [&str; 4] = ["", "--tiers interpreter", "--eager --verify", "--warp-first"];
+/// It has so many functions that verifying an eager compile of each takes over ten minutes.
+const TYPESCRIPT_SETTINGS: [&str; 4] = ["", "--tiers interpreter", "--main-thread --verify", "--warp-first"];
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -36,7 +38,8 @@ pub fn run(options: &Options) -> Result<()> {
     for name in &options.libraries {
         let script = assemble(name, false)?;
         let expected = v8.run(&script).with_context(|| format!("{name} fails on V8"))?.output;
-        failures += parallel::count_failures(&SETTINGS, |flags| {
+        let settings = if name == "typescript" { TYPESCRIPT_SETTINGS } else { SETTINGS };
+        failures += parallel::count_failures(&settings, |flags| {
             let outcome = patas.with_flags(flags).run(&script).and_then(|finished| {
                 let diff = TextDiff::from_lines(&expected, &finished.output);
                 ensure!(finished.output == expected, "\n{}", diff.unified_diff().header("V8", "Patas"));
