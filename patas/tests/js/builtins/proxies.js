@@ -46,4 +46,4 @@ for (const [trap, lie] of Object.entries(lies)) {
 // A cycle through a proxy is a chain with no end.
 const ring = {};
 Object.setPrototypeOf(ring, new Proxy(ring, {}));
-print(attempt(() => ring.missing), attempt(() => "missing" in ring));
+print(attempt(() => ring.missing), attempt(() => "missing" in ring), attempt(() => ring.missing = 1));

@@ -14,6 +14,12 @@ pub(crate) struct Traps;
 
 const REFUSED: Result<Verdict> = Ok(Err(Refusal::Handler));
 
+/// The outcome of a method that goes on along the target's prototypes, which may lead back to the proxy. As a tail
+/// call it would take no stack, and such a ring would never end in an error.
+fn inherited<T>(outcome: T) -> T {
+    std::hint::black_box(outcome)
+}
+
 impl Overrides for Traps {
     fn claims(&self, _: Key) -> bool {
         true
@@ -55,7 +61,7 @@ impl Overrides for Traps {
 
     fn has_property(&self, vm: &mut Vm, proxy: Object, key: Key) -> Result<bool> {
         let (target, trap) = Trap::find(vm, proxy, globals(vm).names.has)?;
-        let Some(trap) = trap else { return object::has_property(vm, target, key) };
+        let Some(trap) = trap else { return inherited(object::has_property(vm, target, key)) };
         let name = key_to_value(vm, key);
         if trap.ask(vm, &[target.into(), name])? {
             return Ok(true);
@@ -65,7 +71,7 @@ impl Overrides for Traps {
 
     fn get(&self, vm: &mut Vm, proxy: Object, key: Key, receiver: Value) -> Result<Value> {
         let (target, trap) = Trap::find(vm, proxy, globals(vm).names.get)?;
-        let Some(trap) = trap else { return object::get_with_receiver(vm, target, key, receiver) };
+        let Some(trap) = trap else { return inherited(object::get_with_receiver(vm, target, key, receiver)) };
         let name = key_to_value(vm, key);
         let value = trap.call(vm, &[target.into(), name, receiver])?;
         trap.check_value(vm, target, key, value, |it| it.getter() != UNDEFINED || value == UNDEFINED)?;
@@ -74,7 +80,9 @@ impl Overrides for Traps {
 
     fn set(&self, vm: &mut Vm, proxy: Object, key: Key, value: Value, receiver: Value) -> Result<Verdict> {
         let (target, trap) = Trap::find(vm, proxy, globals(vm).names.set)?;
-        let Some(trap) = trap else { return object::set_with_receiver(vm, target, key, value, receiver) };
+        let Some(trap) = trap else {
+            return inherited(object::set_with_receiver(vm, target, key, value, receiver));
+        };
         let name = key_to_value(vm, key);
         if !trap.ask(vm, &[target.into(), name, value, receiver])? {
             return REFUSED;
