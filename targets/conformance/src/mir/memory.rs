@@ -64,7 +64,9 @@ pub(crate) fn raw_loads_and_stores(rig: &mut Rig) -> Checked {
         // All ones are a NaN that looks like a tag, and the rig's memory has room only in cells.
         let array = rig.world.cell(CellKind::FIRST_ELEMENTS, 0, &[u64::MAX; 12]) + 8;
         let owner = Value::tagged(Tag::Cell, rig.world.cell(CellKind::ENVIRONMENT, 1, &[array]));
-        let stored = values.iter().filter(|&&value| scalar.ty().kinds().admits(value));
+        // Narrowing may keep the sign of a NaN, or not: RISC-V's does not.
+        let is_open = |value: Value| scalar == F32 && value.bits() == (-f64::NAN).to_bits();
+        let stored = values.iter().filter(|&&value| scalar.ty().kinds().admits(value) && !is_open(value));
         for (&value, form) in stored.flat_map(|it| [(it, Form::Register), (it, Form::Constant)]) {
             for read in [9, 10] {
                 let (mut program, parameters) = Program::function(3);
