@@ -41,7 +41,7 @@ pub use manager::*;
 pub use memory::Memory;
 pub use params::Params;
 pub use peel::Peel;
-pub use range::Range;
+pub use range::{Claim, Fact, Range};
 pub use share::Share;
 pub use sink::Sink;
 pub use straighten::Straighten;

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use patas_vm::{Event, Language, Location, Report, Source, Standing, Thrown, Value, Vm};
+use patas_vm::{Event, Interrupter, Language, Location, Report, Source, Standing, Thrown, Value, Vm};
 
 use crate::Builder;
 
@@ -51,6 +51,26 @@ impl Engine {
         let vm = &mut *self.vm;
         let result = execute(vm, source).and_then(|result| vm.language().display(vm, result));
         self.conclude(result)
+    }
+
+    /// What stops this engine's programs, from any thread or after a time. A program cannot catch that: its run
+    /// ends with a [`Report`], and the engine can go on.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    ///
+    /// use patas::{Builder, Source};
+    ///
+    /// let mut engine = Builder::standard().build(&patas::js::JavaScript)?;
+    /// let timer = engine.interrupter().after(Duration::from_millis(20))?;
+    /// let report = engine.run(Source::new("spin.js", "for (;;) try { for (;;); } catch {}")).unwrap_err();
+    /// assert!(report.message.starts_with("timed out"));
+    /// drop(timer);
+    /// assert_eq!(engine.evaluate(Source::new("sum.js", "1 + 2"))?, "3");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn interrupter(&self) -> Interrupter {
+        self.vm.interrupter()
     }
 
     /// Sends what programs print to `output`, instead of to standard output.
@@ -123,14 +143,18 @@ impl Engine {
         summaries
     }
 
-    /// A program goes on past a fault in the engine, but under `verify` it has not succeeded.
+    /// An interrupt outranks any outcome. A program goes on past a fault in the engine, but under `verify` it has
+    /// not succeeded.
     fn conclude<T>(&mut self, result: patas_vm::Result<T>) -> Result<T, Report> {
+        let stack = if result.is_err() { self.vm.thrown_at() } else { Vec::new() };
         let result = result.map_err(|Thrown| self.take_report());
-        match self.vm.take_fault().filter(|_| self.vm.options.verify) {
-            Some(fault) => {
+        let fault = self.vm.take_fault().filter(|_| self.vm.options.verify);
+        match (self.vm.take_interrupt(), fault) {
+            (Some(cause), _) => Err(Report { message: cause.to_string(), stack, ..Report::default() }),
+            (_, Some(fault)) => {
                 Err(Report { message: format!("verification failed: {fault}"), ..Report::default() })
             }
-            None => result,
+            _ => result,
         }
     }
 

@@ -18,6 +18,7 @@
 //! | To | Start at | And use |
 //! |---|---|---|
 //! | Run programs | [`Builder::build`], [`Engine`] | [`Source`], [`Options`], [`Report`] |
+//! | Stop a program, or limit its time or memory | [`Engine::interrupter`], [`Options::heap`] | [`Interrupter`], [`Timer`] |
 //! | Watch the JIT at work | [`Engine::listen`], [`Engine::dump`] | [`Event`], [`Stage`] |
 //! | Change a threshold, or the order of passes | [`Builder::set`], [`Builder::edit_passes`] | [`Pipeline`] |
 //! | Write a pass or a rewrite rule | [`Builder::add_pass`], [`Pass`] | [`passes`], [`mir`], [`lir`] |
@@ -29,9 +30,9 @@
 //! | Implement a language | [`Builder::language`], [`Language`] | [`bytecode`], [`vm`], [`cache`], [`heap`], [`layout`] |
 //! | Compile MIR with no language or heap | [`standalone`] | [`mir`] |
 //!
-//! The built-in tiers are [`interpreter`], [`baseline`] and [`warp`]. Three crates go with this one: `patas-cli`
-//! gives your builder the whole command line, `patas-testing` snapshots and checks passes, and
-//! `patas-conformance` tests backends.
+//! The built-in tiers are [`interpreter`], [`baseline`] and [`warp`]. Four crates go with this one: `patas-cli`
+//! gives your builder the whole command line, `patas-testing` snapshots and checks passes,
+//! `patas-conformance` tests backends, and `patas-fuzz` looks for programs on which your engine goes wrong.
 //!
 //! # Cargo features
 //!
@@ -74,7 +75,9 @@ pub use patas_js_shell as js_shell;
 #[cfg(feature = "lox")]
 pub use patas_lox as lox;
 pub use patas_passes::{Pass, Pipeline, Place};
-pub use patas_vm::{Event, Language, Location, Options, Policy, Report, Source, Tier, Value};
+pub use patas_vm::{
+    Event, Interrupter, Language, Location, Options, Policy, Report, Source, Tier, Timer, Value,
+};
 pub use patas_warp as warp;
 #[cfg(feature = "x64")]
 pub use patas_x64 as x64;

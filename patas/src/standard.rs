@@ -3,6 +3,7 @@
 use patas_backend::{Fastalloc, Ion, Native};
 use patas_baseline::Baseline;
 use patas_interpreter::Interpreter;
+use patas_jit::{CheckedRange, FailGuards};
 use patas_warp::Warp;
 
 use crate::{Builder, Target, TierMaker, Triple};
@@ -18,7 +19,8 @@ impl Builder {
     /// them fits gets every tier.
     // ANCHOR: standard
     pub fn standard_with(targets: impl IntoIterator<Item = Target>) -> Self {
-        let builder = Self::default().passes(patas_passes::standard()).allocator(Ion).allocator(Fastalloc);
+        let passes = patas_passes::standard().knowing(FailGuards::default()).knowing(CheckedRange::default());
+        let builder = Self::default().passes(passes).allocator(Ion).allocator(Fastalloc);
         let builder = targets.into_iter().fold(builder.generator(Native), Self::target);
         #[cfg(all(feature = "cranelift", target_arch = "x86_64"))]
         let builder = builder.generator(patas_cranelift::Cranelift::default());

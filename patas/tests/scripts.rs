@@ -14,11 +14,11 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use patas::mir::Speculator;
+use patas::mir::{Reason, Speculator};
 use patas::{Builder, Event};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
-use support::{Run, compiles, eager, stressed, up_to};
+use support::{Run, compiles, eager, failing_guards, stressed, up_to};
 
 fn scripts() -> Vec<PathBuf> {
     let entries = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
@@ -112,10 +112,32 @@ fn in_warp_with_the_quick_allocator() {
     assert_each_reached("warp", &run_all(&eager(Builder::standard().use_allocator("fastalloc").unwrap())));
 }
 
+#[test]
+fn in_warp_with_guards_that_fail() {
+    // A frame that bails out grows, which a script that fills the stack to its last word can tell.
+    let mut scripts = scripts();
+    scripts.retain(|path| !path.file_name().unwrap().to_string_lossy().starts_with("stack-full"));
+    for every in [1, 5, 23] {
+        let builder = eager(failing_guards(every));
+        let runs: Vec<_> = scripts.iter().map(|path| run(&builder, path).events).collect();
+        let is_forced =
+            |event: &Event| matches!(event, Event::Bailout { cause, .. } if cause.reason == Reason::Forced);
+        let forced = runs.iter().filter(|events| events.iter().any(is_forced)).count();
+        assert!(forced > runs.len() / 2, "only {forced} scripts bailed out with one in {every}");
+    }
+}
+
+#[test]
+fn in_warp_with_ranges_checked() {
+    let builder = Builder::standard().edit_passes(|passes| passes.replace("range", "checked-range")).unwrap();
+    assert_each_reached("warp", &run_all(&eager(builder)));
+}
+
 /// Each script runs without `count` of the optional passes, one at a time, and in `count` random orders.
 fn vary_the_passes(count: usize) {
     let standard = Builder::standard().passes;
-    let optional: Vec<_> = standard.known().into_iter().filter(|pass| !pass.is_required).collect();
+    let optional: Vec<_> =
+        standard.known().into_iter().filter(|pass| !pass.is_required && standard.runs(pass.name)).collect();
     for (number, path) in scripts().iter().enumerate() {
         for turn in number..number + count.min(optional.len()) {
             let without = standard.clone().without(optional[turn % optional.len()].name).unwrap();
@@ -181,7 +203,7 @@ mod with_cranelift {
         assert_cranelift_ran(&runs);
         let bailouts: Vec<_> =
             runs.iter().flat_map(|(_, events)| events).filter_map(describe_bailout).collect();
-        for reason in patas::mir::Reason::ALL {
+        for reason in natural_reasons() {
             assert!(bailouts.iter().any(|it| it.starts_with(&format!("{reason:?} "))), "none for {reason:?}");
         }
     }
@@ -194,6 +216,10 @@ mod with_cranelift {
         assert_each_reached("warp", &runs);
         assert_cranelift_ran(&runs);
     }
+}
+
+fn natural_reasons() -> impl Iterator<Item = Reason> {
+    Reason::ALL.into_iter().filter(|&reason| reason != Reason::Forced)
 }
 
 fn describe_bailout(event: &Event) -> Option<String> {
@@ -223,7 +249,7 @@ fn the_stated_bailouts_happen_and_cover_every_cause() {
         }
     }
     assert!(missing.is_empty(), "{}", missing.join("\n"));
-    for reason in patas::mir::Reason::ALL {
+    for reason in natural_reasons() {
         assert!(
             stated.lines().any(|line| line.starts_with(&format!("{reason:?} "))),
             "no script bails for {reason:?}"

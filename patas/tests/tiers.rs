@@ -228,6 +228,25 @@ fn a_slow_helper_thread_keeps_few_functions_alive() {
 }
 
 #[test]
+fn a_helper_thread_may_finish_after_its_engine_is_dropped() {
+    let (release, held) = channel();
+    let stall = Arc::new(Mutex::new(held));
+    let passes =
+        patas::passes::standard().knowing(Stall(stall.clone())).add("stall", patas::Place::before("inline"));
+    let builder = Builder::standard().passes(passes.unwrap());
+    let run = Run::of(&builder, "var o = { s: 'a' }; for (var i = 0; i < 5000; i++) o.n = o.s.length + i;");
+    assert_eq!((run.compiled_by("baseline"), run.compiled_by("warp")), (1, 0));
+    drop((run, builder));
+
+    // The compile holds the pass, and goes on to read all that it was given while the heap is unmapped.
+    assert!(Arc::strong_count(&stall) > 1);
+    drop(release);
+    while Arc::strong_count(&stall) > 1 {
+        std::thread::yield_now();
+    }
+}
+
+#[test]
 fn any_thrown_value_is_reported_with_where_it_was_thrown() {
     let script = "function Custom() {}
 function fail(now) { if (now) throw new Custom(); }

@@ -137,7 +137,9 @@ impl Bytecode {
     /// About how much memory it takes.
     pub fn rough_bytes(&self) -> usize {
         const PER_INSTRUCTION: usize = 24;
-        self.instructions.len() * PER_INSTRUCTION
+        size_of::<Self>()
+            + self.instructions.len() * PER_INSTRUCTION
+            + self.children.len() * size_of::<Declaration>()
     }
 
     /// Where an exception at `pc` goes, unless it leaves the function.

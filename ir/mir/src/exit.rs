@@ -117,11 +117,13 @@ pub enum Reason {
     Interrupt,
     /// A watchpoint fired during a call. It takes the call's `Thrown` exit.
     Invalidated,
+    /// Not a failed speculation: a test has made the check fail.
+    Forced,
 }
 
 impl Reason {
     /// In the order of declaration, so that `reason as usize` indexes it.
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 15] = [
         Self::Kind,
         Self::Shape,
         Self::CellKind,
@@ -136,11 +138,12 @@ impl Reason {
         Self::Thrown,
         Self::Interrupt,
         Self::Invalidated,
+        Self::Forced,
     ];
 
     /// Whether this shows that the code guessed wrongly.
     pub fn is_misspeculation(self) -> bool {
-        !matches!(self, Self::Thrown | Self::Interrupt | Self::Invalidated)
+        !matches!(self, Self::Thrown | Self::Interrupt | Self::Invalidated | Self::Forced)
     }
 }
 
@@ -161,6 +164,7 @@ impl fmt::Display for Reason {
             Self::Thrown => "an exception was thrown",
             Self::Interrupt => "the stack was full or an interrupt was raised",
             Self::Invalidated => "an assumption was broken during a call",
+            Self::Forced => "a check was made to fail",
         })
     }
 }

@@ -259,7 +259,7 @@ impl Scopes {
 
     /// Roughly how much memory its own scopes take.
     pub fn bytes(&self) -> usize {
-        self.own.iter().map(Scope::bytes).sum()
+        size_of::<Self>() + self.own.iter().map(Scope::bytes).sum::<usize>()
     }
 
     /// A scope and those around it, from the innermost.

@@ -49,6 +49,7 @@ fn start(vm: &mut Vm, arguments: Arguments, period: fn(Duration) -> Option<Durat
     let (id, number) = (TimerId(timers.last_id.get()), Value::number(timers.last_id.get() as f64));
     let task = jobs::schedule(vm, Some(delay), fire, [number, callback, rest.into()]);
     timers.active.borrow_mut().insert(id, Timer { task, period: period(delay) });
+    vm.collect_if_due();
     Ok(number)
 }
 
@@ -88,5 +89,6 @@ pub fn queue_microtask(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
         |vm, [callback, ..]| function::call(vm, callback, UNDEFINED, &[]).map(drop),
         [callback; 3],
     );
+    vm.collect_if_due();
     Ok(UNDEFINED)
 }

@@ -59,4 +59,8 @@ impl Trace for Agent {
     fn sweep_weak(&self, survivors: &Survivors) {
         self.registry.sweep_weak(survivors);
     }
+
+    fn external_bytes(&self) -> usize {
+        self.queues.bytes()
+    }
 }

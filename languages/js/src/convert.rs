@@ -170,7 +170,7 @@ fn other_to_string(vm: &mut Vm, value: Value) -> Result<Str> {
         Unpacked::Number(number) => Ok(number_to_string(vm, number)),
         Unpacked::String(string) => Ok(string),
         Unpacked::Symbol(_) => Err(cannot_convert(vm, value, "a string")),
-        Unpacked::BigInt(bigint) => Str::from_text(vm, &bigint.to_big().to_string()),
+        Unpacked::BigInt(bigint) => bigint.to_text(vm, 10),
         Unpacked::Object(object) => {
             let primitive = object_to_primitive(vm, object, Hint::String)?;
             to_string(vm, primitive)
@@ -193,6 +193,8 @@ pub fn key_to_value(vm: &mut Vm, key: Key) -> Value {
 /// A key that is not a symbol, as the string that programs see.
 #[inline]
 pub fn key_to_string(vm: &mut Vm, key: Key) -> Result<Str> {
+    // Built-ins that go through many keys come here for each.
+    vm.check_interrupt()?;
     match key.as_index() {
         Some(index) => Ok(number_to_string(vm, index.into())),
         None => to_string(vm, key.value()),

@@ -116,6 +116,9 @@ pub(crate) fn context(function: Function) -> Option<Context> {
 }
 
 fn code_units(vm: &mut Vm, string: Str) -> Result<Vec<u16>> {
+    // About what the syntax tree and the analysis of ordinary code take.
+    const BYTES_PER_UNIT: u64 = 16;
+    vm.require_room(u64::from(string.len()) * BYTES_PER_UNIT)?;
     Ok(string.units(vm)?.iter().collect())
 }
 

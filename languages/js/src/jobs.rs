@@ -14,6 +14,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::agent;
 
+/// How soon a sleeping thread notices an interrupt.
+pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// The room that an empty queue keeps.
+const RETAINED_JOBS: usize = 4096;
+
 /// What a job does with its values.
 pub type Work = fn(&mut Vm, [Value; 3]) -> Result<()>;
 
@@ -63,6 +69,12 @@ impl Queues {
         }
     }
 
+    /// Roughly, with the tables that go with a task here and in a host.
+    pub fn bytes(&self) -> usize {
+        const TASK_BYTES: usize = 2 * size_of::<(TaskId, Job, Option<Instant>)>();
+        self.jobs.borrow().capacity() * size_of::<Job>() + self.tasks.borrow().capacity() * TASK_BYTES
+    }
+
     fn take_task(&self, id: TaskId) -> Option<Job> {
         let (job, deadline) = self.tasks.borrow_mut().remove(&id)?;
         deadline.inspect(|&deadline| _ = self.deadlines.borrow_mut().remove(&(deadline, id)));
@@ -71,23 +83,39 @@ impl Queues {
     }
 
     /// Blocks until some task may be due. `None` if none ever will be.
-    fn wait(&self) -> Option<TaskId> {
+    fn wait(&self, vm: &mut Vm) -> Result<Option<TaskId>> {
         let (_, wakings) = self.wakings.get_or_init(channel);
-        match self.deadlines.borrow().first() {
-            Some(&(deadline, id)) => {
-                Some(wakings.recv_timeout(deadline.saturating_duration_since(Instant::now())).unwrap_or(id))
+        let next = self.deadlines.borrow().first().copied();
+        if next.is_none() && self.dormant.borrow().len() == self.tasks.borrow().len() {
+            return Ok(wakings.try_recv().ok());
+        }
+        loop {
+            vm.check_interrupt()?;
+            let left = next
+                .map_or(Duration::MAX, |(deadline, _)| deadline.saturating_duration_since(Instant::now()));
+            match wakings.recv_timeout(left.min(POLL_INTERVAL)) {
+                Ok(id) => return Ok(Some(id)),
+                Err(_) if left <= POLL_INTERVAL => return Ok(next.map(|(_, id)| id)),
+                Err(_) => {}
             }
-            None if self.dormant.borrow().len() == self.tasks.borrow().len() => wakings.try_recv().ok(),
-            None => wakings.recv().ok(),
         }
     }
 }
 
 /// Adds a job of the current realm. It keeps its values alive.
 pub fn enqueue(vm: &Vm, work: Work, values: [Value; 3]) {
+    let job = Job { work, values, realm: vm.realm() };
+    add(vm, |queues| queues.jobs.borrow_mut().push_back(job));
+}
+
+/// Tells the heap of what `addition` stores in the queues, and of the room that they gain. It never collects.
+#[inline]
+fn add<T>(vm: &Vm, addition: impl FnOnce(&Queues) -> T) -> T {
     let agent = agent(vm);
-    agent.queues.jobs.borrow_mut().push_back(Job { work, values, realm: vm.realm() });
+    let (before, result) = (agent.queues.bytes(), addition(&agent.queues));
+    vm.heap.add_external_bytes(agent.queues.bytes().saturating_sub(before));
     vm.heap.write_barrier(agent.cell());
+    result
 }
 
 /// Runs jobs until there are none, or one throws.
@@ -95,20 +123,31 @@ pub fn run_jobs(vm: &mut Vm) -> Result<()> {
     let agent = agent(vm);
     loop {
         crate::builtins::collections::between_jobs(vm);
-        let Some(job) = agent.queues.jobs.borrow_mut().pop_front() else { return Ok(()) };
+        let Some(job) = agent.queues.jobs.borrow_mut().pop_front() else {
+            agent.queues.jobs.borrow_mut().shrink_to(RETAINED_JOBS);
+            return Ok(());
+        };
         job.run(vm)?;
+        vm.check_interrupt()?;
     }
+}
+
+/// Drops the jobs, of which there may be no end. Tasks stay.
+pub(crate) fn abandon_jobs(vm: &Vm) {
+    agent(vm).queues.jobs.take();
 }
 
 /// Adds a task that is due after `delay`, or as soon as its [`waker`] says.
 pub fn schedule(vm: &Vm, delay: Option<Duration>, work: Work, values: [Value; 3]) -> TaskId {
-    let (agent, deadline) = (agent(vm), delay.and_then(|delay| Instant::now().checked_add(delay)));
-    agent.queues.last_task.update(|last| last + 1);
-    let id = TaskId(agent.queues.last_task.get());
-    agent.queues.tasks.borrow_mut().insert(id, (Job { work, values, realm: vm.realm() }, deadline));
-    agent.queues.deadlines.borrow_mut().extend(deadline.map(|deadline| (deadline, id)));
-    vm.heap.write_barrier(agent.cell());
-    id
+    let job = Job { work, values, realm: vm.realm() };
+    let deadline = delay.and_then(|delay| Instant::now().checked_add(delay));
+    add(vm, |queues| {
+        queues.last_task.update(|last| last + 1);
+        let id = TaskId(queues.last_task.get());
+        queues.tasks.borrow_mut().insert(id, (job, deadline));
+        queues.deadlines.borrow_mut().extend(deadline.map(|deadline| (deadline, id)));
+        id
+    })
 }
 
 /// Does nothing if the task has run.
@@ -138,7 +177,7 @@ pub fn next_deadline(vm: &Vm) -> Option<Instant> {
 pub fn run_next_task(vm: &mut Vm) -> Result<bool> {
     let agent = agent(vm);
     while !agent.queues.tasks.borrow().is_empty()
-        && let Some(id) = agent.queues.wait()
+        && let Some(id) = agent.queues.wait(vm)?
     {
         if let Some(task) = agent.queues.take_task(id) {
             task.run(vm)?;

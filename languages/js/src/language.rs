@@ -56,6 +56,10 @@ impl Language for JavaScript {
         jobs::run_jobs(vm)
     }
 
+    fn abandon_jobs(&self, vm: &mut Vm) {
+        jobs::abandon_jobs(vm);
+    }
+
     fn immediate_name(&self, which: Immediate) -> &'static str {
         JsNames.immediate(which)
     }

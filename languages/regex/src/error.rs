@@ -2,7 +2,7 @@
 
 use thiserror::Error;
 
-use crate::{MAX_BACKTRACK_BYTES, MAX_GROUPS, MAX_NESTING, MAX_PARTS, MAX_PATTERN_LENGTH};
+use crate::{MAX_GROUPS, MAX_NESTING, MAX_PARTS, MAX_PATTERN_LENGTH};
 
 /// Why a pattern or its flags were refused.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
@@ -39,7 +39,7 @@ pub enum Stop {
     /// The caller's `poll` said to break.
     #[error("the search was interrupted")]
     Interrupted,
-    /// The choices to remember outgrew [`MAX_BACKTRACK_BYTES`].
-    #[error("the regular expression needs more than {} MB to backtrack", MAX_BACKTRACK_BYTES >> 20)]
+    /// The choices to remember outgrew [`Matcher::most_bytes`](crate::Matcher::most_bytes).
+    #[error("the regular expression needs too much memory to backtrack")]
     BacktrackLimit,
 }

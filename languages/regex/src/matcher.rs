@@ -5,17 +5,24 @@ use std::ops::{ControlFlow, Range};
 use crate::search::{Entry, Search, UNSET, WORK_BETWEEN_POLLS};
 use crate::{Regex, Stop};
 
-/// The most memory that a search uses to remember its choices.
+/// The most memory that a search uses to remember its choices, unless its [`Matcher`] says less.
 pub const MAX_BACKTRACK_BYTES: usize = 256 << 20;
 
 /// What an idle matcher keeps of that memory, in entries.
 const RETAINED_ENTRIES: usize = 4096;
 
 /// The working memory of searches. Keep one and use it for every pattern.
-#[derive(Default)]
 pub struct Matcher {
+    /// The most memory that a search may use to remember its choices. It starts as [`MAX_BACKTRACK_BYTES`].
+    pub most_bytes: usize,
     registers: Vec<u32>,
     stack: Vec<Entry>,
+}
+
+impl Default for Matcher {
+    fn default() -> Self {
+        Self { most_bytes: MAX_BACKTRACK_BYTES, registers: Vec::new(), stack: Vec::new() }
+    }
 }
 
 /// Where a match and its groups lie in the input.
@@ -54,8 +61,16 @@ impl Matcher {
         self.registers.clear();
         self.registers.resize(regex.registers, UNSET);
         let (registers, stack) = (&mut self.registers[..], &mut self.stack);
-        let found =
-            Search { regex, input, registers, stack, poll, fuel: WORK_BETWEEN_POLLS }.first_match(start);
+        let found = Search {
+            regex,
+            input,
+            registers,
+            stack,
+            most_entries: self.most_bytes / size_of::<Entry>(),
+            poll,
+            fuel: WORK_BETWEEN_POLLS,
+        }
+        .first_match(start);
         self.stack.clear();
         self.stack.shrink_to(RETAINED_ENTRIES);
         Ok(found?.then(|| Captures(&self.registers[..2 * regex.groups()])))

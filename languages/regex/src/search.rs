@@ -10,7 +10,7 @@ use cranelift_entity::EntityRef;
 
 use crate::case::Case;
 use crate::program::{Assertion, Direction, Group, Inst, Label, Quantifier, Register, SetId};
-use crate::{Captures, Flags, MAX_BACKTRACK_BYTES, Regex, Stop, set, utf16};
+use crate::{Captures, Flags, Regex, Stop, set, utf16};
 
 /// How many choices are made, or units scanned, between two polls.
 pub(crate) const WORK_BETWEEN_POLLS: usize = 1 << 14;
@@ -52,6 +52,7 @@ pub(crate) struct Search<'a, Unit> {
     pub input: &'a [Unit],
     pub registers: &'a mut [u32],
     pub stack: &'a mut Vec<Entry>,
+    pub most_entries: usize,
     pub poll: &'a mut dyn FnMut() -> ControlFlow<()>,
     pub fuel: usize,
 }
@@ -351,7 +352,7 @@ impl<Unit: Copy + Into<u16>> Search<'_, Unit> {
     /// Every loop and every retry comes through here, so this is also where the search polls.
     #[inline]
     fn push(&mut self, entry: Entry) -> Result<(), Stop> {
-        if self.stack.len() == MAX_BACKTRACK_BYTES / size_of::<Entry>() {
+        if self.stack.len() == self.most_entries {
             return Err(Stop::BacktrackLimit);
         }
         self.stack.push(entry);

@@ -115,6 +115,7 @@ impl FromIterator<Range> for CharSet {
         for unit in ranges.iter().cloned().flatten().take_while(|&unit| unit < 256) {
             latin1[unit as usize / 64] |= 1 << (unit % 64);
         }
+        ranges.shrink_to_fit();
         CharSet { ranges, latin1 }
     }
 }

@@ -20,6 +20,7 @@
 //! A counter that only rises but starts at an unknown value, as after on-stack replacement, is checked once
 //! before its loop if that settles a bounds check inside. Doubles are left alone.
 
+mod claims;
 mod facts;
 mod interval;
 mod walk;
@@ -30,6 +31,7 @@ use patas_settings::{Setting, Tunable, settings};
 
 use crate::analysis::{Places, Preheader};
 use crate::{Context, Pass, edit};
+pub use claims::{Claim, Fact};
 use interval::Interval;
 use walk::{Finding, Guess, Guesses, Verdict, Walk};
 
@@ -56,12 +58,27 @@ impl Pass for Range {
     }
 
     fn run(&self, module: &mut Module, context: &mut Context) {
-        let graph = &mut module.graph;
+        self.optimise(&mut module.graph, context, None);
+    }
+}
+
+impl Range {
+    /// Runs the pass, and gives all that it took to be true.
+    pub fn run_claiming(&self, module: &mut Module, context: &mut Context) -> Vec<Claim> {
+        let mut claims = Vec::new();
+        self.optimise(&mut module.graph, context, Some(&mut claims));
+        claims
+    }
+
+    fn optimise(&self, graph: &mut Graph, context: &mut Context, claims: Option<&mut Vec<Claim>>) {
         let cfg = context.analysis::<Cfg>(graph);
         let mut guesses = Guesses::new();
         let (mut findings, mut intervals) = self.analyse(graph, &cfg, &mut guesses);
         if check_counters(graph, &cfg, &guesses, &findings) {
             (findings, intervals) = self.analyse(graph, &cfg, &mut guesses);
+        }
+        if let Some(claims) = claims {
+            *claims = claims::list(graph, &cfg, &findings, &intervals);
         }
 
         for &block in cfg.order() {
@@ -86,9 +103,7 @@ impl Pass for Range {
         }
         edit::add_constants(graph, masks);
     }
-}
 
-impl Range {
     fn analyse(
         &self,
         graph: &Graph,

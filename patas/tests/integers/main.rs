@@ -258,7 +258,11 @@ fn generated_programs_agree_with_the_model_in_every_tier() {
 #[test]
 fn generated_programs_agree_with_any_pass_left_out_and_in_any_order() {
     let standard = verified(eager(&TIERS));
-    let optional = standard.passes.known().into_iter().filter(|pass| !pass.is_required);
+    let optional = standard
+        .passes
+        .known()
+        .into_iter()
+        .filter(|pass| !pass.is_required && standard.passes.runs(pass.name));
     let mut pipelines: Vec<_> =
         optional.map(|pass| standard.passes.clone().without(pass.name).unwrap()).collect();
     pipelines.push(standard.passes.clone().only(&[] as &[&str]).unwrap());

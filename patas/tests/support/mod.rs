@@ -26,6 +26,12 @@ pub fn stressed(mut builder: Builder) -> Builder {
     builder
 }
 
+/// One in `every` of the checks that optimised code reaches fails.
+pub fn failing_guards(every: u16) -> Builder {
+    let builder = Builder::standard().edit_passes(|passes| passes.add("fail-guards", patas::Place::Last));
+    builder.unwrap().set("fail-guards.every", every).unwrap()
+}
+
 pub fn hooked(mut builder: Builder) -> Builder {
     builder.options.test_hooks = true;
     builder

@@ -6,7 +6,7 @@
 
 use patas_layout::cell::{CellKind, MIN_WORDS, header};
 use patas_layout::context::Allocator;
-use patas_layout::{Address, WORD};
+use patas_layout::{Address, WORD, frame};
 
 use crate::cell::Flags;
 use crate::fixed_space::FixedSpace;
@@ -31,6 +31,10 @@ impl From<CollectFirst> for AllocError {
         Self::CollectFirst(kind)
     }
 }
+
+/// The limit refuses no cell up to this size, such as that of a call's arguments, which code that cannot throw makes.
+/// As with small cells, the next major collection finds the heap too full.
+const SPARED_WORDS: usize = (frame::MAX_ARGUMENTS + 1).next_power_of_two() + MAX_SMALL_WORDS;
 
 const EXHAUSTED: &str = "the heap's address space is used up, long after `is_over_limit` said to stop";
 
@@ -149,12 +153,13 @@ impl Heap {
         words: usize,
     ) -> Result<Cell, AllocError> {
         assert!(self.is_described(kind), "{kind:?} is not declared");
-        if words > self.policy.limit / WORD {
+        let is_spared = words <= SPARED_WORDS;
+        if !is_spared && words > self.policy.limit / WORD {
             return Err(AllocError::OutOfMemory);
         }
         self.collect_first_if_due()?;
         let has_made_room = std::mem::take(&mut self.is_making_room);
-        if self.bytes_in_use(allocator).saturating_add(words * WORD) <= self.policy.limit
+        if (is_spared || self.bytes_in_use(allocator).saturating_add(words * WORD) <= self.policy.limit)
             && let Some(cell) = self.large.allocate(&self.memory, &mut self.pool, words)
         {
             cell.store(0, header(tag, kind, 0));
@@ -184,7 +189,7 @@ impl Heap {
     fn allocate_in_fixed_space(&mut self, kind: CellKind, tag: u32, words: usize) -> Option<Cell> {
         let (cell, header_words) = if FixedSpace::is_small(words) {
             (self.fixed.allocate(&self.memory, words).expect(EXHAUSTED), words as u16)
-        } else if words <= self.policy.limit / WORD {
+        } else if words <= SPARED_WORDS.max(self.policy.limit / WORD) {
             (self.fixed.allocate(&self.memory, words)?, 0)
         } else {
             return None;

@@ -1,6 +1,6 @@
 //! The heap: its spaces, its accounts and its write barrier.
 
-use std::cell::RefCell;
+use std::cell::{self, RefCell};
 use std::io;
 use std::marker::PhantomData;
 
@@ -85,7 +85,7 @@ pub struct Heap {
     /// The old cells that may refer to young ones. They are those without the `UNLOGGED` flag.
     pub(crate) remembered: RefCell<Vec<Cell>>,
     pub(crate) rooted: RootedSet,
-    pub(crate) external_bytes: usize,
+    pub(crate) external_bytes: cell::Cell<usize>,
     /// The flag of the cells that the last minor collection kept young.
     pub(crate) survivor_flag: Flags,
     /// Lets one allocation through whatever is due, so that collecting and retrying makes progress.
@@ -115,7 +115,7 @@ impl Heap {
             memory,
             remembered: RefCell::default(),
             rooted: RootedSet::default(),
-            external_bytes: 0,
+            external_bytes: cell::Cell::new(0),
             survivor_flag: Flags::SURVIVED_EVEN,
             just_collected: false,
             is_making_room: false,
@@ -156,8 +156,9 @@ impl Heap {
 /// Accounts.
 impl Heap {
     /// Counts memory that a fixed cell has acquired since it was allocated. See [`Trace::external_bytes`].
-    pub fn add_external_bytes(&mut self, bytes: usize) {
-        self.external_bytes = self.external_bytes.saturating_add(bytes);
+    #[inline]
+    pub fn add_external_bytes(&self, bytes: usize) {
+        self.external_bytes.update(|so_far| so_far.saturating_add(bytes));
     }
 
     /// The collection that the heap would like. Young allocation asks by itself; poll this after allocating
@@ -167,6 +168,11 @@ impl Heap {
             return Some(CollectionKind::Major);
         }
         self.policy.due(self.young_footprint(), self.old_footprint()).or_else(|| self.stress.as_ref()?.due())
+    }
+
+    /// The most bytes that may stay alive: those of the options, or as many as the address space allows.
+    pub fn limit(&self) -> usize {
+        self.policy.limit
     }
 
     /// Whether the last major collection left more alive than the limit allows. Small cells can still be
@@ -183,7 +189,7 @@ impl Heap {
     /// Bytes in cells, dead or alive, and external bytes.
     pub fn bytes_in_use(&self, allocator: &Allocator) -> usize {
         let small = self.nursery.bytes(allocator.cursor as usize) + self.old.bytes;
-        (small + self.large.bytes + self.fixed.bytes()).saturating_add(self.external_bytes)
+        (small + self.large.bytes + self.fixed.bytes()).saturating_add(self.external_bytes.get())
     }
 
     pub(crate) fn young_footprint(&self) -> usize {
@@ -192,7 +198,7 @@ impl Heap {
 
     pub(crate) fn old_footprint(&self) -> usize {
         let large = self.large.bytes - self.large.recent_bytes;
-        (self.old.footprint + large + self.fixed.bytes()).saturating_add(self.external_bytes)
+        (self.old.footprint + large + self.fixed.bytes()).saturating_add(self.external_bytes.get())
     }
 }
 

@@ -62,10 +62,10 @@ impl Heap {
 
         let locate = |cell: Cell| Some(cell.forwarded()).filter(|&cell| memory.is_marked(cell));
         let survivors = Survivors { locate: &locate, is_major: true };
-        self.external_bytes = 0;
+        self.external_bytes.set(0);
         for payload in marker.with_payload.iter().filter_map(Cell::payload) {
             payload.sweep_weak(&survivors);
-            self.external_bytes = self.external_bytes.saturating_add(payload.external_bytes());
+            self.add_external_bytes(payload.external_bytes());
         }
         roots.sweep_weak(&survivors);
         self.rooted.for_each(|container| container.sweep_weak(&survivors));

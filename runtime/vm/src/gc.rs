@@ -102,6 +102,13 @@ impl Vm {
         }
     }
 
+    /// Throws unless a built-in may use this much memory outside the heap while it works. That may be as much again
+    /// as the heap's limit.
+    #[inline]
+    pub fn require_room(&mut self, bytes: u64) -> Result<()> {
+        if bytes <= self.heap.limit() as u64 { Ok(()) } else { Err(self.fault(Fault::OutOfMemory)) }
+    }
+
     /// Young memory for generated code.
     ///
     /// # Safety
@@ -142,7 +149,7 @@ impl Vm {
         };
         let collection = self.heap.collect(&mut self.context.allocator, kind, &mut roots);
         if collection.kind == CollectionKind::Major && self.heap.is_over_limit() {
-            self.interrupt(Fault::OutOfMemory);
+            self.interrupt(Fault::HeapFull(self.heap.limit()));
         }
         self.emit(|_| Event::Collected(collection));
         collection

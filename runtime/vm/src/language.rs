@@ -113,6 +113,9 @@ pub trait Language {
         Ok(())
     }
 
+    /// Drops that work instead, because the program has been interrupted.
+    fn abandon_jobs(&self, vm: &mut Vm) {}
+
     /// What listings call one of its immediates.
     fn immediate_name(&self, which: Immediate) -> &'static str {
         ["hole", "imm1", "imm2", "imm3", "imm4", "imm5", "imm6", "imm7"][usize::from(which.index())]

@@ -25,6 +25,7 @@ mod gc;
 mod globals;
 mod handle;
 pub mod helper;
+mod interrupt;
 mod language;
 mod object;
 pub mod raw;
@@ -45,6 +46,7 @@ pub use events::{Event, Listener};
 pub use function::{
     Arguments, Body, Closure, Function, FunctionData, FunctionKind, Intrinsic, Native, NativeFn,
 };
+pub use interrupt::{Interrupter, Timer};
 pub use language::{Conventions, Language};
 pub use object::{
     Attributes, Class, Instances, Key, Lookup, Object, Property, Shape, ShapeFlags, ShapeSpec, Slot,

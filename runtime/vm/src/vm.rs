@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::io::{self, Write};
 use std::rc::Rc;
+use std::time::Duration;
 
 use patas_heap::{Fixed, Heap, HeapOptions, ReserveError};
 use patas_layout::context::Context;
@@ -11,6 +12,7 @@ use patas_layout::{Address, Value, frame};
 
 use crate::events::Listener;
 use crate::exception::Exception;
+use crate::interrupt::Interrupts;
 use crate::object::Objects;
 use crate::site::Programs;
 use crate::stack::{Detour, RegisterStack};
@@ -32,8 +34,14 @@ pub type Result<T, E = Thrown> = std::result::Result<T, E>;
 /// A limit that the runtime has reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
-    /// The heap is past its limit, or one cell would be too large.
+    /// One cell would be too large, or would take the heap past its limit.
     OutOfMemory,
+    /// More than this many bytes are alive. It comes as an [interrupt](Vm::interrupt), as do the next two.
+    HeapFull(usize),
+    /// The program has run for this long, which a [`Timer`](crate::Timer) said was enough.
+    TimedOut(Duration),
+    /// The host has [asked](crate::Interrupter::interrupt) the program to stop.
+    Interrupted,
     /// A string would pass [`Str::MAX_LENGTH`].
     StringTooLong,
     /// The native stack or the register stack is full.
@@ -46,6 +54,15 @@ impl Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::OutOfMemory => f.write_str("out of memory"),
+            Self::HeapFull(limit) => {
+                write!(
+                    f,
+                    "out of memory: the heap is past its limit of {} MiB",
+                    *limit as f64 / f64::from(1 << 20)
+                )
+            }
+            Self::TimedOut(limit) => write!(f, "timed out: the program has run for its limit of {limit:?}"),
+            Self::Interrupted => f.write_str("the program was interrupted"),
             Self::StringTooLong => write!(f, "a string may be at most {} code units long", Str::MAX_LENGTH),
             Self::StackOverflow => f.write_str("too much recursion"),
             Self::TooManyArguments => write!(f, "a call may have at most {} arguments", frame::MAX_ARGUMENTS),
@@ -145,7 +162,7 @@ pub struct Vm {
     pub(crate) realm: Realm,
     pub(crate) first_realm: Realm,
     pub(crate) exception: Exception,
-    pub(crate) interrupt: Option<Fault>,
+    pub(crate) interrupts: Interrupts,
     pub(crate) root_environment: Option<Environment>,
     pub(crate) strings: Strings,
     pub(crate) objects: Objects,
@@ -191,7 +208,7 @@ impl Vm {
             realm,
             first_realm: realm,
             exception: Exception::default(),
-            interrupt: None,
+            interrupts: Interrupts::default(),
             root_environment: None,
             watchpoints: Watchpoints::default(),
             programs: Programs::default(),
@@ -205,6 +222,8 @@ impl Vm {
             listeners: Vec::new(),
             first_fault: None,
         });
+        // SAFETY: both are in one box, which is freed only after its fields are dropped.
+        unsafe { vm.interrupts.connect(&vm.context.stack_limit) };
         vm.root_environment = Environment::new(&mut vm, None, 0, Value::HOLE).ok();
         language.initialise(&mut vm, realm).map_err(|Thrown| StartError::Globals)?;
         Ok(vm)

@@ -150,6 +150,7 @@ impl<'a> Compiler<'a> {
             }
             Instruction::Catch { dst } => {
                 self.call_helper(address_of_fn!(helpers::catch), &[]);
+                self.check_status();
                 self.finish(dst, Kinds::ANY);
             }
 

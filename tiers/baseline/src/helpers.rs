@@ -49,8 +49,9 @@ pub extern "C" fn throw(vm: &mut Vm, exception: Value) -> Value {
     status(Err(vm.throw(exception)))
 }
 
+/// An interrupt cannot be caught, and goes on to the next handler out.
 pub extern "C" fn catch(vm: &mut Vm) -> Value {
-    vm.take_exception()
+    if vm.is_interrupted() { Value::THROWN } else { vm.take_exception() }
 }
 
 /// Runs the `NewElements` that has this site.

@@ -66,7 +66,7 @@ fn dispatch<const OWN_INTEGERS: bool>(vm: &mut Vm, activation: &Activation, star
                 // ANCHOR: tick
                 let function = at.function();
                 function.budget.update(|budget| budget - 1);
-                if function.budget.get() >= 0 {
+                if function.budget.get() >= 0 && !vm.is_interrupted() {
                     at.advance();
                     continue;
                 }
@@ -181,6 +181,7 @@ fn call_top(vm: &mut Vm, activation: &Activation, mut at: Cursor, call: CallId) 
     if let Some(function) = function
         && let Some(body) = function.interpreted_body()
         && function.budget.get() > 0
+        && !vm.is_interrupted()
     {
         let entry = Cursor::enter(vm, function, body, top, Some(at.frame))?;
         entry.show(activation);

@@ -70,7 +70,7 @@ fn unwind(vm: &mut Vm, activation: &Activation) -> Result<Value> {
     while let Some(frame) = activation.innermost() {
         // SAFETY: the innermost frame saved its pc before it threw, and its callers did before they called.
         let mut cursor = unsafe { Saved::new(frame) }.load();
-        let Some(handler) = cursor.body().bytecode.handler_at(cursor.pc()) else {
+        let Some(handler) = cursor.body().handler_at(cursor.pc()).filter(|_| !vm.is_interrupted()) else {
             cursor.leave(vm, activation);
             continue;
         };

@@ -107,8 +107,7 @@ impl Bailout<'_> {
         };
         self.learn(vm, Cause { reason, by: self.record.exit.by });
 
-        let has_handler =
-            |point: &&ResumePoint| self.body(point.function).bytecode.handler_at(point.pc).is_some();
+        let has_handler = |point: &&ResumePoint| self.body(point.function).handler_at(point.pc).is_some();
         if matches!(action, Action::Complete(Err(Thrown))) && !points.iter().any(has_handler) {
             return Err(Thrown);
         }
@@ -116,14 +115,14 @@ impl Bailout<'_> {
         let (instructions, pc) = (&self.body(points[0].function).bytecode.instructions, points[0].pc);
         let is_at_header = instructions[pc] == (Instruction::LoopHeader {});
         if reason == Reason::Interrupt && !is_at_header {
-            vm.take_interrupt()?;
+            vm.check_interrupt()?;
         }
 
         let (base, values) = (vm.top(), frame.take_values(vm)?);
         let innermost = self.rebuild(vm, &points, values).inspect_err(|_| vm.set_top(base, 0))?;
-        // With no interrupt to take, the native stack is too full for this code. The header would only
-        // enter it again, so the frame goes on from after that.
-        if reason == Reason::Interrupt && is_at_header && !vm.is_interrupted() {
+        // With no interrupt to take, the native stack is too full for this code, or the exit was forced. The
+        // header would only enter the same code again, so the frame goes on from after that.
+        if matches!(reason, Reason::Interrupt | Reason::Forced) && is_at_header && !vm.is_interrupted() {
             innermost.set_pc(&instructions[pc.next()]);
         }
         let resumption = Resumption { innermost, action };

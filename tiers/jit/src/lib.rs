@@ -12,6 +12,7 @@
 //! `patas::Builder::add_tier` puts either kind in an engine, and has an example.
 
 mod bailout;
+mod checking;
 pub mod feedback;
 mod frames;
 mod install;
@@ -20,6 +21,7 @@ mod listing;
 mod optimised;
 mod routines;
 
+pub use checking::{CheckedRange, FailGuards};
 pub use frames::{FrameCode, FrameWriter, Registers};
 pub use jit::Jit;
 pub use optimised::{CompileError, Optimised, Optimiser, StageRun};

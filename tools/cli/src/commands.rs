@@ -1,8 +1,9 @@
 //! What each command does.
 
 use std::io::{self, Write};
+use std::time::Duration;
 
-use patas::{Builder, Engine, Language, Source};
+use patas::{Builder, Engine, Language, Source, Timer};
 
 use crate::arguments::{Command, Session};
 use crate::failure::Failure;
@@ -19,13 +20,19 @@ pub fn execute(mut builder: Builder, command: Command) -> Result<(), Failure> {
     match command {
         Command::Run { programs, options } => {
             let programs = Programs::read(&builder, &programs)?;
-            with_engine(builder, programs.language, &options, io::stdout(), |engine| programs.run(engine))
+            with_engine(builder, programs.language, &options, io::stdout(), |engine| {
+                let _timer = start_timer(engine, options.timeout)?;
+                programs.run(engine)
+            })
         }
         Command::Eval { code, session } => in_session(builder, &session, |engine, shell| {
+            let _timer = start_timer(engine, session.options.timeout)?;
             print(&(engine.evaluate(Source::new("<command line>", code))? + "\n"))?;
             Ok(shell.finish(engine)?)
         }),
-        Command::Repl(session) => in_session(builder, &session, repl::run),
+        Command::Repl(session) => {
+            in_session(builder, &session, |engine, shell| repl::run(engine, shell, session.options.timeout))
+        }
         Command::List { parts, options } => print(&list(&options.configure(builder)?, parts)?),
         Command::Compare(compare) => compare.run(builder),
         Command::Opt(opt) => opt.run(builder),
@@ -36,6 +43,7 @@ pub fn execute(mut builder: Builder, command: Command) -> Result<(), Failure> {
             builder.options.main_thread = true;
             builder.options.seed.get_or_insert(0);
             with_engine(builder, programs.language, &options, io::sink(), |engine| {
+                let _timer = start_timer(engine, options.timeout)?;
                 programs.run(engine)?;
                 print(&format!("{}\n", engine.dump(&function, &stage, target.as_ref())?.trim_end()))
             })
@@ -81,6 +89,12 @@ fn with_engine(
     // The process is about to end, and the system takes memory back faster than the heap gives it.
     std::mem::forget(engine);
     outcome
+}
+
+/// The engine's programs are stopped if the result lives for longer than `timeout`.
+pub fn start_timer(engine: &Engine, timeout: Option<Duration>) -> Result<Option<Timer>, Failure> {
+    let timer = timeout.map(|timeout| engine.interrupter().after(timeout)).transpose();
+    timer.map_err(|why| Failure::System(format!("cannot start a timer: {why}")))
 }
 
 pub fn print(text: &str) -> Result<(), Failure> {

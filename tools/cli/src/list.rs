@@ -9,7 +9,9 @@ use crate::arguments::Parts;
 pub fn list(builder: &Builder, parts: Parts) -> Result<String, Error> {
     let row = |name: &str, text: &str| vec![name.to_owned(), text.to_owned()];
     let rows: Vec<_> = match parts {
-        Parts::Passes => builder.passes.known().iter().map(|pass| row(pass.name, &describe(pass))).collect(),
+        Parts::Passes => {
+            builder.passes.known().iter().map(|pass| row(pass.name, &describe(pass, builder))).collect()
+        }
         Parts::Pipeline => pipeline(builder)?,
         Parts::Settings => builder
             .settings()
@@ -40,10 +42,14 @@ fn without_links(markdown: &str) -> String {
     text.replace(['[', ']'], "")
 }
 
-fn describe(pass: &Entry) -> String {
-    let required = if pass.is_required { " (required)" } else { "" };
+fn describe(pass: &Entry, builder: &Builder) -> String {
+    let standing = match (pass.is_required, builder.passes.runs(pass.name)) {
+        (true, _) => " (required)",
+        (_, true) => "",
+        _ => " (on request)",
+    };
     let level = if pass.level() == Level::Lir { " (over LIR)" } else { "" };
-    format!("{}{level}{required}", pass.description)
+    format!("{}{level}{standing}", pass.description)
 }
 
 /// Each step with the rules that tie it to other steps, and then the allocator.

@@ -1,5 +1,8 @@
 //! The options that change an engine, wherever one is made.
 
+use std::num::NonZero;
+use std::time::Duration;
+
 use clap::Args;
 use patas::passes::PipelineError;
 use patas::{Builder, Error, Pipeline, Place};
@@ -12,6 +15,9 @@ use crate::trace::Traces;
 pub struct RunOptions {
     #[command(flatten)]
     pub engine: EngineOptions,
+    /// Stop with an error after this long, in ms, s, m or h; in the REPL, each entry has so long
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration, help_heading = "Limits")]
+    pub timeout: Option<Duration>,
     /// At the end, sum up compiles, passes, bailouts, collections and the hottest functions
     #[arg(long, help_heading = "Reports")]
     pub stats: bool,
@@ -43,6 +49,9 @@ pub struct EngineOptions {
     /// Check each kind of IR whenever it is made or changed, and stubs as they run; with --gc-stress, the heap too
     #[arg(long)]
     verify: bool,
+    /// Stop with an error when more than this is alive, such as 64M; buffers, strings and code count
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Limits")]
+    max_heap: Option<usize>,
     #[command(flatten)]
     pipeline: PipelineOptions,
 }
@@ -87,11 +96,22 @@ pub struct PipelineOptions {
     /// As --verify, and check at each pass that MIR text reads back, and that the pass does the same from it
     #[arg(long)]
     verify_text: bool,
+    /// Make one in N of the checks that optimised code reaches fail, so that it bails out there
+    #[arg(long, value_name = "N", help_heading = "Engine")]
+    fail_guards: Option<NonZero<u16>>,
+    /// Have optimised code check, as it runs, all that range analysis claims
+    #[arg(long, help_heading = "Engine")]
+    check_ranges: bool,
 }
 
 fn parse_pair(text: &str) -> Result<(String, String), &'static str> {
     let (left, right) = text.split_once('=').ok_or("it has no `=`")?;
     Ok((left.to_owned(), right.to_owned()))
+}
+
+fn parse_size(text: &str) -> Result<usize, parse_size::Error> {
+    let bytes = parse_size::Config::new().with_binary().parse_size(text)?;
+    Ok(bytes.try_into().unwrap_or(usize::MAX))
 }
 
 fn parse_placed(text: &str) -> Result<(String, Place), PipelineError> {
@@ -115,6 +135,7 @@ impl EngineOptions {
         options.verify |= self.verify;
         options.test_hooks |= self.test_hooks;
         options.new_runtime.get_or_insert(Builder::standard_runtime);
+        options.heap.limit = self.max_heap.or(options.heap.limit);
         options.heap.stress |= self.gc_stress;
         options.heap.verify |= options.heap.stress && options.verify;
         Ok(builder)
@@ -158,6 +179,15 @@ impl PipelineOptions {
         if let Some(seed) = self.shuffle_passes {
             let mut random = SmallRng::seed_from_u64(seed);
             passes = passes.shuffled(|count| random.random_range(0..count));
+        }
+        if self.check_ranges && passes.runs("range") {
+            passes = passes.replace("range", "checked-range")?;
+        }
+        if let Some(every) = self.fail_guards {
+            passes = passes
+                .completed()?
+                .add("fail-guards", Place::Last)?
+                .set("fail-guards.every", &every.to_string())?;
         }
         passes.check()?;
         Ok(passes)

@@ -3,12 +3,13 @@
 use std::env;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use patas::{Engine, Report, Source};
 use rustyline::error::ReadlineError;
 use rustyline::{Config, DefaultEditor};
 
-use crate::commands::print;
+use crate::commands::{print, start_timer};
 use crate::failure::Failure;
 use crate::shell::Shell;
 
@@ -22,7 +23,7 @@ impl From<ReadlineError> for Failure {
     }
 }
 
-pub fn run(engine: &mut Engine, shell: &dyn Shell) -> Result<(), Failure> {
+pub fn run(engine: &mut Engine, shell: &dyn Shell, timeout: Option<Duration>) -> Result<(), Failure> {
     let is_interactive = io::stdin().is_terminal();
     let mut editor = DefaultEditor::with_config(Config::builder().max_history_size(MOST_HISTORY)?.build())?;
     let history = history_file().filter(|_| is_interactive);
@@ -40,6 +41,7 @@ pub fn run(engine: &mut Engine, shell: &dyn Shell) -> Result<(), Failure> {
             Err(why) => return Err(why.into()),
         }
         lack = None;
+        let timer = start_timer(engine, timeout)?;
         if !entry.trim().is_empty() {
             // The space tells a token that its line has cut off, such as a string, from one that reaches the end.
             match shell.evaluate(engine, Source::new(NAME, format!("{entry} "))) {
@@ -54,9 +56,12 @@ pub fn run(engine: &mut Engine, shell: &dyn Shell) -> Result<(), Failure> {
             history.iter().for_each(|file| _ = editor.append_history(file));
         }
         entry.clear();
+        drop(timer);
+        let _timer = start_timer(engine, timeout)?;
         shell.catch_up(engine).unwrap_or_else(show);
     }
     lack.into_iter().for_each(show);
+    let _timer = start_timer(engine, timeout)?;
     if is_interactive { Ok(()) } else { Ok(shell.finish(engine)?) }
 }
 

@@ -110,12 +110,15 @@ impl Engine {
         process::run(self.command(script))
     }
 
+    /// What starts it, with no flags.
+    pub fn words(&self) -> Vec<String> {
+        [&self.runner[..], &[self.program.display().to_string()]].concat()
+    }
+
     fn bare_command(&self) -> Command {
-        let Some((emulator, arguments)) = self.runner.split_first() else {
-            return Command::new(&self.program);
-        };
-        let mut command = Command::new(emulator);
-        command.args(arguments).arg(&self.program);
+        let words = self.words();
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]);
         command
     }
 

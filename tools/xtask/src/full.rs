@@ -7,12 +7,15 @@ use anyhow::{Result, ensure};
 
 use crate::workspace;
 
-const CARGO_COMMANDS: [&str; 11] = [
+const CARGO_COMMANDS: [&str; 14] = [
     "xtask octane",
     "xtask libraries",
     "xtask test262",
     "xtask memory",
     "xtask passes",
+    "xtask limits",
+    "xtask fuzz --time 3m",
+    "xtask fuzz-parsers --seconds 30",
     "xtask lox",
     "test --workspace --release",
     "xtask package",

@@ -8,7 +8,10 @@ mod cross;
 mod engine;
 mod exercise;
 mod full;
+mod fuzz;
+mod fuzz_parsers;
 mod libraries;
+mod limits;
 mod lox;
 mod npm;
 mod octane;
@@ -40,6 +43,12 @@ enum Task {
     Lox(lox::Options),
     /// Check that the benchmarks give the same results with passes left out and in random orders
     Passes(passes::Options),
+    /// Generate programs, and check that every tier, pass and backend agrees on them
+    Fuzz(fuzz::Options),
+    /// Fuzz the parsers of MIR text and Lox, guided by coverage
+    FuzzParsers(fuzz_parsers::Options),
+    /// Check that programs which go past the limits end in a result or a clear error
+    Limits(limits::Options),
     /// Check the peak memory of a loop that allocates 10 GB
     Memory,
     /// Build for another architecture, and run the checks under qemu-user
@@ -64,6 +73,9 @@ fn main() -> ExitCode {
         Task::Test262(options) => test262::run(&options),
         Task::Lox(options) => lox::run(&options),
         Task::Passes(options) => passes::run(&options),
+        Task::Fuzz(options) => fuzz::run(&options),
+        Task::FuzzParsers(options) => fuzz_parsers::run(&options),
+        Task::Limits(options) => limits::run(&options),
         Task::Cross(options) => cross::run(&options),
         Task::Book(options) => book::run(&options),
         Task::Exercise(options) => exercise::run(&options),

@@ -65,7 +65,8 @@ fn optimised_output(patas: &Engine, script: &std::path::Path) -> Result<String> 
 /// The passes that run and can be left out.
 pub fn optional(patas: &Engine) -> Result<Vec<String>> {
     let list = patas.list("passes")?;
-    let optional = list.lines().filter(|line| !line.ends_with("(required)"));
+    let optional =
+        list.lines().filter(|line| !line.ends_with("(required)") && !line.ends_with("(on request)"));
     Ok(optional.filter_map(|line| Some(line.split_once(' ')?.0.to_owned())).collect())
 }
 

@@ -14,6 +14,7 @@ const TIME_LIMIT_SECONDS: u32 = 600;
 pub struct Finished {
     /// Standard output and standard error, as they came.
     pub output: String,
+    pub status: ExitStatus,
     pub time: Duration,
     pub peak_resident_bytes: u64,
 }
@@ -43,7 +44,17 @@ pub fn limit_time_to(seconds: u32, command: &mut Command) -> &mut Command {
 }
 
 /// A child that does not succeed is an error, which quotes its output.
-pub fn run(mut command: Command) -> Result<Finished> {
+pub fn run(command: Command) -> Result<Finished> {
+    let finished = run_to_any_end(command)?;
+    let Finished { status, output, .. } = &finished;
+    if status.signal() == Some(libc::SIGALRM) {
+        bail!("it was stopped after {TIME_LIMIT_SECONDS} seconds\n{output}");
+    }
+    ensure!(status.success(), "{status}\n{output}");
+    Ok(finished)
+}
+
+pub fn run_to_any_end(mut command: Command) -> Result<Finished> {
     let (mut reader, writer) = io::pipe()?;
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
     limit_time(&mut command);
@@ -57,12 +68,8 @@ pub fn run(mut command: Command) -> Result<Finished> {
     let time = start.elapsed();
 
     let output = String::from_utf8_lossy(&output).trim_end().to_owned();
-    if status.signal() == Some(libc::SIGALRM) {
-        bail!("it was stopped after {TIME_LIMIT_SECONDS} seconds\n{output}");
-    }
-    ensure!(status.success(), "{status}\n{output}");
     // Linux counts this in units of 1,024 bytes.
-    Ok(Finished { output, time, peak_resident_bytes: usage.ru_maxrss as u64 * 1024 })
+    Ok(Finished { output, status, time, peak_resident_bytes: usage.ru_maxrss as u64 * 1024 })
 }
 
 fn wait(child: u32) -> io::Result<(ExitStatus, libc::rusage)> {

@@ -67,7 +67,8 @@ pub(super) fn float_unary(op: FloatUnary, value: f64) -> f64 {
     }
 }
 
-pub(super) fn compare_int(condition: Condition, left: i32, right: i32) -> bool {
+/// What [`Op::CompareInt`](crate::Op::CompareInt) gives.
+pub fn compare_int(condition: Condition, left: i32, right: i32) -> bool {
     match condition {
         Condition::Below => (left as u32) < right as u32,
         _ => compare(condition, left, right),

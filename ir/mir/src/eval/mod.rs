@@ -9,7 +9,7 @@ mod run;
 use patas_layout::cell::{self, CellKind};
 use patas_layout::{Address, Tag, Value, WORD, number};
 
-pub use arithmetic::{checked_int, strict_int};
+pub use arithmetic::{checked_int, compare_int, strict_int};
 pub use run::{Frame, Outcome, run};
 
 use crate::{Barrier, Checks, Constant, ExternalId, Field, Graph, Node, Op, Reason, Storage, Type};

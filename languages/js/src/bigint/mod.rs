@@ -5,16 +5,18 @@
 //! ```
 
 mod arithmetic;
+mod text;
 
 use num_bigint::{BigUint, Sign};
 use patas_heap::Cell;
 use patas_js_compiler::immediates::ZERO_BIGINT;
 use patas_layout::{Tag, WORD};
-use patas_vm::{Result, Str, Thrown, Units, Value, Vm};
+use patas_vm::{Result, Thrown, Value, Vm};
+pub(crate) use text::parse;
 
+use crate::agent;
 use crate::error::range_error;
 use crate::symbol::Symbol;
-use crate::{agent, number};
 
 /// A BigInt, which never changes. Compare their values, not their handles.
 #[derive(Clone, Copy, Debug)]
@@ -110,40 +112,4 @@ impl BigInt {
 #[cold]
 fn too_large(vm: &mut Vm) -> Thrown {
     range_error(vm, format_args!("a BigInt may have at most {} bits", BigInt::MAX_BITS))
-}
-
-/// StringToBigInt.
-pub(crate) fn parse(vm: &mut Vm, string: Str) -> Result<Option<BigInt>> {
-    let Some((sign, radix, digits)) = read_digits(string.units(vm)?) else { return Ok(None) };
-    let digits = &digits[digits.iter().take_while(|&&digit| digit == 0).count()..];
-    if digits.len().saturating_sub(1) as f64 * f64::from(radix).log2() > BigInt::MAX_BITS as f64 {
-        return Err(too_large(vm));
-    }
-    BigInt::from_big(vm, &num_bigint::BigInt::from_biguint(sign, magnitude_of(digits, radix))).map(Some)
-}
-
-/// The library's conversion from decimal is quadratic, and its multiplication is not.
-fn magnitude_of(digits: &[u8], radix: u32) -> BigUint {
-    const SHORT: usize = 4_000;
-    if digits.len() <= SHORT || radix.is_power_of_two() {
-        return BigUint::from_radix_be(digits, radix).expect("each digit is below the radix");
-    }
-    let (high, low) = digits.split_at(digits.len() / 2);
-    magnitude_of(high, radix) * BigUint::from(radix).pow(low.len() as u32) + magnitude_of(low, radix)
-}
-
-/// The sign, the radix and the value of each digit.
-fn read_digits(units: Units<'_>) -> Option<(Sign, u32, Vec<u8>)> {
-    let units = number::trim_end(number::trim_start(units));
-    let text: Vec<u8> = units.iter().map(|unit| u8::try_from(unit).ok()).collect::<Option<_>>()?;
-    let (sign, radix, digits) = match &text[..] {
-        [] => return Some((Sign::Plus, 10, Vec::new())),
-        [b'0', b'x' | b'X', digits @ ..] => (Sign::Plus, 16, digits),
-        [b'0', b'o' | b'O', digits @ ..] => (Sign::Plus, 8, digits),
-        [b'0', b'b' | b'B', digits @ ..] => (Sign::Plus, 2, digits),
-        [b'-', digits @ ..] => (Sign::Minus, 10, digits),
-        [b'+', digits @ ..] | digits => (Sign::Plus, 10, digits),
-    };
-    let values = digits.iter().map(|&digit| number::digit(digit.into(), radix).map(|value| value as u8));
-    Some((sign, radix, values.collect::<Option<Vec<_>>>().filter(|it| !it.is_empty())?))
 }

@@ -3,7 +3,7 @@
 use patas_vm::{Arguments, Result, Value, Vm};
 
 use super::number::radix;
-use super::support::{text, this_primitive};
+use super::support::this_primitive;
 use crate::bigint::BigInt;
 use crate::class;
 use crate::convert::{self, Hint};
@@ -51,5 +51,5 @@ fn this_bigint(vm: &mut Vm, arguments: Arguments) -> Result<BigInt> {
 
 fn to_string(vm: &mut Vm, arguments: Arguments, base: Value) -> Result<Value> {
     let (bigint, radix) = (this_bigint(vm, arguments)?, radix(vm, base)?);
-    text(vm, &bigint.to_big().to_str_radix(radix.into()))
+    bigint.to_text(vm, radix.into()).map(Value::from)
 }

@@ -108,7 +108,7 @@ pub fn create_dynamic(
     kind: FunctionFlags,
     prototype: &'static Builtin,
 ) -> Result<Value> {
-    let mut parameters = StrBuilder::new();
+    let mut parameters = StrBuilder::new(vm);
     for index in 0..arguments.len().saturating_sub(1) {
         let parameter = convert::to_string(vm, arguments.get(index))?;
         parameters.push_text(if index == 0 { "" } else { "," });

@@ -11,19 +11,20 @@ use crate::number;
 const DELIMITERS: &str = ";/?:@&=+$,#";
 
 pub const GLOBALS: Table = &[
-    builtin("decodeURI", 1, |vm, it| convert(vm, it, |units| decode(units, DELIMITERS))),
-    builtin("decodeURIComponent", 1, |vm, it| convert(vm, it, |units| decode(units, ""))),
-    builtin("encodeURI", 1, |vm, it| convert(vm, it, |units| encode(units, DELIMITERS))),
-    builtin("encodeURIComponent", 1, |vm, it| convert(vm, it, |units| encode(units, ""))),
-    builtin("escape", 1, |vm, it| convert(vm, it, |units| Ok(escape(units)))),
-    builtin("unescape", 1, |vm, it| convert(vm, it, |units| Ok(unescape(units)))),
+    builtin("decodeURI", 1, |vm, it| convert(vm, it, |vm, units| decode(vm, units, DELIMITERS))),
+    builtin("decodeURIComponent", 1, |vm, it| convert(vm, it, |vm, units| decode(vm, units, ""))),
+    builtin("encodeURI", 1, |vm, it| convert(vm, it, |vm, units| encode(vm, units, DELIMITERS))),
+    builtin("encodeURIComponent", 1, |vm, it| convert(vm, it, |vm, units| encode(vm, units, ""))),
+    builtin("escape", 1, |vm, it| convert(vm, it, |vm, units| Ok(escape(vm, units)))),
+    builtin("unescape", 1, |vm, it| convert(vm, it, |vm, units| Ok(unescape(vm, units)))),
 ];
 
 /// The new text, or the message of a URIError.
 type Converted = Result<StrBuilder, &'static str>;
 
-fn convert(vm: &mut Vm, arguments: Arguments, conversion: fn(Units<'_>) -> Converted) -> Result<Value> {
-    let converted = conversion(to_string(vm, arguments.get(0))?.units(vm)?);
+fn convert(vm: &mut Vm, arguments: Arguments, conversion: fn(&Vm, Units<'_>) -> Converted) -> Result<Value> {
+    let text = to_string(vm, arguments.get(0))?.flatten(vm)?;
+    let converted = conversion(vm, text.units(vm));
     converted.map_err(|why| throw(vm, ErrorKind::Uri, why))?.finish(vm).map(Value::from)
 }
 
@@ -41,9 +42,9 @@ fn read_hex(units: Units<'_>, at: usize, prefix: &str, digits: usize) -> Option<
     (start..start + digits).try_fold(0, |sum, at| Some(sum << 4 | number::digit(units.get(at)?, 16)? as u16))
 }
 
-fn encode(units: Units<'_>, kept: &str) -> Converted {
-    let mut encoded = StrBuilder::new();
-    for character in char::decode_utf16(units.iter()) {
+fn encode(vm: &Vm, units: Units<'_>, kept: &str) -> Converted {
+    let mut encoded = StrBuilder::new(vm);
+    for character in vm.until_interrupted(char::decode_utf16(units.iter())) {
         match character.map_err(|_| "a lone surrogate cannot be put in a URI")? {
             safe if safe.is_ascii_alphanumeric() || "-_.!~*'()".contains(safe) || kept.contains(safe) => {
                 encoded.push_char(safe)
@@ -57,11 +58,11 @@ fn encode(units: Units<'_>, kept: &str) -> Converted {
     Ok(encoded)
 }
 
-fn decode(units: Units<'_>, kept: &str) -> Converted {
+fn decode(vm: &Vm, units: Units<'_>, kept: &str) -> Converted {
     const ESCAPE_LENGTH: usize = "%00".len();
     let byte_at = |at| read_hex(units, at, "%", 2).map(|byte| byte as u8);
-    let (mut decoded, mut at) = (StrBuilder::new(), 0);
-    while let Some(unit) = units.get(at) {
+    let (mut decoded, mut at) = (StrBuilder::new(vm), 0);
+    while let Some(unit) = units.get(at).filter(|_| !vm.is_interrupted()) {
         if unit != u16::from(b'%') {
             decoded.push_unit(unit);
             at += 1;
@@ -79,9 +80,9 @@ fn decode(units: Units<'_>, kept: &str) -> Converted {
     Ok(decoded)
 }
 
-fn escape(units: Units<'_>) -> StrBuilder {
-    let mut escaped = StrBuilder::new();
-    for unit in units.iter() {
+fn escape(vm: &Vm, units: Units<'_>) -> StrBuilder {
+    let mut escaped = StrBuilder::new(vm);
+    for unit in vm.until_interrupted(units.iter()) {
         match u8::try_from(unit) {
             Ok(byte) if byte.is_ascii_alphanumeric() || b"@*_+-./".contains(&byte) => escaped.push_unit(unit),
             Ok(_) => push_hex(&mut escaped, "%", unit, 2),
@@ -91,9 +92,9 @@ fn escape(units: Units<'_>) -> StrBuilder {
     escaped
 }
 
-fn unescape(units: Units<'_>) -> StrBuilder {
-    let (mut unescaped, mut at) = (StrBuilder::new(), 0);
-    while let Some(unit) = units.get(at) {
+fn unescape(vm: &Vm, units: Units<'_>) -> StrBuilder {
+    let (mut unescaped, mut at) = (StrBuilder::new(vm), 0);
+    while let Some(unit) = units.get(at).filter(|_| !vm.is_interrupted()) {
         let form = |prefix: &str, digits| Some((read_hex(units, at, prefix, digits)?, prefix.len() + digits));
         let (unit, length) = form("%u", 4).or_else(|| form("%", 2)).unwrap_or((unit, 1));
         unescaped.push_unit(unit);

@@ -114,5 +114,6 @@ fn list(vm: &mut Vm, object: Object, reach: Reach, is_wanted: fn(&Key) -> bool) 
 }
 
 pub(crate) fn is_enumerable(vm: &mut Vm, object: Object, key: Key) -> Result<bool> {
+    vm.check_interrupt()?;
     Ok(get_own_property(vm, object, key)?.is_some_and(OwnProperty::is_enumerable))
 }

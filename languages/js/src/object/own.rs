@@ -1,6 +1,6 @@
 //! The internal methods that concern one object's own properties.
 
-use patas_vm::{Attributes, Key, Object, Result, RootedVec, Value, Vm};
+use patas_vm::{Attributes, Elements, Key, Object, Result, RootedVec, Value, Vm};
 
 use super::{Descriptor, Exotic, OwnProperty, Refusal, Verdict, arguments, array, exotic, lazy, overrides};
 use crate::symbol::Symbol;
@@ -136,10 +136,17 @@ pub fn own_property_keys(vm: &mut Vm, object: Object) -> Result<RootedVec<Key>> 
     }
 }
 
+/// Strings, typed arrays and proxies may have far more keys than their size suggests, and a list of those is copied a few times.
+pub(super) fn require_room_for_keys(vm: &mut Vm, count: u32) -> Result<()> {
+    let is_listable = count <= Elements::MAX_CAPACITY;
+    vm.require_room(if is_listable { u64::from(count) * 3 * size_of::<Key>() as u64 } else { u64::MAX })
+}
+
 /// OrdinaryOwnPropertyKeys.
 pub(crate) fn ordinary_keys(vm: &mut Vm, object: Object) -> Result<RootedVec<Key>> {
     lazy::reveal(vm, object)?;
     let string = exotic::wrapped_string(object);
+    require_room_for_keys(vm, string.map_or(0, |it| it.len()))?;
     let mut indices: Vec<_> = (0..string.map_or(0, |it| it.len())).chain(object.element_indices()).collect();
     if object.class() == class::MAPPED_ARGUMENTS {
         indices.extend(arguments::listed_indices(object));

@@ -1,7 +1,7 @@
 //! The internal methods of typed arrays. Every key that reads as a number names an element or nothing, and is never
 //! looked for in a prototype.
 
-use patas_vm::{Attributes, Elements, Fault, Key, Object, Result, RootedVec, Value, Vm};
+use patas_vm::{Attributes, Key, Object, Result, RootedVec, Value, Vm};
 
 use super::overrides::Overrides;
 use super::{
@@ -83,9 +83,7 @@ impl Overrides for TypedArray {
 
     fn own_property_keys(&self, vm: &mut Vm, object: Object) -> Result<RootedVec<Key>> {
         let (length, keys) = (view(object).length(vm).unwrap_or(0), ordinary_keys(vm, object)?);
-        if length > Elements::MAX_CAPACITY {
-            return Err(vm.fault(Fault::OutOfMemory));
-        }
+        super::own::require_room_for_keys(vm, length)?;
         keys.with(|keys| drop(keys.splice(..0, (0..length).map(Key::index))));
         Ok(keys)
     }

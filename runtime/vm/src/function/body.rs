@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
-use cranelift_entity::{BoxedSlice, PrimaryMap};
+use cranelift_entity::{BoxedSlice, PrimaryMap, SecondaryMap};
 use patas_bytecode::{Bytecode, CallId, ChildId, Constant, ConstantId, Liveness, Pc, SiteId};
 use patas_heap::{RootedVec, Survivors, Trace, Tracer};
 use patas_layout::{KindsSeen, Value, frame};
@@ -32,6 +32,8 @@ pub struct Body {
     pub(crate) is_linked: Cell<bool>,
     /// Worked out if a major collection finds the function in the interpreter.
     pub(crate) liveness: OnceCell<Liveness>,
+    /// Worked out at the first exception that meets a function with many handlers.
+    handlers: OnceCell<SecondaryMap<Pc, Option<Pc>>>,
     pub(crate) progress: RefCell<Progress>,
     failures: RefCell<FxHashMap<Pc, Vec<Cause>>>,
 }
@@ -75,9 +77,19 @@ impl Body {
             bytecode,
             is_linked: Cell::new(false),
             liveness: OnceCell::new(),
+            handlers: OnceCell::new(),
             progress: RefCell::default(),
             failures: RefCell::default(),
         })
+    }
+
+    /// As [`Bytecode::handler_at`], in a time that does not grow with the function.
+    pub fn handler_at(&self, pc: Pc) -> Option<Pc> {
+        const FEW: usize = 16;
+        if self.bytecode.handlers.len() <= FEW {
+            return self.bytecode.handler_at(pc);
+        }
+        self.handlers.get_or_init(|| self.bytecode.handler_table())[pc]
     }
 
     /// Remembers that a check made for the instruction at `pc` failed, so that it need not fail for ever.
@@ -112,7 +124,8 @@ impl Trace for Body {
     }
 
     fn external_bytes(&self) -> usize {
-        self.bytecode.rough_bytes()
+        size_of::<Self>()
+            + self.bytecode.rough_bytes()
             + self.sites.len() * size_of::<Site>()
             + self.calls.len() * size_of::<CallSite>()
     }

@@ -128,7 +128,10 @@ impl Trace for FunctionData {
     fn external_bytes(&self) -> usize {
         // The outermost function answers for the script, since each of the others keeps it alive.
         let script = self.script().filter(|_| self.parent.is_none());
-        self.body.external_bytes() + script.map_or(0, |it| it.source.text.len() + it.records_bytes)
+        self.body.external_bytes()
+            + script.map_or(0, |it| {
+                size_of::<(Script, crate::Source)>() + it.source.text.len() + it.records_bytes
+            })
     }
 }
 

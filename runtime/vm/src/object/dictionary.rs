@@ -52,7 +52,7 @@ impl Trace for Dictionary {
     }
 
     fn external_bytes(&self) -> usize {
-        self.table.borrow().len() * PropertyTable::ENTRY_BYTES
+        self.table.borrow().bytes()
     }
 }
 

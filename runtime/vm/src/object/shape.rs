@@ -129,9 +129,7 @@ impl Trace for ShapeData {
 
     fn external_bytes(&self) -> usize {
         match &self.properties {
-            Properties::Shared { table, .. } => {
-                table.borrow().len() * PropertyTable::ENTRY_BYTES / Rc::strong_count(table)
-            }
+            Properties::Shared { table, .. } => table.borrow().bytes() / Rc::strong_count(table),
             Properties::Own(_) => 0,
         }
     }

@@ -22,6 +22,11 @@ impl PropertyTable {
     /// Roughly what one property costs outside the heap.
     pub const ENTRY_BYTES: usize = size_of::<Property>() + size_of::<(Key, u32)>();
 
+    /// With the room that it has yet to use.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.entries.capacity() * Self::ENTRY_BYTES
+    }
+
     pub fn len(&self) -> usize {
         self.entries.len() - self.gaps
     }

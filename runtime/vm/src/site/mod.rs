@@ -198,6 +198,7 @@ impl Site {
 impl Vm {
     /// Runs a site that no stub has handled, and tries to give it one.
     pub fn miss(&mut self, site: &Site, mut inputs: Inputs) -> Result<Value> {
+        self.check_interrupt()?;
         inputs.iter_mut().skip(site.input_count()).for_each(|unused| *unused = Value::HOLE);
         let definition = self.language().site_definition(site.kind);
         let run_checked = |vm: &mut Self, occasion| {

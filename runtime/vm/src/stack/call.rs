@@ -135,7 +135,9 @@ impl Vm {
 
     #[inline]
     pub(crate) fn call_native(&mut self, function: Function, call: crate::NativeFn) -> Result<Value> {
-        self.in_realm(function.realm, |vm| vm.with_arguments(call))
+        let result = self.in_realm(function.realm, |vm| vm.with_arguments(call))?;
+        // It may have stopped short.
+        self.check_interrupt().map(|()| result)
     }
 
     /// Calls a guest function that had no compiled entry when the caller looked.

@@ -36,7 +36,8 @@ impl RegisterStack {
     pub fn new(context: &mut Context) -> Self {
         let slots = Box::into_raw(vec![0u64; (CAPACITY + RESERVE + SLACK) / WORD].into_boxed_slice());
         let lowest = patas_heap::stack_bounds().start + NATIVE_MARGIN;
-        let native_limit = lowest.max(stack_pointer().saturating_sub(NATIVE_CAPACITY)) as Address;
+        let native_limit =
+            lowest.max(stack_pointer().saturating_sub(NATIVE_CAPACITY)).next_multiple_of(WORD) as Address;
         let this = Self { slots, native_limit };
         (context.top, context.register_limit) = (this.base(), this.base());
         context.stack_limit.store(native_limit, Relaxed);
@@ -155,25 +156,7 @@ impl Vm {
 
     #[cold]
     fn stop(&mut self) -> Result<()> {
-        self.take_interrupt()?;
+        self.check_interrupt()?;
         if self.has_native_stack() { Ok(()) } else { Err(self.fault(Fault::StackOverflow)) }
-    }
-
-    /// Makes running code throw for `fault` at its next call or loop iteration, or soon after.
-    pub fn interrupt(&mut self, fault: Fault) {
-        self.interrupt = Some(fault);
-        self.context.stack_limit.store(Address::MAX, Relaxed);
-    }
-
-    /// Whether an interrupt is pending, for long work that cannot throw where it stands.
-    pub fn is_interrupted(&self) -> bool {
-        self.interrupt.is_some()
-    }
-
-    /// Throws if an interrupt is pending.
-    pub fn take_interrupt(&mut self) -> Result<()> {
-        let Some(fault) = self.interrupt.take() else { return Ok(()) };
-        self.context.stack_limit.store(self.registers.native_limit, Relaxed);
-        Err(self.fault(fault))
     }
 }

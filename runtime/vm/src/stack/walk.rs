@@ -275,6 +275,13 @@ impl Vm {
         self.detours.pop().expect("a call was detoured").original
     }
 
+    /// For a helper to return: optimised code then leaves as if it had been invalidated during the helper's call,
+    /// which gave `result`.
+    pub fn exit_with(&mut self, result: Value) -> crate::Thrown {
+        self.detoured_status = Some(result);
+        crate::Thrown
+    }
+
     /// What the call really returned, if the exit that is being taken was forced by invalidation.
     pub fn take_detoured_status(&mut self) -> Option<Result<Value, crate::Thrown>> {
         self.detoured_status.take().map(super::call::from_status)

@@ -4,20 +4,22 @@ use crate::{Fault, Result, Str, Units, Vm};
 
 /// A growing run of code units. It stays Latin-1 for as long as it can, and holds no cells.
 ///
-/// A builder that passes [`Str::MAX_LENGTH`] stops growing and fails in [`StrBuilder::finish`]. A loop that
-/// could go on for long after that should ask [`StrBuilder::is_too_long`].
-#[derive(Default)]
+/// A builder that passes [`Str::MAX_LENGTH`], or the heap's limit, stops growing and fails in [`StrBuilder::finish`].
+/// A loop that could go on for long should ask [`StrBuilder::is_in_vain`].
 pub struct StrBuilder {
     narrow: Vec<u8>,
     /// Takes over from `narrow` at the first unit that needs it.
     wide: Vec<u16>,
+    longest: usize,
     too_long: bool,
 }
 
 impl StrBuilder {
     /// An empty one, which has not allocated yet.
-    pub fn new() -> Self {
-        Self::default()
+    #[inline]
+    pub fn new(vm: &Vm) -> Self {
+        let longest = vm.heap.limit().min(Str::MAX_LENGTH as usize);
+        Self { narrow: Vec::new(), wide: Vec::new(), longest, too_long: false }
     }
 
     /// In code units.
@@ -31,9 +33,20 @@ impl StrBuilder {
         self.len() == 0
     }
 
-    /// Whether a piece has been dropped for lack of room, so that [`finish`](Self::finish) will fail.
-    pub fn is_too_long(&self) -> bool {
-        self.too_long
+    /// Whether [`finish`](Self::finish) is sure to fail: a piece has been dropped, or the program is interrupted.
+    #[inline]
+    pub fn is_in_vain(&self, vm: &Vm) -> bool {
+        self.too_long || vm.is_interrupted()
+    }
+
+    /// Throws what `finish` would, if more work [is in vain](Self::is_in_vain).
+    #[inline]
+    pub fn check(&self, vm: &mut Vm) -> Result<()> {
+        if self.too_long {
+            let is_heap_smaller = self.longest < Str::MAX_LENGTH as usize;
+            return Err(vm.fault(if is_heap_smaller { Fault::OutOfMemory } else { Fault::StringTooLong }));
+        }
+        vm.check_interrupt()
     }
 
     /// The content so far.
@@ -85,12 +98,13 @@ impl StrBuilder {
 
     /// Copies the content into the heap, which may collect. It throws if that is too long or does not fit.
     pub fn finish(self, vm: &mut Vm) -> Result<Str> {
-        if self.too_long { Err(vm.fault(Fault::StringTooLong)) } else { Str::from_units(vm, self.units()) }
+        self.check(vm)?;
+        Str::from_units(vm, self.units())
     }
 
     #[inline]
     fn has_room_for(&mut self, more: usize) -> bool {
-        self.too_long |= more > Str::MAX_LENGTH as usize - self.len();
+        self.too_long |= more > self.longest - self.len();
         !self.too_long
     }
 }

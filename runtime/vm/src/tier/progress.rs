@@ -101,7 +101,7 @@ impl Vm {
     pub fn warm_up(&mut self, function: Function, loop_header: Option<Pc>) -> Result<Option<LoopEntry>> {
         self.expire_budget(function);
         self.collect_if_due();
-        self.take_interrupt()?;
+        self.check_interrupt()?;
         for tier in self.tiers.all.keys() {
             self.tier(tier).clone().poll(self);
         }

@@ -35,7 +35,10 @@ impl Language for Idle {
     }
 
     fn exception_for(&self, _: &mut Vm, fault: Fault) -> Value {
-        Value::int32(fault as i32)
+        crate::support::EXPECTED_FAULTS
+            .iter()
+            .position(|&it| it == fault)
+            .map_or(Value::HOLE, |index| Value::int32(index as i32))
     }
 
     fn site_definition(&self, _: SiteKind) -> SiteDefinition {

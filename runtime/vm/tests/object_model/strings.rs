@@ -141,7 +141,7 @@ fn a_string_past_the_limit_is_refused() {
 #[test]
 fn a_builder_widens_only_when_it_must() {
     in_both_modes(|vm| {
-        let mut builder = StrBuilder::new();
+        let mut builder = StrBuilder::new(vm);
         builder.push_text("café ");
         let piece = text(vm, &"ab".repeat(10));
         let rope = piece.concat(vm, piece).unwrap();

@@ -29,11 +29,11 @@ pub fn in_both_modes(test: impl Fn(&mut Vm)) {
     }
 }
 
+/// The exception for each is its index here.
+pub const EXPECTED_FAULTS: [Fault; 2] = [Fault::OutOfMemory, Fault::StringTooLong];
+
 pub fn last_fault(vm: &mut Vm) -> Option<Fault> {
-    let exception = vm.take_exception();
-    [Fault::OutOfMemory, Fault::StringTooLong]
-        .into_iter()
-        .find(|&fault| exception == Value::int32(fault as i32))
+    Some(EXPECTED_FAULTS[vm.take_exception().as_int32()? as usize])
 }
 
 pub fn collect_all(vm: &mut Vm) {

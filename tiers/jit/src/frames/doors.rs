@@ -108,6 +108,8 @@ impl FrameWriter<'_> {
     /// of the code here.
     pub fn loop_header(&mut self, asm: &mut Assembler) {
         let (spent, way_in) = (self.spend_budget(asm), asm.new_label());
+        // The usual limit is aligned, so its low half tells it from an interrupt's.
+        asm.branch(Test::equal(I32, asm.context(Context::STACK_LIMIT_OFFSET), -1), spent);
         let counted = asm.here();
         self.entries.loops.push((self.pc, way_in));
         asm.out_of_line(way_in, |asm| {

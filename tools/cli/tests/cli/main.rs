@@ -4,6 +4,8 @@ mod bad_input;
 mod compiled;
 mod conformance;
 mod dump;
+mod fuzz;
+mod limits;
 mod lox;
 mod modules;
 mod passes;

@@ -12,6 +12,7 @@ mod lox;
 pub mod memory;
 mod passes;
 mod rounds;
+mod scaling;
 mod stages;
 mod startup;
 mod table;
@@ -67,6 +68,8 @@ enum Suite {
     Memory,
     /// The time that an empty script takes
     Startup,
+    /// How time and memory grow at ten times the usual size
+    Scaling,
     /// What each pass buys and costs
     Passes,
     /// The compile time and the code of our backend, beside those of Cranelift
@@ -85,6 +88,7 @@ impl Suite {
             Self::Libraries => libraries::NAMES.map(str::to_owned).into(),
             Self::Calls => calls::names(),
             Self::Lox => lox::names(),
+            Self::Scaling => scaling::names(),
             Self::Passes => vec!["passes".to_owned()],
             Self::Memory => vec!["memory".to_owned()],
             Self::Startup => vec!["startup".to_owned()],
@@ -100,6 +104,7 @@ impl Suite {
             }
             Self::Calls => calls::run(names, engines, rounds)?,
             Self::Lox => lox::run(names, &engines[0], rounds)?,
+            Self::Scaling => scaling::run(names, &engines[0], rounds)?,
             Self::Passes => passes::run(&engines[0], rounds)?,
             Self::Backends => backends::run(names, &engines[0], rounds)?,
             Self::Emulated => emulated::run(names, rounds)?,

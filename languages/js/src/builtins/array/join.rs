@@ -52,11 +52,9 @@ fn join_elements(vm: &mut Vm, list: ArrayLike, separator: Str, show: Show) -> Re
     if list.length.saturating_sub(1).saturating_mul(separator.len().into()) > Str::MAX_LENGTH.into() {
         return Err(vm.fault(Fault::StringTooLong));
     }
-    let mut joined = StrBuilder::new();
+    let mut joined = StrBuilder::new(vm);
     for index in 0..list.length {
-        if joined.is_too_long() {
-            break;
-        }
+        joined.check(vm)?;
         if index > 0 {
             joined.push(vm, separator);
         }

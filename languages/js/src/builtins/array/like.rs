@@ -75,6 +75,7 @@ impl ArrayLike {
 
     /// Gets every index. The caller has made sure that there are not too many.
     pub fn to_vec(self, vm: &mut Vm) -> Result<RootedVec> {
+        vm.require_room(self.length.saturating_mul(size_of::<Value>() as u64))?;
         let values = RootedVec::new(&vm.heap);
         for index in 0..self.length {
             values.push(self.get(vm, index)?);

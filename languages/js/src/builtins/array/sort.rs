@@ -50,6 +50,7 @@ fn sorted(
             Some(value) => values.push(value),
             None => {}
         }
+        vm.require_room((values.len() * size_of::<Value>()) as u64)?;
     }
 
     let mut order: Vec<usize> = (0..values.len()).collect();
@@ -61,9 +62,11 @@ fn sorted(
     } else if values.len() > 1 {
         let texts = RootedVec::new(&vm.heap);
         for value in values.iter() {
+            vm.check_interrupt()?;
             texts.push(to_string(vm, value)?);
         }
         merge_sort(&mut order, &mut Vec::new(), &mut |first, second| {
+            vm.check_interrupt()?;
             Ok(texts.get(first).compare(vm, texts.get(second))?.is_gt())
         })?;
     }

@@ -167,6 +167,7 @@ fn no_memory(vm: &mut Vm, bytes: u64) -> Thrown {
 /// An empty list with room for as many items as a program has asked for.
 pub(super) fn list_with_room<T>(vm: &mut Vm, count: u32) -> Result<Vec<T>> {
     let (mut list, bytes) = (Vec::new(), u64::from(count) * size_of::<T>() as u64);
+    vm.require_room(bytes)?;
     list.try_reserve_exact(count as usize).map_err(|_| no_memory(vm, bytes))?;
     Ok(list)
 }

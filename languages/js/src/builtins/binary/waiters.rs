@@ -8,10 +8,7 @@ use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
 use super::block::Block;
-use crate::jobs::Waker;
-
-/// How soon a sleeping thread notices an interrupt.
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
+use crate::jobs::{POLL_INTERVAL, Waker};
 
 /// An element of a shared block.
 pub struct Location {

@@ -23,8 +23,9 @@ pub fn parse(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 /// ParseJSON.
 pub fn parse_text(vm: &mut Vm, text: Str, sources: Option<&mut Sources>) -> Result<Value> {
     // The copy stays where it is while the parser allocates.
-    let mut copy = StrBuilder::new();
+    let mut copy = StrBuilder::new(vm);
     copy.push(vm, text);
+    copy.check(vm)?;
     let mut parser = Parser { vm, text: copy.units(), at: 0, sources };
     let value = parser.member(Sources::whole())?;
     if parser.skip_space() < parser.text.len() {
@@ -46,7 +47,7 @@ impl Parser<'_> {
     fn member(&mut self, key: Key) -> Result<Value> {
         let start = self.skip_space();
         if let Some(sources) = &mut self.sources {
-            sources.begin(key, start);
+            sources.begin(self.vm, key, start)?;
         }
         let value = self.value()?;
         if let Some(sources) = &mut self.sources {
@@ -100,6 +101,7 @@ impl Parser<'_> {
             return Ok(());
         }
         loop {
+            self.vm.check_interrupt()?;
             member(self)?;
             if self.eat_token(close) {
                 return Ok(());
@@ -115,7 +117,7 @@ impl Parser<'_> {
         if !self.eat(b'"') {
             return Err(self.expected("a string"));
         }
-        let mut unescaped = StrBuilder::new();
+        let mut unescaped = StrBuilder::new(self.vm);
         loop {
             let start = self.at;
             let is_plain = |&unit: &u16| unit >= 0x20 && unit != u16::from(b'"') && unit != u16::from(b'\\');

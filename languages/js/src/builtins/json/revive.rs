@@ -39,13 +39,16 @@ impl Sources {
         Key::index(0)
     }
 
-    pub fn begin(&mut self, key: Key, position: usize) {
+    pub fn begin(&mut self, vm: &mut Vm, key: Key, position: usize) -> Result<()> {
+        const NODE_BYTES: usize = size_of::<(Value, Range<u32>, Key, (Option<Node>, Key, Node))>();
+        vm.require_room(self.spans.len() as u64 * NODE_BYTES as u64)?;
         let node = Node(self.spans.len());
         self.members.insert((self.open.last().copied(), key), node);
         self.open.push(node);
         self.keys.push(key);
         self.values.push(UNDEFINED);
         self.spans.push(position as u32..position as u32);
+        Ok(())
     }
 
     pub fn end(&mut self, value: Value, position: usize) {

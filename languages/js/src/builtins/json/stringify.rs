@@ -1,8 +1,6 @@
 //! `JSON.stringify`.
 
-use patas_vm::{
-    Arguments, Elements, Fault, Key, Object, Result, RootedVec, Str, StrBuilder, Units, Value, Vm,
-};
+use patas_vm::{Arguments, Elements, Key, Object, Result, RootedVec, Str, StrBuilder, Units, Value, Vm};
 use rustc_hash::FxHashSet;
 
 use super::{ESCAPES, raw};
@@ -28,7 +26,7 @@ pub fn stringify(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
         allowed: list.map(|list| allowed_keys(vm, list)).transpose()?,
         gap: gap(vm, arguments.get(2))?,
         open: RootedVec::new(&vm.heap),
-        output: StrBuilder::new(),
+        output: StrBuilder::new(vm),
     };
     let (root, key) = (object::new(vm), vm.key(""));
     object::create_data_property(vm, root, key, arguments.get(0))?;
@@ -124,7 +122,7 @@ impl Writer {
             Unpacked::Object(array) if is_array(vm, value)? => self.array(vm, array)?,
             Unpacked::Object(object) => self.object(vm, object)?,
         }
-        if self.output.is_too_long() { Err(vm.fault(Fault::StringTooLong)) } else { Ok(()) }
+        self.output.check(vm)
     }
 
     fn array(&mut self, vm: &mut Vm, array: Object) -> Result<()> {
@@ -141,6 +139,7 @@ impl Writer {
     fn object(&mut self, vm: &mut Vm, object: Object) -> Result<()> {
         let start = self.begin(vm, object, "{")?;
         for key in self.allowed.map_or_else(|| keys::enumerable(vm, object, Reach::Own), Ok)?.iter() {
+            vm.check_interrupt()?;
             let Some(value) = self.member(vm, object, key)? else { continue };
             self.separate(vm, start);
             self.quote(key_to_string(vm, key)?.units(vm)?);

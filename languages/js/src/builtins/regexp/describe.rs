@@ -55,7 +55,7 @@ pub fn flags(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 pub fn source(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let source = this_pattern(vm, arguments)?.and_then(|pattern| pattern.source.as_str());
     let Some(source) = source.filter(|source| !source.is_empty()) else { return text(vm, "(?:)") };
-    let (mut literal, mut is_escaped, mut in_class) = (StrBuilder::new(), false, false);
+    let (mut literal, mut is_escaped, mut in_class) = (StrBuilder::new(vm), false, false);
     for unit in source.units(vm)?.iter() {
         let plain = u8::try_from(unit).ok().filter(|_| !is_escaped);
         if (plain == Some(b'/') && !in_class) || (is_line_terminator(unit) && !is_escaped) {
@@ -75,7 +75,7 @@ pub fn source(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 
 /// `toString`.
 pub fn literal(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let (regexp, mut literal) = (require_object(vm, arguments.receiver())?, StrBuilder::new());
+    let (regexp, mut literal) = (require_object(vm, arguments.receiver())?, StrBuilder::new(vm));
     let names = &globals(vm).names;
     for key in [names.source, names.flags] {
         let part = object::get(vm, regexp, key).and_then(|part| to_string(vm, part))?;

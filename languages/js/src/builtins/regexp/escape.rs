@@ -15,8 +15,9 @@ const CONTROLS: [char; 5] = ['t', 'n', 'v', 'f', 'r'];
 pub fn escape(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let string =
         Str::from_value(arguments.get(0)).ok_or_else(|| not_a(vm, "string", &describe(arguments.get(0))))?;
-    let mut escaped = StrBuilder::new();
-    for decoded in char::decode_utf16(string.units(vm)?.iter()) {
+    let mut escaped = StrBuilder::new(vm);
+    let string = string.flatten(vm)?;
+    for decoded in char::decode_utf16(vm.until_interrupted(string.units(vm).iter())) {
         match decoded {
             Ok(it) if SYNTAX.contains(it) => push_after_backslash(&mut escaped, it),
             Ok(it @ '\t'..='\r') => push_after_backslash(&mut escaped, CONTROLS[it as usize - '\t' as usize]),

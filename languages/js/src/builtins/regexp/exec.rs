@@ -94,7 +94,7 @@ pub fn find(vm: &mut Vm, pattern: Pattern, input: Flat, start: u32) -> Result<Op
     loop {
         match try_run(vm, pattern, input, start as usize) {
             Ok(found) => return Ok(found),
-            Err(Stop::Interrupted) => vm.take_interrupt()?,
+            Err(Stop::Interrupted) => vm.check_interrupt()?,
             Err(limit @ Stop::BacktrackLimit) => return Err(range_error(vm, limit)),
         }
     }
@@ -103,6 +103,7 @@ pub fn find(vm: &mut Vm, pattern: Pattern, input: Flat, start: u32) -> Result<Op
 fn try_run(vm: &Vm, pattern: Pattern, input: Flat, start: usize) -> Result<Option<Match>, Stop> {
     let globals = globals(vm);
     let mut matcher = globals.builtins.regexp.matcher.borrow_mut();
+    matcher.most_bytes = patas_regex::MAX_BACKTRACK_BYTES.min(vm.heap.limit());
     let mut poll = || if vm.is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
     let captures = match input.units(vm) {
         Units::Latin1(units) => matcher.find(&pattern.regex, units, start, &mut poll)?,

@@ -14,7 +14,7 @@ pub fn from_char_code(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
         let unit = to_int32(vm, arguments.get(0))? as u16;
         return Ok(Str::from_unit(vm, unit).into());
     }
-    let mut string = StrBuilder::new();
+    let mut string = StrBuilder::new(vm);
     for code in arguments.iter() {
         string.push_unit(to_int32(vm, code)? as u16);
     }
@@ -22,7 +22,7 @@ pub fn from_char_code(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 }
 
 pub fn from_code_point(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let mut string = StrBuilder::new();
+    let mut string = StrBuilder::new(vm);
     for argument in arguments.iter() {
         let number = to_number(vm, argument)?;
         let point = number as u32;
@@ -40,7 +40,7 @@ pub fn from_code_point(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 pub fn raw(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let (template, key) = (to_object(vm, arguments.get(0))?, vm.key("raw"));
     let literals = object::get(vm, template, key).and_then(|raw| to_object(vm, raw))?;
-    let (mut whole, mut substitutions) = (StrBuilder::new(), arguments.iter().skip(1));
+    let (mut whole, mut substitutions) = (StrBuilder::new(vm), arguments.iter().skip(1));
     for index in 0..array::length_of(vm, literals)? {
         if index > 0
             && let Some(substitution) = substitutions.next()
@@ -51,10 +51,7 @@ pub fn raw(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
         let literal = index_to_key(vm, index).and_then(|key| object::get(vm, literals, key))?;
         let text = to_string(vm, literal)?;
         whole.push(vm, text);
-        if whole.is_too_long() {
-            break;
-        }
-        vm.check_stack()?;
+        whole.check(vm)?;
     }
     whole.finish(vm).map(Value::from)
 }

@@ -28,7 +28,7 @@ pub fn install(vm: &mut Vm, prototype: Object) -> Result<()> {
 
 /// CreateHTML.
 fn wrap(vm: &mut Vm, arguments: Arguments, tag: &str, attribute: Option<&str>) -> Result<Value> {
-    let (content, mut html) = (this_string(vm, arguments)?, StrBuilder::new());
+    let (content, mut html) = (this_string(vm, arguments)?, StrBuilder::new(vm));
     html.push_text(&format!("<{tag}"));
     if let Some(attribute) = attribute {
         html.push_text(&format!(" {attribute}=\""));

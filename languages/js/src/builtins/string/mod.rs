@@ -11,7 +11,7 @@ mod unicode;
 
 use std::ops::Range;
 
-use patas_vm::{Arguments, Result, Str, StrBuilder, Units, Value, Vm};
+use patas_vm::{Arguments, Result, Str, Units, Value, Vm};
 pub use pattern::Pieces;
 pub use replace::{Capture, Match, Rewrite};
 pub use unicode::code_point_at;
@@ -86,7 +86,7 @@ pub static PROTOTYPE: Builtin = Builtin::prototype(class::STRING, &CONSTRUCTOR, 
 
 fn construct(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     if let Some(symbol) = Symbol::from_value(arguments.get(0)).filter(|_| arguments.extra() == UNDEFINED) {
-        return describe_symbol(vm, symbol);
+        return super::symbol::descriptive_string(vm, symbol).map(Value::from);
     }
     let string = if arguments.is_empty() { vm.empty_string() } else { to_string(vm, arguments.get(0))? };
     if arguments.extra() == UNDEFINED {
@@ -94,15 +94,6 @@ fn construct(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     }
     let shape = PROTOTYPE.shape_for(vm, arguments.extra())?;
     object::wrap_string(vm, shape, string).map(Value::from)
-}
-
-/// SymbolDescriptiveString.
-fn describe_symbol(vm: &mut Vm, symbol: Symbol) -> Result<Value> {
-    let mut text = StrBuilder::new();
-    text.push_text("Symbol(");
-    text.push(vm, symbol.description().unwrap_or(vm.empty_string()));
-    text.push_char(')');
-    text.finish(vm).map(Value::from)
 }
 
 fn value_of(vm: &mut Vm, arguments: Arguments) -> Result<Value> {

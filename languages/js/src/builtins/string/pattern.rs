@@ -97,7 +97,6 @@ fn replace_up_to(vm: &mut Vm, arguments: Arguments, most: u32) -> Result<Value> 
         let range = start..start + wanted.as_str().len();
         from = range.end.max(start + 1);
         rewrite.replace(vm, &Match { groups: smallvec![Capture::Part(range.clone())], range }, UNDEFINED)?;
-        vm.check_stack()?;
     }
     rewrite.finish(vm)
 }
@@ -143,6 +142,7 @@ impl Pieces {
     }
 
     pub fn push(&self, vm: &mut Vm, piece: Value) -> Result<()> {
+        vm.check_interrupt()?;
         if self.is_full() { Ok(()) } else { self.array.push_element(vm, piece) }
     }
 

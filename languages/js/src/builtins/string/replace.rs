@@ -65,18 +65,19 @@ impl Rewrite {
                 plain => Replacement::Plain(plain),
             },
         };
-        Ok(Self { input, replacement, output: StrBuilder::new(), done: 0 })
+        Ok(Self { input, replacement, output: StrBuilder::new(vm), done: 0 })
     }
 
     /// `named` is undefined, or has the named groups. A match that overlaps an earlier one is left out, though
     /// its replacement is still worked out.
     pub fn replace(&mut self, vm: &mut Vm, found: &Match, named: Value) -> Result<()> {
         if found.range.start < self.done {
-            return Self { output: StrBuilder::new(), ..*self }.push_replacement(vm, found, named);
+            return Self { output: StrBuilder::new(vm), ..*self }.push_replacement(vm, found, named);
         }
         self.copy(vm, self.done..found.range.start);
         self.done = found.range.end;
-        self.push_replacement(vm, found, named)
+        self.push_replacement(vm, found, named)?;
+        self.output.check(vm)
     }
 
     fn push_replacement(&mut self, vm: &mut Vm, found: &Match, named: Value) -> Result<()> {
@@ -110,7 +111,7 @@ impl Rewrite {
         let digit = |at| number::digit(template.unit_at(at)?, 10).map(|digit| digit as usize);
         let group = |number: usize| found.groups.get(number).filter(|_| number > 0);
         let mut at = 0;
-        while let Some(unit) = template.unit_at(at) {
+        while let Some(unit) = template.unit_at(at).filter(|_| !self.output.is_in_vain(vm)) {
             at += 2;
             match letter(at - 1).filter(|_| unit == DOLLAR) {
                 Some(b'$') => self.output.push_unit(unit),
@@ -164,7 +165,7 @@ impl Rewrite {
     }
 
     pub fn finish(mut self, vm: &mut Vm) -> Result<Value> {
-        if self.done == 0 && self.output.is_empty() && !self.output.is_too_long() {
+        if self.done == 0 && self.output.is_empty() && !self.output.is_in_vain(vm) {
             return Ok(self.input.into());
         }
         self.copy(vm, self.done..u32::MAX);

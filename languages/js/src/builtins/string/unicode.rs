@@ -29,8 +29,8 @@ pub fn is_well_formed(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 }
 
 pub fn to_well_formed(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let string = this_string(vm, arguments)?;
-    let (units, mut mended) = (string.units(vm)?, StrBuilder::new());
+    let (string, mut mended) = (this_string(vm, arguments)?, StrBuilder::new(vm));
+    let units = string.units(vm)?;
     if !has_lone_surrogate(units) {
         return Ok(string.into());
     }
@@ -41,22 +41,38 @@ pub fn to_well_formed(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 
 pub fn to_lower_case(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let string = this_string(vm, arguments)?;
-    convert(vm, string, <[u8]>::to_ascii_lowercase, str::to_lowercase)
+    // A capital sigma alone depends on its neighbours.
+    let has_sigma = matches!(string.units(vm)?, Units::Utf16(units) if units.contains(&('Σ' as u16)));
+    let lower: Conversion = match has_sigma {
+        true => |text, out| out.push_text(&text.collect::<String>().to_lowercase()),
+        false => |text, out| text.flat_map(char::to_lowercase).for_each(|it| out.push_char(it)),
+    };
+    convert(vm, string, <[u8]>::to_ascii_lowercase, lower)
 }
 
 pub fn to_upper_case(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let string = this_string(vm, arguments)?;
-    convert(vm, string, <[u8]>::to_ascii_uppercase, str::to_uppercase)
+    convert(vm, string, <[u8]>::to_ascii_uppercase, |text, out| {
+        text.flat_map(char::to_uppercase).for_each(|it| out.push_char(it))
+    })
 }
 
 pub fn normalize(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let string = this_string(vm, arguments)?;
     let form = given(arguments.get(0)).map(|form| to_string(vm, form)).transpose()?;
-    let normalize: fn(&str) -> String = match form.map(|form| form.to_string()).as_deref() {
-        None | Some("NFC") => |text| ComposingNormalizer::new_nfc().normalize(text).into_owned(),
-        Some("NFD") => |text| DecomposingNormalizer::new_nfd().normalize(text).into_owned(),
-        Some("NFKC") => |text| ComposingNormalizer::new_nfkc().normalize(text).into_owned(),
-        Some("NFKD") => |text| DecomposingNormalizer::new_nfkd().normalize(text).into_owned(),
+    let normalize: Conversion = match form.map(|form| form.to_string()).as_deref() {
+        None | Some("NFC") => {
+            |text, out| ComposingNormalizer::new_nfc().normalize_iter(text).for_each(|it| out.push_char(it))
+        }
+        Some("NFD") => {
+            |text, out| DecomposingNormalizer::new_nfd().normalize_iter(text).for_each(|it| out.push_char(it))
+        }
+        Some("NFKC") => {
+            |text, out| ComposingNormalizer::new_nfkc().normalize_iter(text).for_each(|it| out.push_char(it))
+        }
+        Some("NFKD") => |text, out| {
+            DecomposingNormalizer::new_nfkd().normalize_iter(text).for_each(|it| out.push_char(it))
+        },
         Some(_) => {
             let form = describe(arguments.get(0));
             return Err(range_error(
@@ -78,13 +94,11 @@ pub fn locale_compare(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     Ok(Value::int32(ROOT.compare_utf16(&widen(left)?, &widen(right)?) as i32))
 }
 
-fn convert(
-    vm: &mut Vm,
-    string: Str,
-    ascii: fn(&[u8]) -> Vec<u8>,
-    unicode: fn(&str) -> String,
-) -> Result<Value> {
-    let units = string.units(vm)?;
+type Conversion = fn(&mut dyn Iterator<Item = char>, &mut StrBuilder);
+
+fn convert(vm: &mut Vm, string: Str, ascii: fn(&[u8]) -> Vec<u8>, unicode: Conversion) -> Result<Value> {
+    let string = string.flatten(vm)?;
+    let (units, mut converted) = (string.units(vm), StrBuilder::new(vm));
     if let Units::Latin1(bytes) = units
         && bytes.is_ascii()
     {
@@ -92,16 +106,16 @@ fn convert(
         return Str::from_units(vm, Units::Latin1(&converted)).map(Value::from);
     }
     // What a character becomes can depend on its neighbours, so all between two lone surrogates is converted as one.
-    let (mut converted, mut run) = (StrBuilder::new(), String::new());
-    for decoded in char::decode_utf16(units.iter()) {
-        match decoded {
-            Ok(character) => run.push(character),
-            Err(lone) => {
-                converted.push_text(&unicode(&std::mem::take(&mut run)));
-                converted.push_unit(lone.unpaired_surrogate());
-            }
-        }
+    let mut decoded = vm.until_interrupted(char::decode_utf16(units.iter()));
+    loop {
+        let mut lone = None;
+        unicode(
+            &mut decoded.by_ref().map_while(|it| it.map_err(|it| lone = Some(it)).ok()).fuse(),
+            &mut converted,
+        );
+        let Some(lone) = lone else { break };
+        converted.push_unit(lone.unpaired_surrogate());
     }
-    converted.push_text(&unicode(&run));
+    drop(decoded);
     converted.finish(vm).map(Value::from)
 }

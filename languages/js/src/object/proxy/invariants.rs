@@ -101,6 +101,7 @@ impl Trap {
         if list.length > MAX_KEYS {
             return Err(range_error(vm, format_args!("a proxy may list at most {MAX_KEYS} keys")));
         }
+        object::own::require_room_for_keys(vm, list.length as u32)?;
         for index in 0..list.length {
             let name = list.get(vm, index)?;
             if !name.is_string() && Symbol::from_value(name).is_none() {

@@ -39,7 +39,7 @@ pub fn copy_elements(vm: &mut Vm, target: View, start: u32, mut source: View, le
         source = duplicate(vm, source, length)?;
     }
     let source = source.entries();
-    (0..length).for_each(|index| {
+    vm.until_interrupted(0..length).for_each(|index| {
         entries.set(start + index, to.encode_number(from.decode_number(source.get(index))))
     });
     Ok(())
@@ -71,6 +71,7 @@ pub fn set(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
         let source = to_object(vm, arguments.get(0)).and_then(|it| ArrayLike::of(vm, it))?;
         let start = require_room(vm, source.length)?;
         for index in 0..source.length {
+            vm.check_interrupt()?;
             let value = source.get(vm, index)?;
             target.set(vm, start + index as u32, value)?;
         }
@@ -111,17 +112,17 @@ pub fn copy_within(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 }
 
 pub fn reverse(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    this_valid(vm, arguments).map(|(array, length)| reversed(array, length))
+    this_valid(vm, arguments).map(|(array, length)| reversed(vm, array, length))
 }
 
 pub fn to_reversed(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let (array, length) = this_valid(vm, arguments)?;
-    Ok(reversed(duplicate(vm, array, length)?, length))
+    duplicate(vm, array, length).map(|copy| reversed(vm, copy, length))
 }
 
-fn reversed(array: View, length: u32) -> Value {
+fn reversed(vm: &Vm, array: View, length: u32) -> Value {
     let entries = array.entries();
-    for (lower, upper) in (0..length / 2).zip((0..length).rev()) {
+    for (lower, upper) in vm.until_interrupted(0..length / 2).zip((0..length).rev()) {
         let bits = entries.get(lower);
         entries.set(lower, entries.get(upper));
         entries.set(upper, bits);
@@ -161,7 +162,7 @@ fn sort_into(
     let (element, target, mut list) =
         (array.element(), target(vm, array, length)?, list_with_room(vm, length)?);
     let entries = array.entries();
-    list.extend((0..length).map(|index| entries.get(index)));
+    list.extend(vm.until_interrupted(0..length).map(|index| entries.get(index)));
     if let Some(comparator) = comparator {
         let mut spare = list_with_room(vm, length / 2)?;
         merge_sort(&mut list, &mut spare, &mut |first, second| {
@@ -171,7 +172,7 @@ fn sort_into(
         })?;
     } else {
         list.iter_mut().for_each(|bits| *bits = element.rank(*bits));
-        list.sort_unstable();
+        sort_ranks(vm, &mut list)?;
         list.iter_mut().for_each(|rank| *rank = element.with_rank(*rank));
     }
     if let Some(length) = target.length(vm) {
@@ -179,4 +180,16 @@ fn sort_into(
         (0..length).zip(list).for_each(|(index, bits)| entries.set(index, bits));
     }
     Ok(target.value())
+}
+
+/// A long list is halved about its median first, so that no step takes long.
+fn sort_ranks(vm: &mut Vm, ranks: &mut [u64]) -> Result<()> {
+    const SHORT: usize = 1 << 22;
+    vm.check_interrupt()?;
+    if ranks.len() <= SHORT {
+        ranks.sort_unstable();
+        return Ok(());
+    }
+    let (lower, _, upper) = ranks.select_nth_unstable(ranks.len() / 2);
+    sort_ranks(vm, lower).and_then(|()| sort_ranks(vm, upper))
 }

@@ -86,6 +86,7 @@ impl Source {
         map: impl Fn(&mut Vm, Value, u32) -> Result<Value>,
     ) -> Result<()> {
         (0..self.length() as u32).try_for_each(|index| {
+            vm.check_interrupt()?;
             let value = match self {
                 Self::Values(values) => values.get(index as usize),
                 Self::Like(list) => list.get(vm, index.into())?,
@@ -163,6 +164,7 @@ pub fn slice(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     }
     // Where a species shares the buffer, later elements see what earlier ones have overwritten.
     for (from, to) in (start..end).zip(0..) {
+        vm.check_interrupt()?;
         if is_same_type {
             target.set(to, source.get(from));
         } else {

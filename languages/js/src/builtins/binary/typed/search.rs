@@ -27,7 +27,7 @@ pub fn at(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 /// The first of these indices that has an element which is the SameValueZero as `wanted`.
 fn position(vm: &mut Vm, array: View, wanted: Value, indices: impl Iterator<Item = u32>) -> Option<u32> {
     let (element, length) = (array.element(), array.length(vm)?);
-    let (entries, mut indices) = (array.entries(), indices.filter(|&index| index < length));
+    let (entries, indices) = (array.entries(), indices.filter(|&index| index < length));
     let bits = if element.is_bigint() {
         let wanted = BigInt::from_value(wanted)?;
         let bits = wanted.wrap_to_u64();
@@ -36,11 +36,13 @@ fn position(vm: &mut Vm, array: View, wanted: Value, indices: impl Iterator<Item
         let wanted = wanted.as_number()?;
         if element.is_float() {
             let is_wanted = |it: f64| it == wanted || (it.is_nan() && wanted.is_nan());
-            return indices.find(|&index| is_wanted(element.decode_number(entries.get(index))));
+            return vm
+                .until_interrupted(indices)
+                .find(|&index| is_wanted(element.decode_number(entries.get(index))));
         }
         Some(element.encode_number(wanted)).filter(|&bits| element.decode_number(bits) == wanted)?
     };
-    indices.find(|&index| entries.get(index) == bits)
+    vm.until_interrupted(indices).find(|&index| entries.get(index) == bits)
 }
 
 /// As [`position`], by strict equality.
