@@ -4,10 +4,10 @@ var compiled = 0;
 for (var n = 0; n < driverSettings.count; n++) {
   var isHot = n % 500 == 0;
   var tier = (0, eval)(`{
-    let point = { x${n}: 0 };
-    for (let i = 0; i < ${isHot ? 2500 : 60}; i++) point.x${n} += i;
-    currentTier();
+    let point = { x${n}: "" };
+    for (let i = 0; i < ${isHot ? 2500 : 60}; i++) point.x${n} = currentTier();
+    point.x${n};
   }`);
-  if (isHot ? tier != "interpreter" : tier == "baseline") compiled++;
+  if (tier == (isHot ? "warp" : "baseline")) compiled++;
 }
 print("result " + compiled);

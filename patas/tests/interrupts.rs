@@ -80,6 +80,35 @@ fn whatever_may_go_on_for_ever_is_stopped() {
 }
 
 #[test]
+fn no_promise_is_rejected_with_an_interrupt() {
+    for endless in [
+        "Promise.resolve().then(() => { for (;;); })",
+        "(async function* () { for (;;); })().next()",
+        "new Promise(resolve => resolve({ then() { for (;;); } }))",
+    ] {
+        let script = format!("var caught = 0, promise = new Promise(Object); print(); promise = {endless};");
+        let (_, mut engine) = interrupted(Builder::standard(), &script);
+        value(&mut engine, "promise.catch(() => caught++), 0");
+        assert_eq!(value(&mut engine, "caught"), "0", "after {endless}");
+    }
+}
+
+#[test]
+fn what_built_ins_hold_at_once_counts_towards_the_limit() {
+    let mut builder = Builder::standard();
+    builder.options.heap.limit = Some(8 << 20);
+    for recursion in [
+        "var list = new Uint8Array(1e5); (function f() { depth++; list.sort(f); })()",
+        "var list = new Array(1e5).fill(1); (function f() { depth++; list.sort(f); })()",
+        "var text = 'x'.repeat(1e6), o = { toString: () => (depth++, [text, o].join()) }; '' + o",
+    ] {
+        let mut run = Run::of(&builder, &format!("var depth = 0; {recursion}"));
+        assert!(run.report.unwrap().message.contains("out of memory"), "for {recursion}");
+        assert_eq!(value(&mut run.engine, "depth > 2 && depth < 12"), "true", "for {recursion}");
+    }
+}
+
+#[test]
 fn an_interrupt_between_runs_stops_the_next_one_alone() {
     let mut engine = Builder::standard().build(&JavaScript).unwrap();
     engine.interrupter().interrupt();

@@ -123,7 +123,7 @@ fn group_end(vm: &mut Vm, _: Arguments) -> Result<Value> {
 fn label(vm: &mut Vm, arguments: Arguments) -> Result<String> {
     match arguments.get(0) {
         UNDEFINED => Ok("default".to_owned()),
-        label => Ok(convert::to_string(vm, label)?.to_string()),
+        label => convert::to_text(vm, label),
     }
 }
 

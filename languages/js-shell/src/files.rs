@@ -11,7 +11,7 @@ use patas_vm::{Arguments, Result, Value, Vm};
 use crate::{ReadText, state, text};
 
 pub fn read(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let path = convert::to_string(vm, arguments.get(0))?.to_string();
+    let path = convert::to_text(vm, arguments.get(0))?;
     let read_text = state::of(vm)?.read_text.get().expect("the shell has been installed");
     match read_text(Path::new(&path)) {
         Ok(content) => text(vm, &content),

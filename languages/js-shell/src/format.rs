@@ -15,19 +15,25 @@ pub fn format(vm: &mut Vm, arguments: impl ExactSizeIterator<Item = Value>) -> R
     if arguments.len() > 1
         && let Some(template) = arguments.next_if(|first| first.is_string()).and_then(Str::from_value)
     {
-        words.push(fill(vm, &template.to_string(), &mut arguments)?);
+        let template = template.to_text(vm)?;
+        words.push(fill(vm, &template, &mut arguments)?);
     }
+    let (room, mut length) = (vm.heap.scratch(), 0);
     for argument in arguments {
-        words.push(match Str::from_value(argument) {
-            Some(string) => string.to_string(),
+        let word = match Str::from_value(argument) {
+            Some(string) => string.to_text(vm)?,
             None => inspect(vm, argument, USUAL_DEPTH)?,
-        });
+        };
+        length += word.len();
+        room.grow_to(length);
+        words.push(word);
     }
     Ok(words.join(" "))
 }
 
 fn fill(vm: &mut Vm, template: &str, arguments: &mut impl Iterator<Item = Value>) -> Result<String> {
     let (mut text, mut characters) = (String::new(), template.chars().peekable());
+    let room = vm.heap.scratch();
     while let Some(character) = characters.next() {
         if character == '%'
             && characters.next_if_eq(&'%').is_none()
@@ -36,6 +42,7 @@ fn fill(vm: &mut Vm, template: &str, arguments: &mut impl Iterator<Item = Value>
         {
             characters.next();
             text += &conversion(vm, argument)?;
+            room.grow_to(text.len());
         } else {
             text.push(character);
         }
@@ -64,11 +71,7 @@ fn as_string(vm: &mut Vm, value: Value) -> Result<String> {
     let key = vm.key("toString");
     let method = Object::from_value(value).map(|object| object::peek(vm, object, key)).transpose()?.flatten();
     let has_own_way = method.and_then(Closure::from_value).is_some_and(|it| it.function().native().is_none());
-    if value.is_string() || has_own_way {
-        Ok(convert::to_string(vm, value)?.to_string())
-    } else {
-        inspect(vm, value, 0)
-    }
+    if value.is_string() || has_own_way { convert::to_text(vm, value) } else { inspect(vm, value, 0) }
 }
 
 fn as_number(vm: &mut Vm, value: Value, convert: fn(&mut Vm, Value) -> Result<f64>) -> Result<String> {
@@ -87,7 +90,7 @@ fn parse(vm: &mut Vm, parser: &str, value: Value) -> Result<f64> {
 
 fn as_json(vm: &mut Vm, value: Value) -> Result<String> {
     let text = call_global(vm, &["JSON", "stringify"], value)?;
-    Ok(convert::to_string(vm, text)?.to_string())
+    convert::to_text(vm, text)
 }
 
 fn call_global(vm: &mut Vm, path: &[&str], argument: Value) -> Result<Value> {

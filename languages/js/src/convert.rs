@@ -268,3 +268,8 @@ pub(crate) fn enclose(vm: &mut Vm, open: &str, string: Str, close: &str) -> Resu
     let (open, close) = (Str::from_text(vm, open)?, Str::from_text(vm, close)?);
     open.concat(vm, string)?.concat(vm, close)
 }
+
+/// ToString, and then [`Str::to_text`].
+pub fn to_text(vm: &mut Vm, value: Value) -> Result<String> {
+    to_string(vm, value)?.to_text(vm)
+}

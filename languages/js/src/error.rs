@@ -140,12 +140,20 @@ pub fn syntax_error(vm: &mut Vm, message: impl Display) -> Thrown {
     throw(vm, ErrorKind::Syntax, message)
 }
 
+/// As much of a message as a report or a `stack` shows.
+fn clipped(message: Str) -> String {
+    // The most that a format's precision can be.
+    const MOST_CHARACTERS: usize = u16::MAX as usize;
+    let ellipsis = if message.len() as usize > MOST_CHARACTERS { "..." } else { "" };
+    format!("{message:.MOST_CHARACTERS$}{ellipsis}")
+}
+
 /// `name: message`, from such of those properties as are plain strings. It runs no guest code.
 fn headline(vm: &mut Vm, error: Object) -> String {
     let names = &globals(vm).names;
     let mut text = |key: Key| {
         let value = object::peek(vm, error, key).map_err(|Thrown| vm.take_exception()).ok()??;
-        Some(Str::from_value(value)?.to_string())
+        Str::from_value(value).map(clipped)
     };
     let name = text(names.name).unwrap_or_else(|| ErrorKind::Error.name().to_owned());
     let message = text(names.message).unwrap_or_default();
@@ -226,7 +234,7 @@ pub(crate) fn report(vm: &mut Vm, exception: Value) -> Report {
         };
     }
     let stack = vm.thrown_at();
-    let text = convert::to_string(vm, exception).map(|text| text.to_string()).unwrap_or_else(|Thrown| {
+    let text = convert::to_string(vm, exception).map(clipped).unwrap_or_else(|Thrown| {
         vm.take_exception();
         describe(exception)
     });

@@ -116,9 +116,12 @@ pub(crate) fn context(function: Function) -> Option<Context> {
 }
 
 fn code_units(vm: &mut Vm, string: Str) -> Result<Vec<u16>> {
-    // About what the syntax tree and the analysis of ordinary code take.
-    const BYTES_PER_UNIT: u64 = 16;
-    vm.require_room(u64::from(string.len()) * BYTES_PER_UNIT)?;
+    // Roughly what compiling takes. Most nodes of the tree come with a punctuator.
+    const BYTES_PER_UNIT: u64 = 8;
+    const BYTES_PER_PUNCTUATOR: u64 = 64;
+    let is_punctuator = |&unit: &u16| u8::try_from(unit).is_ok_and(|byte| byte.is_ascii_punctuation());
+    let punctuators = string.units(vm)?.iter().filter(is_punctuator).count() as u64;
+    vm.require_room(u64::from(string.len()) * BYTES_PER_UNIT + punctuators * BYTES_PER_PUNCTUATOR)?;
     Ok(string.units(vm)?.iter().collect())
 }
 

@@ -27,17 +27,22 @@ fn namespace(vm: &mut Vm, name: &str) -> Result<Object> {
 }
 
 fn print(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let words = arguments.iter().map(|argument| Ok(convert::to_string(vm, argument)?.to_string()));
-    let line = words.collect::<Result<Vec<_>>>()?.join(" ") + "\n";
-    let written = vm.write_output(&line);
+    let (mut line, room) = (String::new(), vm.heap.scratch());
+    for (index, argument) in arguments.iter().enumerate() {
+        line.extend((index > 0).then_some(' '));
+        line += &convert::to_text(vm, argument)?;
+        room.grow_to(line.len());
+    }
+    let written = vm.write_output(&(line + "\n"));
     written.map_err(|why| error::throw(vm, ErrorKind::Error, format_args!("cannot write output: {why}")))?;
     Ok(UNDEFINED)
 }
 
 fn install_test_hooks(vm: &mut Vm, global: Object) -> Result<()> {
-    const GC: NativeFunction = NativeFunction::new("gc", 0, collect);
+    const GC: NativeFunction = NativeFunction::new("gc", 0, |vm, _| collect(vm, CollectionKind::Major));
     for hook in [
         GC,
+        NativeFunction::new("minorGc", 0, |vm, _| collect(vm, CollectionKind::Minor)),
         NativeFunction::new("tierOf", 1, tier_of),
         NativeFunction::new("limitTier", 2, limit_tier),
         NativeFunction::new("currentTier", 0, current_tier),
@@ -63,13 +68,13 @@ fn text(vm: &mut Vm, text: &str) -> Result<Value> {
     Str::from_text(vm, text).map(Value::from)
 }
 
-fn collect(vm: &mut Vm, _: Arguments) -> Result<Value> {
-    vm.collect(CollectionKind::Major);
+fn collect(vm: &mut Vm, kind: CollectionKind) -> Result<Value> {
+    vm.collect(kind);
     Ok(UNDEFINED)
 }
 
 fn eval_script(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let source = convert::to_string(vm, arguments.get(0))?.to_string();
+    let source = convert::to_text(vm, arguments.get(0))?;
     eval::run_script(vm, Source::new("<evalScript>", source))
 }
 
@@ -92,7 +97,7 @@ fn tier_of(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 
 fn limit_tier(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let function = function_of(vm, arguments.get(0))?;
-    let name = convert::to_string(vm, arguments.get(1))?.to_string();
+    let name = convert::to_text(vm, arguments.get(1))?;
     let tier = vm
         .tier_named(&name)
         .ok_or_else(|| error::range_error(vm, format_args!("there is no tier {name:?}")))?;

@@ -118,7 +118,7 @@ impl Iter {
         let list = RootedVec::new(&vm.heap);
         while let Some(value) = self.step(vm)? {
             list.push(value);
-            vm.require_room((list.len() * size_of::<Value>()) as u64)?;
+            vm.check_interrupt()?;
         }
         Ok(list)
     }

@@ -58,6 +58,7 @@ impl Language for JavaScript {
 
     fn abandon_jobs(&self, vm: &mut Vm) {
         jobs::abandon_jobs(vm);
+        crate::module::abandon_unfinished(vm);
     }
 
     fn immediate_name(&self, which: Immediate) -> &'static str {
@@ -88,6 +89,6 @@ impl Language for JavaScript {
     }
 
     fn display(&self, vm: &mut Vm, value: Value) -> Result<String> {
-        Ok(convert::to_string(vm, value)?.to_string())
+        convert::to_text(vm, value)
     }
 }

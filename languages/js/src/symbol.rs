@@ -100,7 +100,9 @@ pub(crate) fn is_private(key: Key) -> bool {
 
 impl fmt::Display for Symbol {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Symbol({})", self.description().map(|text| text.to_string()).unwrap_or_default())
+        f.write_str("Symbol(")?;
+        self.description().map_or(Ok(()), |text| fmt::Display::fmt(&text, f))?;
+        f.write_str(")")
     }
 }
 

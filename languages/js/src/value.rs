@@ -90,11 +90,11 @@ pub fn describe(value: Value) -> String {
         Unpacked::Null => "null".into(),
         Unpacked::Boolean(boolean) => boolean.to_string(),
         Unpacked::Number(number) => number::with_text(number, str::to_owned),
-        Unpacked::Symbol(symbol) => symbol.to_string(),
+        Unpacked::Symbol(symbol) => format!("{symbol:.MAX_CHARACTERS$}"),
         Unpacked::BigInt(bigint) if bigint.bits() > 256 => "a large BigInt".into(),
         Unpacked::BigInt(bigint) => format!("{}n", bigint.to_big()),
         Unpacked::String(string) => {
-            let text = string.to_string();
+            let text = format!("{string:.0$}", MAX_CHARACTERS + 1);
             match text.char_indices().nth(MAX_CHARACTERS) {
                 Some((end, _)) => format!("{:?}...", &text[..end]),
                 None => format!("{text:?}"),

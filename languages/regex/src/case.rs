@@ -63,8 +63,9 @@ impl Case {
         };
         let added = set.ranges().flat_map(|range| {
             let first = variants.partition_point(|(character, _)| character < range.start());
-            let inside = variants[first..].iter().take_while(move |(character, _)| character <= range.end());
-            inside.map(|&(_, variant)| variant..=variant)
+            let end = variants.partition_point(|(character, _)| character <= range.end());
+            let inside = variants[first..end].iter();
+            inside.filter(move |(_, variant)| !range.contains(variant)).map(|&(_, variant)| variant..=variant)
         });
         set.ranges().chain(added).collect()
     }

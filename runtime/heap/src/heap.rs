@@ -3,6 +3,7 @@
 use std::cell::{self, RefCell};
 use std::io;
 use std::marker::PhantomData;
+use std::rc::Rc;
 
 use patas_layout::Address;
 use patas_layout::cell::CellKind;
@@ -18,6 +19,7 @@ use crate::old::OldSpace;
 use crate::policy::Policy;
 use crate::pool::Pool;
 use crate::rooted::RootedSet;
+use crate::scratch::Ledger;
 use crate::stress::Stress;
 use crate::{Cell, CollectionKind, Fixed, Layout, Trace};
 
@@ -85,6 +87,7 @@ pub struct Heap {
     /// The old cells that may refer to young ones. They are those without the `UNLOGGED` flag.
     pub(crate) remembered: RefCell<Vec<Cell>>,
     pub(crate) rooted: RootedSet,
+    pub(crate) ledger: Rc<Ledger>,
     pub(crate) external_bytes: cell::Cell<usize>,
     /// The flag of the cells that the last minor collection kept young.
     pub(crate) survivor_flag: Flags,
@@ -102,10 +105,12 @@ impl Heap {
         let memory = Memory::new(options.stress)?;
         let (fixed_region, moving_region) = memory.regions();
         *allocator = Allocator { cursor: 0, limit: 0, card_bias: memory.cards.bias as Address };
+        let policy = Policy::new(options.limit);
         Ok(Self {
             options,
             layouts: Layouts::new(),
-            policy: Policy::new(options.limit),
+            ledger: Ledger::new(policy.limit),
+            policy,
             stress: options.stress.then(Stress::new),
             pool: Pool::new(moving_region),
             nursery: Nursery::new(options.stress),

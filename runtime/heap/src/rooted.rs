@@ -9,7 +9,7 @@ use std::rc::{Rc, Weak};
 
 use patas_layout::Value;
 
-use crate::{Heap, Reference, Trace, Tracer};
+use crate::{Heap, Reference, Scratch, Trace, Tracer};
 
 /// Any traceable Rust data, as a root. Clones share it.
 pub struct Rooted<T>(Rc<T>);
@@ -60,7 +60,7 @@ impl<R: Reference> Root<R> {
     }
 }
 
-/// A growable list of rooted references. Clones share it.
+/// A growable list of rooted references, which counts as [`Scratch`]. Clones share it.
 ///
 /// ```
 /// use patas_heap::{CollectionKind, Heap, HeapOptions, RootedVec, Trace, Tracer};
@@ -87,11 +87,15 @@ impl<R: Reference> Root<R> {
 #[derive(Clone)]
 pub struct RootedVec<R = Value>(Rooted<Items<R>>);
 
-struct Items<R>(RefCell<Vec<R>>);
+struct Items<R> {
+    list: RefCell<Vec<R>>,
+    scratch: Scratch,
+}
 
 impl<R: Reference> Trace for Items<R> {
     fn trace(&self, tracer: &mut Tracer) {
-        tracer.visit_all(&mut self.0.try_borrow_mut().expect("a collection began inside `RootedVec::with`"));
+        tracer
+            .visit_all(&mut self.list.try_borrow_mut().expect("a collection began inside `RootedVec::with`"));
     }
 }
 
@@ -103,18 +107,23 @@ impl<R: Reference> RootedVec<R> {
 
     /// Roots `items`, which must have been gathered since the last possible collection.
     pub fn from_vec(heap: &Heap, items: Vec<R>) -> Self {
-        Self(Rooted::new(heap, Items(RefCell::new(items))))
+        let scratch = heap.scratch();
+        scratch.grow_to(size_of_val(&items[..]));
+        Self(Rooted::new(heap, Items { list: RefCell::new(items), scratch }))
     }
 
     /// Lends out the vector. `action` must not collect.
     #[inline]
     pub fn with<T>(&self, action: impl FnOnce(&mut Vec<R>) -> T) -> T {
-        action(&mut self.0.deref().0.borrow_mut())
+        let mut items = self.0.list.borrow_mut();
+        let result = action(&mut items);
+        self.0.scratch.grow_to(size_of_val(&items[..]));
+        result
     }
 
     /// Panics inside [`with`](Self::with), as every other method does.
     pub fn len(&self) -> usize {
-        self.with(|items| items.len())
+        self.0.list.borrow().len()
     }
 
     /// Whether it has no items.
@@ -124,7 +133,7 @@ impl<R: Reference> RootedVec<R> {
 
     /// Panics if `index` is out of bounds.
     pub fn get(&self, index: usize) -> R {
-        self.with(|items| items[index])
+        self.0.list.borrow()[index]
     }
 
     /// Panics if `index` is out of bounds.
@@ -144,7 +153,7 @@ impl<R: Reference> RootedVec<R> {
 
     /// Reads each item when its turn comes, so the loop's body may collect.
     pub fn iter(&self) -> impl Iterator<Item = R> {
-        (0..).map_while(|index| self.with(|items| items.get(index).copied()))
+        (0..).map_while(|index| self.0.list.borrow().get(index).copied())
     }
 }
 

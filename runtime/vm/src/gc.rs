@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use patas_heap::{
-    AllocError, Cell, CollectFirst, Collection, CollectionKind, Fixed, RootedVec, Roots, Survivors, Trace,
-    Tracer,
+    AllocError, Cell, CollectFirst, Collection, CollectionKind, Fixed, RootedVec, Roots, Scratch, Survivors,
+    Trace, Tracer,
 };
 use patas_layout::cell::CellKind;
 use patas_layout::{Address, Value};
@@ -102,11 +102,19 @@ impl Vm {
         }
     }
 
-    /// Throws unless a built-in may use this much memory outside the heap while it works. That may be as much again
-    /// as the heap's limit.
+    /// Throws unless this much more [`Scratch`] memory would be within the limit.
     #[inline]
     pub fn require_room(&mut self, bytes: u64) -> Result<()> {
-        if bytes <= self.heap.limit() as u64 { Ok(()) } else { Err(self.fault(Fault::OutOfMemory)) }
+        if bytes <= self.heap.scratch_room() as u64 { Ok(()) } else { Err(self.fault(Fault::OutOfMemory)) }
+    }
+
+    /// [Requires](Self::require_room) memory that the caller is about to take outside the heap, and counts it.
+    #[inline]
+    pub fn take_room(&mut self, bytes: u64) -> Result<Scratch> {
+        self.require_room(bytes)?;
+        let scratch = self.heap.scratch();
+        scratch.grow_to(bytes as usize);
+        Ok(scratch)
     }
 
     /// Young memory for generated code.

@@ -65,7 +65,7 @@ impl Interrupter {
     }
 
     /// The first cause stands.
-    fn raise(&self, fault: Fault) {
+    pub(crate) fn raise(&self, fault: Fault) {
         let mut line = self.line();
         let first = line.pending.or(Some(fault));
         line.set(first);

@@ -53,7 +53,7 @@ pub use object::{
     WatchedLookup,
 };
 pub use patas_bytecode::{SiteKind, SiteUse};
-pub use patas_heap::{Fixed, HeapOptions, Root, Rooted, RootedVec};
+pub use patas_heap::{Fixed, HeapOptions, Root, Rooted, RootedVec, Scratch};
 pub use patas_layout::cell::ElementsForm;
 pub use patas_layout::{Integers, Value};
 pub use realm::{Compartment, Realm, RealmData};

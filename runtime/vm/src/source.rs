@@ -22,12 +22,18 @@ pub struct Source {
     /// A [`Position`] is a byte offset into this.
     pub text: Arc<str>,
     line_starts: OnceLock<Vec<usize>>,
+    milestones: OnceLock<Vec<usize>>,
 }
 
 impl Source {
     /// Shared from the start, since every function and error location keeps its source.
     pub fn new(name: impl Into<Arc<str>>, text: impl Into<Arc<str>>) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into(), line_starts: OnceLock::new() })
+        Arc::new(Self {
+            name: name.into(),
+            text: text.into(),
+            line_starts: OnceLock::new(),
+            milestones: OnceLock::new(),
+        })
     }
 
     fn line_starts(&self) -> &[usize] {
@@ -48,7 +54,22 @@ impl Source {
         let line = self.line_of(position);
         let start = self.line_starts()[line - 1];
         let offset = self.text.floor_char_boundary(position.0 as usize).max(start);
-        (line, self.text[start..offset].chars().count() + 1)
+        (line, self.characters_before(offset) - self.characters_before(start) + 1)
+    }
+
+    /// A minified program is one long line, so counting starts from a milestone.
+    fn characters_before(&self, offset: usize) -> usize {
+        const STRIDE: usize = 1024;
+        let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| !matches!(byte, 0x80..0xc0)).count();
+        let bytes = self.text.as_bytes();
+        let milestones = self.milestones.get_or_init(|| {
+            let totals = bytes.chunks(STRIDE).scan(0, |total, chunk| {
+                *total += count(chunk);
+                Some(*total)
+            });
+            std::iter::once(0).chain(totals).collect()
+        });
+        milestones[offset / STRIDE] + count(&bytes[offset - offset % STRIDE..offset])
     }
 }
 
@@ -115,5 +136,13 @@ mod tests {
         let source = Source::new("test", "\u{feff}a\r\nb\ré\nc");
         let at = |needle| source.line_and_column(Position(source.text.find(needle).unwrap() as u32));
         assert_eq!([at("a"), at("b"), at("é"), at("\nc"), at("c")], [(1, 1), (2, 1), (3, 1), (3, 2), (4, 1)]);
+    }
+
+    #[test]
+    fn columns_count_characters_far_into_a_line() {
+        let source = Source::new("test", format!("\n{}", "aé€".repeat(1000)));
+        for (column, (offset, _)) in (1..).zip(source.text.char_indices().skip(1)) {
+            assert_eq!(source.line_and_column(Position(offset as u32)), (2, column));
+        }
     }
 }

@@ -224,6 +224,8 @@ impl Vm {
         });
         // SAFETY: both are in one box, which is freed only after its fields are dropped.
         unsafe { vm.interrupts.connect(&vm.context.stack_limit) };
+        let (interrupter, limit) = (vm.interrupter(), vm.heap.limit());
+        vm.heap.on_scratch_overflow(move || interrupter.raise(Fault::HeapFull(limit)));
         vm.root_environment = Environment::new(&mut vm, None, 0, Value::HOLE).ok();
         language.initialise(&mut vm, realm).map_err(|Thrown| StartError::Globals)?;
         Ok(vm)

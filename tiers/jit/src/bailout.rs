@@ -120,9 +120,11 @@ impl Bailout<'_> {
 
         let (base, values) = (vm.top(), frame.take_values(vm)?);
         let innermost = self.rebuild(vm, &points, values).inspect_err(|_| vm.set_top(base, 0))?;
-        // With no interrupt to take, the native stack is too full for this code, or the exit was forced. The
-        // header would only enter the same code again, so the frame goes on from after that.
-        if matches!(reason, Reason::Interrupt | Reason::Forced) && is_at_header && !vm.is_interrupted() {
+        // With no interrupt to take, the native stack is too full for this code, or the exit has taught nothing.
+        // The header would only enter the same code again, so the frame goes on from after that.
+        let would_recur = matches!(reason, Reason::Interrupt | Reason::Forced)
+            || !vm.options.thresholds.sites.learn_from_bailouts;
+        if would_recur && is_at_header && !vm.is_interrupted() {
             innermost.set_pc(&instructions[pc.next()]);
         }
         let resumption = Resumption { innermost, action };
@@ -147,6 +149,9 @@ impl Bailout<'_> {
             at: at.location_of(origin.position),
             cause,
         });
+        if !vm.options.thresholds.sites.learn_from_bailouts {
+            return;
+        }
         // ANCHOR: learn
         // Other frames of discarded code may fail in the same place, and that is not news.
         if cause.reason.is_misspeculation() && !self.code.is_discarded() {

@@ -11,7 +11,7 @@ use fastrand::Rng;
 use crate::generate::Tree;
 use crate::shrink::{minimise, shrink};
 use crate::subject::{End, Outcome};
-use crate::trial::{Failure, Rival, Trial, diagnose};
+use crate::trial::{Failure, LIMIT, Rival, Trial, diagnose};
 use crate::{Error, Finding, Grammar, Subject, V8};
 
 /// How many random sets of options each program meets, besides the plain one.
@@ -20,6 +20,7 @@ const VARIANTS: usize = 3;
 const V8_SHARE: u8 = 4;
 /// Shrinking stops where it is after this long.
 const SHRINKING_TIME: Duration = Duration::from_secs(90);
+const DIFFERS_FROM_V8: &str = "the language itself: its interpreter differs from V8";
 
 /// One engine, and how to fuzz it.
 pub struct Campaign {
@@ -106,7 +107,20 @@ impl Campaign {
         let (tree, trial) =
             (grammar.tree(&mut random), Trial::new(&self.subject, folder, grammar.extension()));
         let mut summary = Summary { programs: 1, ..Summary::default() };
+        let v8 = self.v8.as_ref().filter(|_| grammar.extension() == "js");
         let Some(reference) = trial.load(&grammar.text(&tree))? else {
+            if let Some(expected) = v8.map(|v8| trial.hangs_unlike(v8)).transpose()?.flatten() {
+                let finding = Finding {
+                    seed,
+                    extension: grammar.extension().to_owned(),
+                    program: grammar.text(&tree),
+                    flags: self.subject.reference_flags(),
+                    description: format!("it did not end in {LIMIT:?}"),
+                    culprit: DIFFERS_FROM_V8.to_owned(),
+                    expected: expected.output,
+                };
+                self.record(finding, &mut summary)?;
+            }
             return Ok(Summary { too_slow: 1, ..summary });
         };
         summary.cut_short = usize::from(reference.end != End::Status(0));
@@ -117,9 +131,7 @@ impl Campaign {
         let variants =
             (0..VARIANTS).map(|_| [self.flags.clone(), self.subject.random_variant(&mut random)].concat());
         let mut rivals: Vec<_> = variants.map(Rival::Variant).collect();
-        if let Some(v8) =
-            self.v8.as_ref().filter(|_| grammar.extension() == "js" && random.u8(..V8_SHARE) == 0)
-        {
+        if let Some(v8) = v8.filter(|_| random.u8(..V8_SHARE) == 0) {
             rivals.push(Rival::V8(v8));
             summary.seen_by_v8 = 1;
         }
@@ -133,13 +145,17 @@ impl Campaign {
             found = trial.compare(&reference, &rival)?.map(|failure| (rival, failure));
         }
         if let Some((rival, failure)) = found {
-            let finding = self.investigate(seed, tree, &trial, rival, failure)?;
-            if let Some(folder) = &self.keep_in {
-                println!("FOUND {}: {}", finding.keep_in(folder)?.display(), finding.description);
-            }
-            summary.findings.push(finding);
+            self.record(self.investigate(seed, tree, &trial, rival, failure)?, &mut summary)?;
         }
         Ok(summary)
+    }
+
+    fn record(&self, finding: Finding, summary: &mut Summary) -> Result<(), Error> {
+        if let Some(folder) = &self.keep_in {
+            println!("FOUND {}: {}", finding.keep_in(folder)?.display(), finding.description);
+        }
+        summary.findings.push(finding);
+        Ok(())
     }
 
     /// Code that is compiled on the main thread runs at once, in the call or the loop that asked for it.
@@ -181,10 +197,7 @@ impl Campaign {
         trial.load(&program)?;
         let (culprit, flags) = match rival {
             Rival::Variant(flags) => (trial.bisect(&flags, &failure.expected)?, flags),
-            Rival::V8(_) => (
-                "the language itself: its interpreter differs from V8".to_owned(),
-                self.subject.reference_flags(),
-            ),
+            Rival::V8(_) => (DIFFERS_FROM_V8.to_owned(), self.subject.reference_flags()),
         };
         let Failure { description, expected, .. } = failure;
         Ok(Finding {

@@ -11,6 +11,8 @@ use crate::grammar::{Conditions, Grammar, Hole, Piece, Rule, SymbolId};
 const START_SIZE: u32 = 100;
 /// Holes that set their own size can lead round in a circle, so below this depth only first rules are taken.
 const MAX_DEPTH: u32 = 100;
+/// Holes with sizes of their own may multiply without end. After this many rules, there is room for no more.
+const MOST_RULES: u32 = 12_000;
 const FAVOUR: u32 = 6;
 
 /// One use of a rule.
@@ -36,7 +38,12 @@ impl Grammar {
         };
         let weights =
             self.symbols().iter().map(|symbol| symbol.rules.iter().map(&mut weigh).collect()).collect();
-        Generator { grammar: self, random, weights }.expand(Self::START, START_SIZE, Conditions::default(), 0)
+        Generator { grammar: self, random, weights, rules: 0 }.expand(
+            Self::START,
+            START_SIZE,
+            Conditions::default(),
+            0,
+        )
     }
 
     /// By first rules alone, and with empty lists.
@@ -86,12 +93,15 @@ struct Generator<'a> {
     random: &'a mut Rng,
     /// By symbol and rule.
     weights: Vec<Vec<u32>>,
+    /// How many have been taken.
+    rules: u32,
 }
 
 impl Generator<'_> {
     fn expand(&mut self, symbol: SymbolId, size: u32, conditions: Conditions, depth: u32) -> Tree {
         let grammar = self.grammar;
-        let has_room = size > 0 && depth < MAX_DEPTH || grammar.is_flat(symbol);
+        self.rules += 1;
+        let has_room = size > 0 && depth < MAX_DEPTH && self.rules < MOST_RULES || grammar.is_flat(symbol);
         let rule = if has_room { self.choose(symbol, conditions) } else { 0 };
         let holes = &grammar.symbol(symbol).rules[rule].holes;
         let counted: Vec<_> = holes
@@ -154,6 +164,12 @@ mod tests {
             programs("a:\n  | {\n  > <b*0..2>\n  > }\nb = x"),
             ["{\n  x\n  x\n}", "{\n  x\n}", "{\n}"]
         );
+    }
+
+    #[test]
+    fn holes_that_multiply_come_to_an_end() {
+        let grammar = Grammar::parse("x", "a:\n  | x\n 99 | <a~1><a~1><a~1>").unwrap();
+        assert!((0..9).all(|seed| grammar.program(seed).len() < 2 * MOST_RULES as usize));
     }
 
     #[test]

@@ -91,6 +91,8 @@ impl Grammar {
             include_str!("../grammars/js/statements.grammar"),
             include_str!("../grammars/js/expressions.grammar"),
             include_str!("../grammars/js/sabotage.grammar"),
+            include_str!("../grammars/js/sweeps.grammar"),
+            include_str!("../grammars/js/barriers.grammar"),
         );
         Self::parse("js", text).unwrap_or_else(|error| panic!("{error}"))
     }

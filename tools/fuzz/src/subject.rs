@@ -1,5 +1,6 @@
 //! The engine under test, as a command.
 
+use std::io;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -44,15 +45,29 @@ const WRONG_CALL_STATUS: i64 = 2;
 /// For a run that has next to nothing to do.
 pub(crate) const PROBE_LIMIT: Duration = Duration::from_secs(60);
 
+/// A miscompiled loop may print, or allocate, without end.
+const MOST_OUTPUT_BYTES: usize = 16 << 20;
+const HEAP_LIMIT: &str = "--max-heap=200M";
+
+fn first_bytes() -> impl FnMut(&[u8]) -> io::Result<bool> {
+    let mut total = 0usize;
+    move |bytes| {
+        total = total.saturating_add(bytes.len());
+        Ok(total <= MOST_OUTPUT_BYTES)
+    }
+}
+
 /// Runs a command to its end, or stops it at `limit`.
 pub(crate) fn run(words: &[&str], limit: Duration) -> Result<Outcome, Error> {
     let failed = |why: String| Error::Command { command: words.join(" "), why };
     let (program, arguments) = words.split_first().ok_or_else(|| failed("it is empty".to_owned()))?;
     let mut command = Command::new(program);
     command.args(arguments).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let ran = command
-        .spawn()
-        .and_then(|child| child.controlled_with_output().time_limit(limit).terminate_for_timeout().wait());
+    let ran = command.spawn().and_then(|child| {
+        let control =
+            child.controlled_with_output().stdout_filter(first_bytes()).stderr_filter(first_bytes());
+        control.time_limit(limit).terminate_for_timeout().wait()
+    });
     let Some(ran) = ran.map_err(|why| failed(why.to_string()))? else {
         return Ok(Outcome { end: End::Hang, output: String::new(), errors: String::new() });
     };
@@ -116,8 +131,10 @@ impl Subject {
 
     pub(crate) fn run(&self, flags: &[String], file: &Path, limit: Duration) -> Result<Outcome, Error> {
         let file = file.to_string_lossy();
-        let arguments =
-            ["run", "--test-hooks"].into_iter().chain(flags.iter().map(String::as_str)).chain([&*file]);
+        let arguments = ["run", "--test-hooks", HEAP_LIMIT]
+            .into_iter()
+            .chain(flags.iter().map(String::as_str))
+            .chain([&*file]);
         self.call(&arguments.collect::<Vec<_>>(), limit)
     }
 

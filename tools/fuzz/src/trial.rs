@@ -29,7 +29,8 @@ pub(crate) enum Symptom {
     Hang,
     /// The engine said that it had caught itself out.
     Fault,
-    Difference,
+    Output,
+    Status,
 }
 
 /// What is wrong with `outcome`, and a line or two on it.
@@ -48,14 +49,25 @@ pub(crate) fn diagnose(outcome: &Outcome, expected: &Outcome) -> Option<(Symptom
                 outcome.output.lines().zip(expected.output.lines()).take_while(|(a, b)| a == b).count();
             let [printed, wanted] =
                 [outcome, expected].map(|it| it.output.lines().nth(same).unwrap_or("nothing"));
-            Some((Symptom::Difference, format!("line {} is `{printed}`, and should be `{wanted}`", same + 1)))
+            let alike = printed.chars().zip(wanted.chars()).take_while(|(a, b)| a == b).count();
+            let [printed, wanted] = [printed, wanted].map(|line| around(line, alike));
+            Some((Symptom::Output, format!("line {} is `{printed}`, and should be `{wanted}`", same + 1)))
         }
         _ if outcome.end != expected.end => Some((
-            Symptom::Difference,
+            Symptom::Status,
             format!("it ended with {:?}, and should with {:?}", outcome.end, expected.end),
         )),
         _ => None,
     }
+}
+
+/// The part of a line that is near a column.
+fn around(line: &str, column: usize) -> String {
+    const REACH: usize = 40;
+    let start = column.saturating_sub(REACH);
+    let mark = |is_cut| if is_cut { "…" } else { "" };
+    let part: String = line.chars().take(column + REACH).skip(start).collect();
+    [mark(start > 0), &part, mark(line.chars().count() > column + REACH)].concat()
 }
 
 /// A run that went wrong.
@@ -85,6 +97,12 @@ impl<'a> Trial<'a> {
 
     pub fn run(&self, flags: &[String]) -> Result<Outcome, Error> {
         self.subject.run(flags, &self.file, LIMIT)
+    }
+
+    /// What V8 makes of the program, if it soon ends there and never in the reference.
+    pub fn hangs_unlike(&self, v8: &V8) -> Result<Option<Outcome>, Error> {
+        let Some(expected) = v8.run(&self.file, REFERENCE_LIMIT / 3)? else { return Ok(None) };
+        Ok((self.run(&self.subject.reference_flags())?.end == End::Hang).then_some(expected))
     }
 
     /// If the rival is V8, the reference is the one that is judged.
@@ -117,7 +135,8 @@ impl<'a> Trial<'a> {
             return Ok("no optional pass: it fails without them all".to_owned());
         }
         if !fails(MOST_PASS_RUNS)? {
-            return Ok("the timing of the helper thread: it passes with compiles on the main one".to_owned());
+            return Ok("timing or chance: it passes when it is run again, with compiles on the main thread"
+                .to_owned());
         }
         let (mut good, mut bad) = (0, MOST_PASS_RUNS);
         while bad - good > 1 {
@@ -127,7 +146,8 @@ impl<'a> Trial<'a> {
         let errors = run(bad)?.errors;
         let last =
             errors.lines().find_map(|line| line.strip_prefix("[limit] ")?.split_once("the last, was "));
-        let pass = last.map_or("the last pass", |(_, pass)| pass.split(" (").next().unwrap_or(pass));
+        let pass =
+            last.map_or("a pass that does not end", |(_, pass)| pass.split(" (").next().unwrap_or(pass));
         Ok(format!("{pass}: it passes with --pass-limit={good}, and fails with {bad}"))
     }
 }

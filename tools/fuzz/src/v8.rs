@@ -8,10 +8,10 @@ use crate::subject::{self, End, Outcome, PROBE_LIMIT};
 
 /// The program gets a realm of its own, so that what it does to prototypes leaves Node.js alone.
 const SHELL: &str = r#"
-const { readFileSync } = require("fs"), vm = require("vm"), lines = [];
+const { readFileSync, writeFileSync } = require("fs"), vm = require("vm"), lines = [];
 const realm = vm.createContext(vm.constants.DONT_CONTEXTIFY);
 realm.print = (...values) => void lines.push(values.map(String).join(" ") + "\n");
-process.on("exit", () => process.stdout.write(lines.join("")));
+process.on("exit", () => writeFileSync(1, lines.join("")));
 vm.runInContext(readFileSync(process.argv[1], "utf8"), realm);
 "#;
 

@@ -29,6 +29,7 @@ impl Subject {
         let every = if random.bool() { random.u16(1..20) } else { random.u16(20..400) };
         let options = [
             (3, "--verify".to_owned()),
+            (3, "--set=sites.learn_from_bailouts=false".to_owned()),
             (5, "--gc-stress".to_owned()),
             (4, format!("--fail-guards={every}")),
             (5, "--check-ranges".to_owned()),

@@ -30,6 +30,10 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let patas = Engine::patas(options.patas.clone().map_or_else(|| workspace::build_patas("release"), Ok)?);
     let mut failures = 0;
+    // First, since a child's peak is never less than what this process has held.
+    if "compiled evals".contains(&options.filter) {
+        failures += usize::from(!report("compiled evals", "", check_evals(&patas)));
+    }
     for section in CASES.split("\n== ").skip(1) {
         let (heading, cases) = section.split_once('\n').unwrap_or_default();
         let (call, usual) = heading.split_once(" ⇒ ").context("a heading says what is expected")?;
@@ -49,9 +53,6 @@ pub fn run(options: &Options) -> Result<()> {
             println!("With `{call}`, the slowest took {:.2?}: {}", slowest.0, slowest.1);
             println!("With `{call}`, the largest held {} MB: {}\n", largest.0 / MEGABYTE, largest.1);
         }
-    }
-    if "compiled evals".contains(&options.filter) {
-        failures += usize::from(!report("compiled evals", "", check_evals(&patas)));
     }
     ensure!(failures == 0, "{failures} cases failed");
     Ok(())

@@ -11,6 +11,8 @@
 //! A statement's end drops the height to nothing, and an `else` or the `while` of a `do` restores it. Where
 //! there is no semicolon, the scan trusts an end only in plain syntax. Imports, exports and classes, and the
 //! decorators and types that the parser reads before they are refused, run on over line ends in too many ways to list.
+//! So the bound may be far too high for a long class or module. Before it refuses a text, a second scan that
+//! takes all syntax for plain has to agree.
 
 #[cfg(test)]
 mod tests;
@@ -26,6 +28,8 @@ use crate::{Error, ErrorKind};
 /// a ladder of 24,000 `else if`s or 4,999 parentheses inside one another.
 pub const MAX_NESTING: u32 = 50_000;
 
+/// The tallest bound that a stack is made for.
+const MAX_BOUND: u32 = if usize::BITS < 64 { 100_000 } else { 500_000 };
 const BRACKET_HEIGHT: u32 = 8;
 /// Bounds the readings at one time, and how often over they may read the text.
 const MAX_READINGS: usize = 64;
@@ -39,15 +43,32 @@ pub fn with_stack_for<T>(
     grammar: Grammar,
     work: impl FnOnce() -> Result<T, Error>,
 ) -> Result<T, Error> {
-    let size = STACK_BASE + height(text, grammar)? as usize * STACK_PER_UNIT;
+    let bound = height(text, grammar, Estimate::Bound)?;
+    if bound > MAX_NESTING {
+        height(text, grammar, Estimate::Likely)?;
+    }
+    let size = STACK_BASE + bound as usize * STACK_PER_UNIT;
     stacker::maybe_grow(size, size, work)
 }
 
-fn height(text: &str, grammar: Grammar) -> Result<u32, Error> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Estimate {
+    Bound,
+    /// As if all syntax were plain.
+    Likely,
+}
+
+impl Estimate {
+    fn limit(self) -> u32 {
+        if self == Self::Bound { MAX_BOUND } else { MAX_NESTING }
+    }
+}
+
+fn height(text: &str, grammar: Grammar, estimate: Estimate) -> Result<u32, Error> {
     let refuse = |message: &str, reading: &Reading| {
         Error::new(ErrorKind::Limit, message, Span::empty((text.len() - reading.rest.len()) as u32))
     };
-    let mut readings = vec![Reading::new(text, grammar)];
+    let mut readings = vec![Reading::new(text, grammar, estimate)];
     let (mut height, mut budget) = (0, text.len().saturating_mul(MAX_READINGS));
     // The last reading is the one furthest behind, so readings that come to agree are seen to.
     while let Some(mut reading) = readings.pop() {
@@ -62,7 +83,7 @@ fn height(text: &str, grammar: Grammar) -> Result<u32, Error> {
         }
         if !goes_on || reading.is_too_tall() {
             height = height.max(reading.height());
-            if height > MAX_NESTING {
+            if height > estimate.limit() {
                 return Err(refuse("the code is nested too deeply", &reading));
             }
         } else if let Some(same) = readings.iter_mut().find(|other| other.agrees_with(&reading)) {
@@ -166,6 +187,7 @@ impl Level {
 struct Reading<'a> {
     rest: &'a str,
     grammar: Grammar,
+    estimate: Estimate,
     after: After,
     on_new_line: bool,
     level: Level,
@@ -173,9 +195,9 @@ struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    fn new(rest: &'a str, grammar: Grammar) -> Self {
+    fn new(rest: &'a str, grammar: Grammar, estimate: Estimate) -> Self {
         let level = Level::new(0, After::Unknown, true);
-        Self { rest, grammar, after: After::Operator, on_new_line: true, level, outer: Vec::new() }
+        Self { rest, grammar, estimate, after: After::Operator, on_new_line: true, level, outer: Vec::new() }
     }
 
     /// The height if the text ended here.
@@ -185,7 +207,7 @@ impl<'a> Reading<'a> {
     }
 
     fn is_too_tall(&self) -> bool {
-        self.outer.len() as u32 * BRACKET_HEIGHT + self.level.height() > MAX_NESTING
+        self.outer.len() as u32 * BRACKET_HEIGHT + self.level.height() > self.estimate.limit()
     }
 
     fn agrees_with(&self, other: &Self) -> bool {
@@ -308,7 +330,7 @@ impl<'a> Reading<'a> {
             // The parser reads TypeScript's `A<B, C>` before it refuses it.
             '<' => {
                 self.eat("<");
-                self.level.keeps |= !self.level.is_plain;
+                self.level.keeps |= !self.trusts_ends();
                 After::Operator
             }
             _ => {
@@ -339,7 +361,7 @@ impl<'a> Reading<'a> {
             && matches!(self.after, After::Operand | After::CloseBrace | After::Unknown)
             && !self.on_new_line;
         let starts_statement = self.starts_statement(!continues && !starts_type);
-        if starts_statement || word == "case" && !follows_dot && self.level.is_plain {
+        if starts_statement || word == "case" && !follows_dot && self.trusts_ends() {
             self.level.end_stretch(0, true);
         }
         self.level.has_types |= starts_type;
@@ -368,7 +390,11 @@ impl<'a> Reading<'a> {
             After::Operand | After::Jump => self.on_new_line,
             _ => false,
         };
-        may_have_ended && cannot_continue && self.level.is_plain
+        may_have_ended && cannot_continue && self.trusts_ends()
+    }
+
+    fn trusts_ends(&self) -> bool {
+        self.level.is_plain || self.estimate == Estimate::Likely
     }
 
     /// Notes what a word does to its statement, if it is a keyword.

@@ -118,7 +118,7 @@ fn the_bound_is_no_lower_than_the_tree() {
     for _ in 0..3_000 {
         let (text, allocator, mut depth) = (program(&mut random), Allocator::new(), Depth::default());
         depth.visit_program(&Parser::new(&allocator, &text, SourceType::script()).parse().program);
-        let bound = super::height(&text, super::Grammar::Script).unwrap();
+        let bound = super::height(&text, super::Grammar::Script, super::Estimate::Bound).unwrap();
         // The innermost statement may share its one token with its expression.
         assert!(depth.greatest <= bound + 1, "{} is above the bound {bound} in:\n{text}", depth.greatest);
         deep_trees += u32::from(depth.greatest >= 60);

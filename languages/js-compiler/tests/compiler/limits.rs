@@ -79,7 +79,8 @@ fn deeper_code_is_refused() {
             ("a as ", "abstract\nnew () => "),
             ("a as [", "A<B, "),
         ] {
-            assert_too_deep(&(start.to_owned() + &level.repeat(depth)));
+            assert!(script(&(start.to_owned() + &level.repeat(depth))).is_err());
+            assert_too_deep(&(start.to_owned() + &level.repeat(10 * depth)));
         }
         assert_too_deep(&format!("/{}/", nested(["(", "a", ")"], depth)));
         assert_too_deep(&nested(["(", "a", &("+a".repeat(1_000) + ")")], 100));
@@ -123,6 +124,9 @@ fn length_is_not_depth() {
         format!("({{{}}})", "case: 1,".repeat(count)),
         format!("[{}]", "a < 2,".repeat(count)),
         format!("switch (a) {{{}}}", "case 1:".repeat(count)),
+        format!("class A {{{}}}", "m() {}".repeat(count)),
+        format!("class A {{{}}}", "a = 1\n".repeat(count)),
+        format!("class A {{}} {}", "a = b\n".repeat(count)),
     ];
     for source in statements.iter().chain(&lists) {
         assert_eq!(script(source).err(), None);

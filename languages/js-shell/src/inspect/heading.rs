@@ -51,18 +51,20 @@ pub fn heading(vm: &mut Vm, object: Object) -> Result<Heading> {
 
 /// For the sorts of object that a few words describe.
 fn summary(vm: &mut Vm, object: Object, name: &str) -> Result<Option<String>> {
-    let text = |value| Str::from_value(value).map(|text| text.to_string());
+    let text_of = |vm: &mut Vm, method| {
+        invoke(vm, object, method).and_then(Str::from_value).map(|text| text.to_text(vm)).transpose()
+    };
     Ok(match object.class() {
         class::FUNCTION => Some(of_function(vm, object, name)?),
         class::ERROR => {
             let key = vm.key("stack");
-            let stack = peek_text(vm, object, key)?;
-            let stack = stack.or_else(|| invoke(vm, object, "toString").and_then(text));
+            let stack =
+                peek_text(vm, object, key)?.map_or_else(|| text_of(vm, "toString"), |it| Ok(Some(it)))?;
             stack.map(|stack| if stack.contains("\n    at ") { stack } else { format!("[{stack}]") })
         }
-        class::REGEXP => invoke(vm, object, "toString").and_then(text),
+        class::REGEXP => text_of(vm, "toString")?,
         class::DATE => {
-            invoke(vm, object, "toISOString").or_else(|| invoke(vm, object, "toString")).and_then(text)
+            text_of(vm, "toISOString")?.map_or_else(|| text_of(vm, "toString"), |it| Ok(Some(it)))?
         }
         class @ (class::BOOLEAN | class::NUMBER | class::STRING | class::SYMBOL | class::BIGINT) => {
             let value = invoke(vm, object, "valueOf").map(|value| primitive(vm, value)).transpose()?;
@@ -106,7 +108,7 @@ fn name_of(vm: &mut Vm, function: Object) -> Result<Option<String>> {
 /// A property that is a plain string, and not empty.
 fn peek_text(vm: &mut Vm, object: Object, key: Key) -> Result<Option<String>> {
     let text = object::peek(vm, object, key)?.and_then(Str::from_value);
-    Ok(text.filter(|text| !text.is_empty()).map(|text| text.to_string()))
+    text.filter(|text| !text.is_empty()).map(|text| text.to_text(vm)).transpose()
 }
 
 fn invoke(vm: &mut Vm, object: Object, method: &str) -> Option<Value> {

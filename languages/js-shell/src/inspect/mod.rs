@@ -9,7 +9,7 @@ mod text;
 use patas_js::promise::{self, State};
 use patas_js::value::{NULL, UNDEFINED};
 use patas_js::{class, collection_entries, convert, object};
-use patas_vm::{Key, Object, Result, RootedVec, Thrown, Value, Vm};
+use patas_vm::{Key, Object, Result, RootedVec, Scratch, Thrown, Value, Vm};
 
 use self::heading::{Heading, heading};
 use self::layout::{Alignment, Block};
@@ -27,7 +27,8 @@ pub const USUAL_DEPTH: usize = 2;
 /// Describes `value`, with objects that are more than `depth` levels inside it only named.
 pub fn inspect(vm: &mut Vm, value: Value, depth: usize) -> Result<String> {
     let (path, circular) = (RootedVec::new(&vm.heap), RootedVec::new(&vm.heap));
-    Inspector { vm, depth, path, circular, indent: 0, last_level: 0 }.value(value)
+    let room = vm.heap.scratch();
+    Inspector { vm, depth, path, circular, indent: 0, last_level: 0, length: 0, room }.value(value)
 }
 
 struct Inspector<'a> {
@@ -40,6 +41,9 @@ struct Inspector<'a> {
     indent: usize,
     /// How deep the object was whose description began last.
     last_level: usize,
+    /// Of the text so far.
+    length: usize,
+    room: Scratch,
 }
 
 impl Inspector<'_> {
@@ -60,9 +64,11 @@ impl Inspector<'_> {
 
     fn nested(&mut self, value: Value) -> Result<String> {
         self.indent += layout::INDENT;
-        let text = self.value(value);
+        let (before, text) = (self.length, self.value(value)?);
         self.indent -= layout::INDENT;
-        text
+        self.length = before + text.len();
+        self.room.grow_to(self.length);
+        Ok(text)
     }
 
     fn label(&self, object: Object) -> Option<usize> {

@@ -22,7 +22,7 @@ pub fn is_numeric(value: Value) -> bool {
 
 pub fn key(vm: &mut Vm, key: Key) -> Result<String> {
     let value = convert::key_to_value(vm, key);
-    let name = Str::from_value(value).map(|name| name.to_string()).filter(|name| {
+    let name = Str::from_value(value).map(|name| name.to_text(vm)).transpose()?.filter(|name| {
         name.starts_with(|first: char| !first.is_ascii_digit())
             && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
     });

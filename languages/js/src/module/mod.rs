@@ -106,6 +106,11 @@ pub fn load(vm: &mut Vm, source: Arc<Source>) -> Result<Value> {
     Ok(START.close_over(vm, [module.value()]).into())
 }
 
+/// The jobs that they wait for may have been dropped.
+pub(crate) fn abandon_unfinished(vm: &Vm) {
+    globals(vm).modules.started.take();
+}
+
 /// A module that the host has started in the current realm, and that still waits for a top-level `await`.
 pub fn unfinished(vm: &Vm) -> Option<Arc<Source>> {
     let globals = globals(vm);

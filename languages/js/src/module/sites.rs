@@ -27,7 +27,7 @@ pub(crate) fn import(vm: &mut Vm, site: &Site, [specifier, options, _]: Inputs) 
 }
 
 fn load_requested(vm: &mut Vm, site: &Site, specifier: Value, options: Value) -> Result<Module> {
-    let specifier = convert::to_string(vm, specifier)?.to_string();
+    let specifier = convert::to_text(vm, specifier)?;
     let attributes = attributes_in(vm, options)?;
     let format = load::format_of(vm, &attributes, ErrorKind::Type, &None)?;
     let referrer = eval::context(site.function).expect("only guest code imports").referrer;
@@ -47,7 +47,7 @@ fn attributes_in(vm: &mut Vm, options: Value) -> Result<Vec<(Box<str>, Box<str>)
                 format_args!("the import attribute {} is not a string", describe_key(key)),
             ));
         };
-        attributes.push((convert::key_to_string(vm, key)?.to_string().into(), value.to_string().into()));
+        attributes.push((convert::key_to_string(vm, key)?.to_text(vm)?.into(), value.to_text(vm)?.into()));
     }
     Ok(attributes)
 }

@@ -13,7 +13,11 @@ pub fn get_own_property(vm: &mut Vm, object: Object, key: Key) -> Result<Option<
         None => stored(object, key),
         Some(Exotic::Overridden(methods)) => methods.get_own_property(vm, object, key)?,
         Some(Exotic::ArrayLength) => Some(array::length_property(object)),
-        Some(Exotic::OfString(string)) => Some(exotic::string_property(vm, string, key)?),
+        Some(Exotic::OfString(string)) => {
+            // A loop over its keys may be far longer than the program has worked for.
+            vm.check_interrupt()?;
+            Some(exotic::string_property(vm, string, key)?)
+        }
         Some(Exotic::Argument(index)) => arguments::property(object, index),
         Some(Exotic::Lazy) => {
             lazy::reveal(vm, object)?;
@@ -204,6 +208,7 @@ pub(crate) fn for_each_enumerable(
 ) -> Result<()> {
     let is_overridden = overrides::of(source.class()).is_some();
     for key in own_property_keys(vm, source)?.iter().filter(|&key| !is_excluded(key)) {
+        vm.check_interrupt()?;
         if let Some(property) = get_own_property(vm, source, key)?.filter(|it| it.is_enumerable()) {
             let value = if is_overridden {
                 super::get(vm, source, key)?

@@ -129,6 +129,17 @@ impl Object {
         assert!(!self.elements().is_sparse() && !source.is_sparse(), "sparse elements cannot be spliced");
         let old_length = self.elements().len();
         let length = old_length - self.elements().checked_count(&range) + source.len();
+        // Where few go from near the front of many, it is quicker to move what comes before them.
+        const SHIFT_COST: u32 = 16;
+        let lost = old_length.saturating_sub(length);
+        let is_trimmable = length as usize > patas_heap::MAX_SMALL_WORDS;
+        if is_trimmable && lost > 0 && range.start + lost * SHIFT_COST < old_length - range.end {
+            let elements = self.elements();
+            elements.copy(vm, lost, elements, 0..range.start);
+            (0..lost).for_each(|_| _ = self.shift_element(vm));
+            self.elements().copy(vm, range.start, source, 0..source.len());
+            return Ok(());
+        }
         if length > old_length {
             self.reserve_elements(vm, length)?;
             self.elements().0.set_tag(length);

@@ -1,8 +1,8 @@
 //! Builds a string piece by piece, outside the heap.
 
-use crate::{Fault, Result, Str, Units, Vm};
+use crate::{Fault, Result, Scratch, Str, Units, Vm};
 
-/// A growing run of code units. It stays Latin-1 for as long as it can, and holds no cells.
+/// A growing run of code units. It stays Latin-1 for as long as it can, holds no cells, and counts as [`Scratch`].
 ///
 /// A builder that passes [`Str::MAX_LENGTH`], or the heap's limit, stops growing and fails in [`StrBuilder::finish`].
 /// A loop that could go on for long should ask [`StrBuilder::is_in_vain`].
@@ -12,6 +12,7 @@ pub struct StrBuilder {
     wide: Vec<u16>,
     longest: usize,
     too_long: bool,
+    scratch: Scratch,
 }
 
 impl StrBuilder {
@@ -19,7 +20,7 @@ impl StrBuilder {
     #[inline]
     pub fn new(vm: &Vm) -> Self {
         let longest = vm.heap.limit().min(Str::MAX_LENGTH as usize);
-        Self { narrow: Vec::new(), wide: Vec::new(), longest, too_long: false }
+        Self { narrow: Vec::new(), wide: Vec::new(), longest, too_long: false, scratch: vm.heap.scratch() }
     }
 
     /// In code units.
@@ -94,6 +95,7 @@ impl StrBuilder {
         } else {
             self.narrow.extend(units.iter().map(|unit| unit as u8));
         }
+        self.scratch.grow_to(self.narrow.len() + size_of_val(&self.wide[..]));
     }
 
     /// Copies the content into the heap, which may collect. It throws if that is too long or does not fit.

@@ -160,6 +160,25 @@ impl Str {
         Ok(left.units(vm).cmp(&right.units(vm)))
     }
 
+    /// As Rust text, with U+FFFD for a lone surrogate. A rope may be far longer than the heap could hold, so this
+    /// throws if there is no room, or at an interrupt.
+    pub fn to_text(self, vm: &mut Vm) -> Result<String> {
+        vm.require_room(self.len().into())?;
+        let mut text = String::with_capacity(self.len() as usize);
+        text.extend(vm.until_interrupted(self.chars()));
+        vm.check_interrupt().map(|()| text)
+    }
+
+    /// Whether it has this content. It does not flatten a rope.
+    pub fn is(self, text: &str) -> bool {
+        self.chars().eq(text.chars())
+    }
+
+    fn chars(self) -> impl Iterator<Item = char> {
+        let units = self.pieces().flat_map(|piece| (0..).map_while(move |index| piece.unit_at(index)));
+        char::decode_utf16(units).map(|char| char.unwrap_or(char::REPLACEMENT_CHARACTER))
+    }
+
     /// A hash of the content, the same for equal strings.
     pub fn hash(self, vm: &mut Vm) -> Result<u32> {
         Ok(self.flatten(vm)?.hash(vm))
@@ -179,12 +198,10 @@ impl Str {
     }
 }
 
-/// Writes the string as Rust text, with U+FFFD for a lone surrogate.
+/// Writes the string as [`Str::to_text`] does, but heeds no limit. `{:.80}` writes at most 80 characters.
 impl fmt::Display for Str {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let units = self.pieces().flat_map(|piece| (0..).map_while(move |index| piece.unit_at(index)));
-        char::decode_utf16(units)
-            .try_for_each(|char| f.write_char(char.unwrap_or(char::REPLACEMENT_CHARACTER)))
+        self.chars().take(f.precision().unwrap_or(usize::MAX)).try_for_each(|char| f.write_char(char))
     }
 }
 

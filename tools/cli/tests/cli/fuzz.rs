@@ -15,7 +15,7 @@ fn subject() -> Subject {
 fn fixed_seeds_show_no_difference() {
     let summary = Campaign::new(subject()).run(0..24).unwrap();
     assert!(summary.findings.is_empty(), "{summary}");
-    assert!(summary.optimised >= 20 && summary.bailed_out >= 12, "{summary}");
+    assert!(summary.optimised >= 20 && summary.bailed_out >= 12 && summary.too_slow <= 2, "{summary}");
 }
 // ANCHOR_END: campaign
 
@@ -52,4 +52,21 @@ sum = 1  (<sum> + <sum>)  currentTier()
         &replay(&subject(), folder.path()).unwrap()[0],
         "is `baseline`, and should be `interpreter`",
     );
+}
+
+/// A script in front of the engine goes wrong once `licm` has run.
+#[test]
+fn a_difference_is_bisected_to_its_pass() {
+    let wrapper = format!(
+        r#"test "$1" = run || exec {0} "$@"
+        {0} "$@" --stats 2>"$0.$$"; cat "$0.$$" >&2
+        if grep -Eq '^ +licm:' "$0.$$"; then echo wrong; fi"#,
+        env!("CARGO_BIN_EXE_patas")
+    );
+    let folder = Folder::new().file("engine.sh", &wrapper);
+    let subject = Subject::new(["sh", &*folder.path().join("engine.sh").to_string_lossy()]).unwrap();
+    let mut campaign = Campaign::new(subject);
+    campaign.grammars = vec![Grammar::parse("js", "program = for (var n = 0; n < 99; n++);").unwrap()];
+    let finding = campaign.run(0..1).unwrap().findings.remove(0);
+    assert!(finding.culprit.starts_with("licm on "), "{finding}");
 }

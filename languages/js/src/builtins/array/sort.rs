@@ -50,9 +50,10 @@ fn sorted(
             Some(value) => values.push(value),
             None => {}
         }
-        vm.require_room((values.len() * size_of::<Value>()) as u64)?;
     }
 
+    // The order, and half as much again to merge in.
+    let _room = vm.take_room((values.len() * size_of::<usize>()) as u64 * 3 / 2)?;
     let mut order: Vec<usize> = (0..values.len()).collect();
     if let Some(comparator) = comparator {
         merge_sort(&mut order, &mut Vec::new(), &mut |first, second| {

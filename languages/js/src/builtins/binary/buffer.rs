@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use patas_heap::{Fixed, Trace, Tracer};
-use patas_vm::{Object, Result, Shape, Thrown, Value, Vm};
+use patas_vm::{Object, Result, Scratch, Shape, Thrown, Value, Vm};
 
 use super::block::Block;
 use crate::error::{range_error, type_error};
@@ -165,9 +165,9 @@ fn no_memory(vm: &mut Vm, bytes: u64) -> Thrown {
 }
 
 /// An empty list with room for as many items as a program has asked for.
-pub(super) fn list_with_room<T>(vm: &mut Vm, count: u32) -> Result<Vec<T>> {
+pub(super) fn list_with_room<T>(vm: &mut Vm, count: u32) -> Result<(Vec<T>, Scratch)> {
     let (mut list, bytes) = (Vec::new(), u64::from(count) * size_of::<T>() as u64);
-    vm.require_room(bytes)?;
+    let room = vm.take_room(bytes)?;
     list.try_reserve_exact(count as usize).map_err(|_| no_memory(vm, bytes))?;
-    Ok(list)
+    Ok((list, room))
 }

@@ -56,8 +56,8 @@ fn option(vm: &mut Vm, options: Value, name: &str) -> Result<Value> {
 /// An option that is one of a few strings, of which the first is the default.
 fn choice<T: Copy>(vm: &mut Vm, options: Value, name: &str, choices: &[(&str, T)]) -> Result<T> {
     let Some(value) = given(option(vm, options, name)?) else { return Ok(choices[0].1) };
-    let word = Str::from_value(value).map(|it| it.to_string());
-    let found = choices.iter().find(|(choice, _)| Some(*choice) == word.as_deref()).map(|&(_, it)| it);
+    let word = Str::from_value(value);
+    let found = choices.iter().find(|(choice, _)| word.is_some_and(|it| it.is(choice))).map(|&(_, it)| it);
     found.ok_or_else(|| {
         let (words, value) = (choices.iter().map(|(word, _)| *word).collect::<Vec<_>>(), describe(value));
         type_error(vm, format_args!("the option {name} must be one of {words:?}, not {value}"))
@@ -96,7 +96,7 @@ fn encode(vm: &mut Vm, array: View, encoding: &Encoding) -> Result<Value> {
     if u64::from(length) * 8 / encoding.bit_width() as u64 > Str::MAX_LENGTH.into() {
         return Err(vm.fault(Fault::StringTooLong));
     }
-    let mut bytes = list_with_room(vm, length)?;
+    let (mut bytes, _room) = list_with_room(vm, length)?;
     bytes.resize(length as usize, 0);
     array.buffer().block().read_bytes(array.offset(), &mut bytes);
     text(vm, &encoding.encode(&bytes))

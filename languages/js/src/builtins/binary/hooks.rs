@@ -70,7 +70,7 @@ fn detach(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 }
 
 fn start(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let (script, options) = (convert::to_string(vm, arguments.get(0))?.to_string(), vm.options);
+    let (script, options) = (convert::to_text(vm, arguments.get(0))?, vm.options);
     let new_runtime = options.new_runtime.ok_or_else(|| type_error(vm, "this host does not start agents"))?;
     let ((sender, inbox), (ready, readiness)) = (sync_channel(0), sync_channel(1));
     let agent = move || match new_runtime(&JavaScript, options) {
@@ -125,7 +125,7 @@ fn receive_broadcast(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 }
 
 fn report(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let message = convert::to_string(vm, arguments.get(0))?.to_string();
+    let message = convert::to_text(vm, arguments.get(0))?;
     reports().push_back(message);
     Ok(UNDEFINED)
 }

@@ -21,7 +21,7 @@ use crate::value::{NULL, UNDEFINED};
 
 const FUNCTIONS: Table = &[
     builtin("now", 0, |_, _| Ok(Value::number(now()))),
-    builtin("parse", 1, |vm, it| Ok(Value::number(parse::parse(&to_string(vm, it.get(0))?.to_string())))),
+    builtin("parse", 1, |vm, it| Ok(Value::number(parse::parse(&to_string(vm, it.get(0))?.to_text(vm)?)))),
     builtin("UTC", 7, |vm, it| from_arguments(vm, it, Utc).map(Value::number)),
 ];
 
@@ -111,7 +111,7 @@ fn from_value(vm: &mut Vm, value: Value) -> Result<f64> {
     }
     let primitive = to_primitive(vm, value, Hint::Default)?;
     match Str::from_value(primitive) {
-        Some(text) => Ok(parse::parse(&text.to_string())),
+        Some(text) => Ok(parse::parse(&text.to_text(vm)?)),
         None => to_number(vm, primitive),
     }
 }
@@ -204,7 +204,7 @@ fn to_json(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 /// Unlike any other object, a date would rather be a string.
 fn date_to_primitive(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let date = support::require_object(vm, arguments.receiver())?;
-    match Str::from_value(arguments.get(0)).map(|hint| hint.to_string()).as_deref() {
+    match Str::from_value(arguments.get(0)).map(|hint| format!("{hint:.8}")).as_deref() {
         Some("string" | "default") => ordinary_to_primitive(vm, date, Hint::String),
         Some("number") => ordinary_to_primitive(vm, date, Hint::Number),
         _ => Err(type_error(vm, r#"a hint must be "string", "number" or "default""#)),

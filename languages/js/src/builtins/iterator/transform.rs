@@ -117,8 +117,7 @@ pub fn next_chunk(vm: &mut Vm, helper: Helper) -> Result<Option<Value>> {
 /// The place among `words` of an option's value, which is not converted. The first is the default.
 pub fn choose(vm: &mut Vm, value: Value, words: &[&str]) -> Result<usize> {
     let Some(value) = given(value) else { return Ok(0) };
-    let text = Str::from_value(value).map(|it| it.to_string());
-    let place = words.iter().position(|&word| text.as_deref() == Some(word));
+    let place = Str::from_value(value).and_then(|text| words.iter().position(|word| text.is(word)));
     place.ok_or_else(|| type_error(vm, format_args!("{} is not one of {words:?}", describe(value))))
 }
 

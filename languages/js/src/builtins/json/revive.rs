@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use patas_vm::{Attributes, Key, Object, Result, RootedVec, Str, Value, Vm};
+use patas_vm::{Attributes, Key, Object, Result, RootedVec, Scratch, Str, Value, Vm};
 use rustc_hash::FxHashMap;
 
 use crate::compare::same_value;
@@ -26,12 +26,20 @@ pub struct Sources {
     keys: RootedVec<Key>,
     /// The values that the parser is in, outermost first.
     open: Vec<Node>,
+    room: Scratch,
 }
 
 impl Sources {
     pub fn new(vm: &Vm) -> Self {
         let (values, keys) = (RootedVec::new(&vm.heap), RootedVec::new(&vm.heap));
-        Self { values, spans: Vec::new(), members: FxHashMap::default(), keys, open: Vec::new() }
+        Self {
+            values,
+            spans: Vec::new(),
+            members: FxHashMap::default(),
+            keys,
+            open: Vec::new(),
+            room: vm.heap.scratch(),
+        }
     }
 
     /// The key that stands for the value of the whole text, which has no parent.
@@ -40,8 +48,9 @@ impl Sources {
     }
 
     pub fn begin(&mut self, vm: &mut Vm, key: Key, position: usize) -> Result<()> {
-        const NODE_BYTES: usize = size_of::<(Value, Range<u32>, Key, (Option<Node>, Key, Node))>();
-        vm.require_room(self.spans.len() as u64 * NODE_BYTES as u64)?;
+        const NODE_BYTES: usize = size_of::<(Range<u32>, (Option<Node>, Key, Node))>();
+        self.room.grow_to(self.spans.len() * NODE_BYTES);
+        vm.check_interrupt()?;
         let node = Node(self.spans.len());
         self.members.insert((self.open.last().copied(), key), node);
         self.open.push(node);

@@ -81,6 +81,10 @@ fn as_list(content: Value) -> Option<Object> {
 
 /// FulfillPromise or RejectPromise. It does nothing to a promise that is settled.
 pub(super) fn finish(vm: &Vm, promise: Object, outcome: Outcome) {
+    // A rejection would be a way to catch the interrupt, so the promise stays pending.
+    if outcome.is_err() && vm.is_interrupted() {
+        return;
+    }
     if state(promise) != State::Pending {
         return;
     }

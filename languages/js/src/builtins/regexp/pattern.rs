@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use patas_heap::{Cell, Fixed, Survivors, Trace, Tracer};
-use patas_regex::{Flags, PatternError, Regex};
+use patas_regex::{Flags, MAX_PATTERN_LENGTH, PatternError, Regex};
 use patas_vm::{Key, Object, Result, Str, Thrown, Vm};
 use rustc_hash::FxHashMap;
 
@@ -50,6 +50,9 @@ pub fn compile(vm: &mut Vm, source: Str, flags: Flags) -> Result<Pattern> {
     if let Some(&pattern) = cache.borrow().get(&(key, flags)) {
         return Ok(pattern);
     }
+    // What the two trees take at most, unless the pattern is too long to be read at all.
+    const BYTES_PER_UNIT: u64 = 128;
+    vm.require_room(u64::from(source.len()).min(MAX_PATTERN_LENGTH as u64) * BYTES_PER_UNIT)?;
     let units: Vec<u16> = source.units(vm)?.iter().collect();
     let regex = Regex::new(&units, flags).map_err(|error| refuse(vm, source, &error))?;
     let pattern = vm.allocate_fixed(Compiled { source: key, regex });
@@ -58,7 +61,7 @@ pub fn compile(vm: &mut Vm, source: Str, flags: Flags) -> Result<Pattern> {
 }
 
 pub fn parse_flags(vm: &mut Vm, source: Str, flags: Str) -> Result<Flags> {
-    flags.to_string().parse().map_err(|error| refuse(vm, source, &error))
+    flags.to_text(vm)?.parse().map_err(|error| refuse(vm, source, &error))
 }
 
 fn refuse(vm: &mut Vm, source: Str, error: &PatternError) -> Thrown {

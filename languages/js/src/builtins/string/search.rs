@@ -103,29 +103,47 @@ impl<'a> Search<'a> {
     }
 
     fn first(self) -> Option<usize> {
-        let mut start = 0;
-        loop {
-            let at = start
-                + match *self.needle {
-                    // This needs no searcher to be built.
-                    [byte] => memchr::memchr(byte, &self.haystack[start..])?,
-                    _ => memmem::find(&self.haystack[start..], &self.needle)?,
-                };
-            if at % self.width == 0 {
-                return Some(at / self.width);
-            }
-            start = at + 1;
+        let at = match *self.needle {
+            // This needs no searcher to be built.
+            [byte] => memchr::memchr(byte, self.haystack)?,
+            _ => memmem::find(self.haystack, &self.needle)?,
+        };
+        if at % self.width == 0 {
+            return Some(at / self.width);
         }
+        let (skipped, needle) = (at / 2, self.needle.as_chunks::<2>().0);
+        let end = end_of_first(self.haystack.as_chunks().0[skipped..].iter(), &Vec::from_iter(needle))?;
+        Some(skipped + end - needle.len())
     }
 
     fn last(self) -> Option<usize> {
-        let mut end = self.haystack.len();
-        loop {
-            let at = memmem::rfind(&self.haystack[..end], &self.needle)?;
-            if at % self.width == 0 {
-                return Some(at / self.width);
-            }
-            end = at + self.needle.len() - 1;
+        let at = memmem::rfind(self.haystack, &self.needle)?;
+        if at % self.width == 0 {
+            return Some(at / self.width);
         }
+        let haystack = self.haystack[..at + self.needle.len()].as_chunks::<2>().0;
+        let backwards = Vec::from_iter(self.needle.as_chunks().0.iter().rev());
+        Some(haystack.len() - end_of_first(haystack.iter().rev(), &backwards)?)
     }
+}
+
+/// Knuth, Morris and Pratt's search, for after a find in the middle of a unit. To start the search of bytes again at
+/// each of those would take quadratic time. The needle is not empty.
+fn end_of_first<T: PartialEq + Copy>(mut haystack: impl Iterator<Item = T>, needle: &[T]) -> Option<usize> {
+    // `borders[n]` is the length of the longest start of `needle[..=n]` that is also its end.
+    let advance = |borders: &[usize], mut matched: usize, unit: T| {
+        while matched > 0 && needle[matched] != unit {
+            matched = borders[matched - 1];
+        }
+        matched + usize::from(needle[matched] == unit)
+    };
+    let (mut borders, mut matched) = (vec![0], 0);
+    for &unit in &needle[1..] {
+        borders.push(advance(&borders, borders[borders.len() - 1], unit));
+    }
+    let last = haystack.position(|unit| {
+        matched = advance(&borders, matched, unit);
+        matched == needle.len()
+    });
+    last.map(|last| last + 1)
 }

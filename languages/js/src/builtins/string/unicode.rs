@@ -60,7 +60,7 @@ pub fn to_upper_case(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 pub fn normalize(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let string = this_string(vm, arguments)?;
     let form = given(arguments.get(0)).map(|form| to_string(vm, form)).transpose()?;
-    let normalize: Conversion = match form.map(|form| form.to_string()).as_deref() {
+    let normalize: Conversion = match form.map(|form| format!("{form:.5}")).as_deref() {
         None | Some("NFC") => {
             |text, out| ComposingNormalizer::new_nfc().normalize_iter(text).for_each(|it| out.push_char(it))
         }

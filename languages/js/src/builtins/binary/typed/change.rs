@@ -159,12 +159,12 @@ fn sort_into(
 ) -> Result<Value> {
     let comparator = given(arguments.get(0)).map(|it| require_callable(vm, it)).transpose()?;
     let (array, length) = this_valid(vm, arguments)?;
-    let (element, target, mut list) =
+    let (element, target, (mut list, _room)) =
         (array.element(), target(vm, array, length)?, list_with_room(vm, length)?);
     let entries = array.entries();
     list.extend(vm.until_interrupted(0..length).map(|index| entries.get(index)));
     if let Some(comparator) = comparator {
-        let mut spare = list_with_room(vm, length / 2)?;
+        let (mut spare, _room) = list_with_room(vm, length / 2)?;
         merge_sort(&mut list, &mut spare, &mut |first, second| {
             let pair = [element.decode(vm, second), element.decode(vm, first)];
             let verdict = call(vm, comparator, UNDEFINED, &pair)?;
