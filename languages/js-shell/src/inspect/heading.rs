@@ -51,20 +51,22 @@ pub fn heading(vm: &mut Vm, object: Object) -> Result<Heading> {
 
 /// For the sorts of object that a few words describe.
 fn summary(vm: &mut Vm, object: Object, name: &str) -> Result<Option<String>> {
-    let text_of = |vm: &mut Vm, method| {
-        invoke(vm, object, method).and_then(Str::from_value).map(|text| text.to_text(vm)).transpose()
+    let text = |value: Option<Value>, vm: &mut Vm| {
+        value.and_then(Str::from_value).map(|text| text.to_text(vm)).transpose()
     };
     Ok(match object.class() {
         class::FUNCTION => Some(of_function(vm, object, name)?),
         class::ERROR => {
             let key = vm.key("stack");
-            let stack =
-                peek_text(vm, object, key)?.map_or_else(|| text_of(vm, "toString"), |it| Ok(Some(it)))?;
+            let stack = match peek_text(vm, object, key)? {
+                None => text(invoke(vm, object, "toString"), vm)?,
+                stack => stack,
+            };
             stack.map(|stack| if stack.contains("\n    at ") { stack } else { format!("[{stack}]") })
         }
-        class::REGEXP => text_of(vm, "toString")?,
+        class::REGEXP => text(invoke(vm, object, "toString"), vm)?,
         class::DATE => {
-            text_of(vm, "toISOString")?.map_or_else(|| text_of(vm, "toString"), |it| Ok(Some(it)))?
+            text(invoke(vm, object, "toISOString").or_else(|| invoke(vm, object, "toString")), vm)?
         }
         class @ (class::BOOLEAN | class::NUMBER | class::STRING | class::SYMBOL | class::BIGINT) => {
             let value = invoke(vm, object, "valueOf").map(|value| primitive(vm, value)).transpose()?;

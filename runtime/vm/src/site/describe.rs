@@ -14,7 +14,7 @@ pub fn describe_value(value: Value) -> String {
     if let Some(closure) = Closure::from_value(value) {
         format!("function {}", closure.function().declaration.label).trim_end().to_owned()
     } else if let Some(string) = Str::from_value(value).filter(|string| string.len() <= MOST_UNITS) {
-        format!("{:?}", format!("{string:.80}"))
+        format!("{:?}", string.to_string())
     } else if let Some(shape) = Shape::from_value(value) {
         describe_shape(shape)
     } else if value.is_cell() {

@@ -12,7 +12,7 @@ use self::calendar::{Fields, MS_PER_MINUTE, clip};
 use self::zone::Zone::{self, Local, Utc};
 use super::support::{self, invoke, this_object};
 use crate::class::{self, slot};
-use crate::convert::{Hint, ordinary_to_primitive, to_number, to_object, to_primitive, to_string};
+use crate::convert::{Hint, ordinary_to_primitive, to_number, to_object, to_primitive, to_text};
 use crate::error::{range_error, type_error};
 use crate::library::{Builtin, Table, alias, builtin, link};
 use crate::object::attribute::{NON_ENUMERABLE, READ_ONLY};
@@ -21,7 +21,7 @@ use crate::value::{NULL, UNDEFINED};
 
 const FUNCTIONS: Table = &[
     builtin("now", 0, |_, _| Ok(Value::number(now()))),
-    builtin("parse", 1, |vm, it| Ok(Value::number(parse::parse(&to_string(vm, it.get(0))?.to_text(vm)?)))),
+    builtin("parse", 1, |vm, it| Ok(Value::number(parse::parse(&to_text(vm, it.get(0))?)))),
     builtin("UTC", 7, |vm, it| from_arguments(vm, it, Utc).map(Value::number)),
 ];
 
