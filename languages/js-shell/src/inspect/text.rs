@@ -12,6 +12,7 @@ pub fn primitive(vm: &mut Vm, value: Value) -> Result<String> {
         Unpacked::String(string) => quoted(vm, string)?,
         Unpacked::Number(number) if number == 0.0 && number.is_sign_negative() => "-0".to_owned(),
         Unpacked::BigInt(_) => format!("{}n", convert::to_string(vm, value)?),
+        Unpacked::Symbol(symbol) => format!("{symbol:.MOST_CHARACTERS$}"),
         _ => describe(value),
     })
 }

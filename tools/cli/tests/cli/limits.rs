@@ -52,3 +52,13 @@ fn a_limit_that_makes_no_sense_is_a_wrong_call() {
     assert_contains(&script("").patas("run --timeout soon main.js").stderr_at(2), "--timeout");
     assert_contains(&script("").patas("run --max-heap lots main.js").stderr_at(2), "--max-heap");
 }
+
+#[test]
+fn a_heap_limit_changes_neither_a_long_symbol_nor_the_error_for_an_overlong_pattern() {
+    let folder = script(
+        "console.log(Symbol('x'.repeat(200)));
+        try { new RegExp('a'.repeat(2 ** 22 + 1)); } catch (error) { print(error.name); }",
+    );
+    let expected = format!("Symbol({})\nSyntaxError\n", "x".repeat(200));
+    assert_eq!(folder.patas("run --max-heap 64M main.js").result(), expected);
+}

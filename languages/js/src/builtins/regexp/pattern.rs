@@ -52,7 +52,9 @@ pub fn compile(vm: &mut Vm, source: Str, flags: Flags) -> Result<Pattern> {
     }
     // What the two trees take at most, unless the pattern is too long to be read at all.
     const BYTES_PER_UNIT: u64 = 128;
-    vm.require_room(u64::from(source.len()).min(MAX_PATTERN_LENGTH as u64) * BYTES_PER_UNIT)?;
+    if source.len() as usize <= MAX_PATTERN_LENGTH {
+        vm.require_room(u64::from(source.len()) * BYTES_PER_UNIT)?;
+    }
     let units: Vec<u16> = source.units(vm)?.iter().collect();
     let regex = Regex::new(&units, flags).map_err(|error| refuse(vm, source, &error))?;
     let pattern = vm.allocate_fixed(Compiled { source: key, regex });
