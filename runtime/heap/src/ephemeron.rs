@@ -12,10 +12,9 @@ use std::mem;
 use std::ops::Range;
 
 use patas_layout::{Value, WORD};
-use rustc_hash::FxHashMap;
 
 use crate::scan::Visitor;
-use crate::{Cell, Layout};
+use crate::{AddressMap, Cell, Layout};
 
 /// The size of an ephemeron: a boxed key, a boxed value, and a word that is its owner's and holds no cell.
 pub const EPHEMERON_WORDS: usize = 3;
@@ -57,7 +56,7 @@ pub(crate) struct Ephemerons {
     /// for the same key before it.
     doubtful: Vec<(Pair, Option<usize>)>,
     /// For each key that a value waits for, the index of its latest pair.
-    waiting: FxHashMap<Cell, usize>,
+    waiting: AddressMap<Cell, usize>,
     /// The indices of pairs whose keys have been reached since.
     woken: Vec<usize>,
 }

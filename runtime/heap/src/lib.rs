@@ -18,12 +18,13 @@
 
 // | Modules | Job |
 // |---|---|
-// | `cell`, `fixed`, `kind`, `trace`, `rooted` | what users hold and declare |
+// | `cell`, `fixed`, `kind`, `trace`, `rooted`, `address_map` | what users hold and declare |
 // | `heap`, `allocate`, `collect`, `verify` | what they call |
 // | `scavenge`, `mark`, `scan`, `worklist`, `ephemeron` | the minor and the major collection |
 // | `policy`, `stress` | when to collect |
 // | `nursery`, `old`, `large`, `fixed_space`, `bump` | the spaces |
 // | `pool`, `memory`, `os` | blocks, side tables and the system |
+mod address_map;
 mod allocate;
 mod bump;
 mod cell;
@@ -54,6 +55,7 @@ mod worklist;
 #[cfg(test)]
 mod tests;
 
+pub use address_map::{AddressHasher, AddressMap};
 pub use allocate::{AllocError, CollectFirst};
 pub use cell::{Cell, Plain, ShortName, Slot};
 pub use collect::{Collection, CollectionKind};

@@ -29,6 +29,17 @@ pub fn given(value: Value) -> Option<Value> {
     (value != UNDEFINED).then_some(value)
 }
 
+/// What the value of the option `name` stands for. It is not converted, and the first choice is the default.
+pub fn choose<T: Copy>(vm: &mut Vm, name: &str, value: Value, choices: &[(&str, T)]) -> Result<T> {
+    let Some(value) = given(value) else { return Ok(choices[0].1) };
+    let word = Str::from_value(value);
+    let found = choices.iter().find(|(choice, _)| word.is_some_and(|it| it.is(choice))).map(|&(_, it)| it);
+    found.ok_or_else(|| {
+        let (words, value) = (choices.iter().map(|(word, _)| *word).collect::<Vec<_>>(), describe(value));
+        type_error(vm, format_args!("the option {name} must be one of {words:?}, not {value}"))
+    })
+}
+
 pub fn require_object(vm: &mut Vm, value: Value) -> Result<Object> {
     Object::from_value(value)
         .ok_or_else(|| type_error(vm, format_args!("{} is not an object", describe(value))))

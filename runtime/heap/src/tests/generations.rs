@@ -101,6 +101,23 @@ fn the_barrier_of_generated_code_keeps_an_element_of_a_large_cell() {
 }
 
 #[test]
+fn a_store_of_many_values_marks_every_card_that_it_touches() {
+    const COUNT: usize = 10_000;
+    let mut world = World::verified();
+    let array = world.elements(ElementsForm::TAGGED, 2 * COUNT).unwrap();
+    let _root = Root::new(&world.heap, array);
+    world.collect(Minor);
+
+    let young = world.node(5, 0);
+    array.fill_values(&world.heap, FIRST, COUNT, boxed(young));
+    world.verify().unwrap();
+    array.copy_values(&world.heap, FIRST + COUNT * WORD, array, FIRST, COUNT);
+    world.verify().unwrap();
+    world.collect(Minor);
+    assert!((0..2 * COUNT).all(|index| child(array, index).tag() == 5));
+}
+
+#[test]
 fn a_large_cell_that_dies_young_goes_in_a_minor_collection_and_its_memory_is_zeroed_for_the_next() {
     let mut world = World::verified();
     let first = world.node(1, 10_000);

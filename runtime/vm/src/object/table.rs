@@ -5,7 +5,7 @@
 
 use std::cell::OnceCell;
 
-use rustc_hash::FxHashMap;
+use patas_heap::AddressMap;
 
 use crate::{Attributes, Key, Property};
 
@@ -14,7 +14,7 @@ const MAX_UNINDEXED: usize = 8;
 #[derive(Default)]
 pub(crate) struct PropertyTable {
     entries: Vec<Option<Property>>,
-    positions: OnceCell<FxHashMap<Key, u32>>,
+    positions: OnceCell<AddressMap<Key, u32>>,
     gaps: usize,
 }
 

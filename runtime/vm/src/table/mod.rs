@@ -69,9 +69,12 @@ pub(crate) fn define_kinds(heap: &mut Heap) {
 #[inline]
 pub fn hash_bits(bits: u64) -> u32 {
     const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+    // Keys often count up, as identity hashes do. A run of them shares a cache line of buckets.
+    const RUN: u64 = 16;
+    let (run, place) = (bits / RUN, bits % RUN);
     // Buckets are picked by the low bits, which must depend on the whole key.
-    let spread = (bits ^ bits >> 32).wrapping_mul(GOLDEN_RATIO);
-    (spread >> 32 ^ spread >> 49) as u32
+    let spread = (run ^ run >> 32).wrapping_mul(GOLDEN_RATIO);
+    (spread >> 32 ^ spread >> 49 ^ place) as u32
 }
 
 /// A hash table in the order of insertion. The hole cannot be a key.

@@ -6,8 +6,8 @@ use patas_vm::{Arguments, Fault, Result, Str, Units, Value, Vm};
 
 use super::buffer::list_with_room;
 use super::{Element, View, typed};
-use crate::builtins::support::{count, given, require_object, text};
-use crate::error::{syntax_error, type_error};
+use crate::builtins::support::{choose, count, given, require_object, text};
+use crate::error::syntax_error;
 use crate::function::not_a;
 use crate::library::{Table, builtin};
 use crate::value::{UNDEFINED, describe};
@@ -53,15 +53,8 @@ fn option(vm: &mut Vm, options: Value, name: &str) -> Result<Value> {
     object::get(vm, options, key)
 }
 
-/// An option that is one of a few strings, of which the first is the default.
 fn choice<T: Copy>(vm: &mut Vm, options: Value, name: &str, choices: &[(&str, T)]) -> Result<T> {
-    let Some(value) = given(option(vm, options, name)?) else { return Ok(choices[0].1) };
-    let word = Str::from_value(value);
-    let found = choices.iter().find(|(choice, _)| word.is_some_and(|it| it.is(choice))).map(|&(_, it)| it);
-    found.ok_or_else(|| {
-        let (words, value) = (choices.iter().map(|(word, _)| *word).collect::<Vec<_>>(), describe(value));
-        type_error(vm, format_args!("the option {name} must be one of {words:?}, not {value}"))
-    })
+    option(vm, options, name).and_then(|value| choose(vm, name, value, choices))
 }
 
 fn alphabet(vm: &mut Vm, options: Value) -> Result<Alphabet> {

@@ -1,10 +1,10 @@
 //! The lazy methods that draw on one source. Each is followed by its step.
 
-use patas_vm::{Arguments, Object, Result, Str, Value, Vm};
+use patas_vm::{Arguments, Object, Result, Value, Vm};
 
 use super::helper::{Field, Helper, Kind};
 use super::{open, open_with_callback};
-use crate::builtins::support::given;
+use crate::builtins::support::choose;
 use crate::convert::{MAX_LENGTH, to_number};
 use crate::error::{range_error, type_error};
 use crate::iterator;
@@ -114,21 +114,12 @@ pub fn next_chunk(vm: &mut Vm, helper: Helper) -> Result<Option<Value>> {
     Ok((!chunk.elements().is_empty()).then_some(chunk.into()))
 }
 
-/// The place among `words` of an option's value, which is not converted. The first is the default.
-pub fn choose(vm: &mut Vm, value: Value, words: &[&str]) -> Result<usize> {
-    let Some(value) = given(value) else { return Ok(0) };
-    let place = Str::from_value(value).and_then(|text| words.iter().position(|word| text.is(word)));
-    place.ok_or_else(|| type_error(vm, format_args!("{} is not one of {words:?}", describe(value))))
-}
-
 pub fn windows(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
-    let (source, (size, choice)) = open(vm, arguments, |vm| {
-        Ok((
-            require_size(vm, arguments.get(0))?,
-            choose(vm, arguments.get(1), &["only-full", "allow-partial"])?,
-        ))
+    let choices = [("only-full", Value::FALSE), ("allow-partial", Value::TRUE)];
+    let (source, (size, allows_partial)) = open(vm, arguments, |vm| {
+        Ok((require_size(vm, arguments.get(0))?, choose(vm, "undersized", arguments.get(1), &choices)?))
     })?;
-    let (buffer, allows_partial) = (array::new(vm, vm.empty_elements()), Value::bool(choice == 1));
+    let buffer = array::new(vm, vm.empty_elements());
     let fields = [(Field::Argument, size), (Field::Mode, allows_partial), (Field::List, buffer.into())];
     Helper::create(vm, Kind::Windows, Some(source), &fields)
 }

@@ -6,9 +6,8 @@
 use patas_vm::{Arguments, Attributes, Elements, Key, Object, Result, Thrown, Value, Vm};
 
 use super::helper::{Field, Helper, Kind};
-use super::transform::choose;
 use super::{close_all, flattenable_object};
-use crate::builtins::support::{given, require_object};
+use crate::builtins::support::{choose, given, require_object};
 use crate::error::type_error;
 use crate::iterator::{self, Iter};
 use crate::object::{self, array};
@@ -22,7 +21,8 @@ enum Mode {
     Strict,
 }
 
-const MODES: [Mode; 3] = [Mode::Shortest, Mode::Longest, Mode::Strict];
+const MODES: [(&str, Mode); 3] =
+    [("shortest", Mode::Shortest), ("longest", Mode::Longest), ("strict", Mode::Strict)];
 
 /// A helper that is being set up.
 struct Setup {
@@ -40,8 +40,7 @@ impl Setup {
             let key = vm.key(name);
             options.map_or(Ok(UNDEFINED), |options| object::get(vm, options, key))
         };
-        let mode =
-            MODES[option(vm, "mode").and_then(|it| choose(vm, it, &["shortest", "longest", "strict"]))?];
+        let mode = option(vm, "mode").and_then(|it| choose(vm, "mode", it, &MODES))?;
         let padding = if mode == Mode::Longest { given(option(vm, "padding")?) } else { None };
         let padding = padding.map(|it| require_object(vm, it)).transpose()?;
         let [iterators, fillers] = [(); 2].map(|()| array::new(vm, vm.empty_elements()));
@@ -160,7 +159,7 @@ pub fn next_zipped(vm: &mut Vm, helper: Helper) -> Result<Option<Value>> {
 }
 
 fn next_row(vm: &mut Vm, helper: Helper) -> Result<Option<Object>> {
-    let (iterators, mode) = (helper.list(Field::List), MODES[helper.number(Field::Mode) as usize]);
+    let (iterators, mode) = (helper.list(Field::List), MODES[helper.number(Field::Mode) as usize].1);
     let (count, row, mut has_value) = (iterators.len() / 2, array::new(vm, vm.empty_elements()), false);
     for index in 0..count {
         let value = step_at(vm, iterators, index, Iter::step)?;
