@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use patas_vm::{Event, Interrupter, Language, Location, Report, Source, Standing, Thrown, Value, Vm};
+use patas_vm::{Event, Interrupter, Language, Location, Report, Source, Standing, Thrown, Value, Vm, Work};
 
 use crate::Builder;
 
@@ -166,7 +166,8 @@ impl Engine {
 }
 
 fn execute(vm: &mut Vm, source: Arc<Source>) -> patas_vm::Result<Value> {
-    let (program, padding) = (vm.language().load(vm, source)?, vm.conventions.padding);
+    let program = vm.working(Work::COMPILING, |vm| vm.language().load(vm, source))?;
+    let padding = vm.conventions.padding;
     let result = vm.call(program, padding, padding, &[])?;
     vm.language().run_jobs(vm)?;
     Ok(result)

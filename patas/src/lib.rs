@@ -30,8 +30,8 @@
 //! | Implement a language | [`Builder::language`], [`Language`] | [`bytecode`], [`vm`], [`cache`], [`heap`], [`layout`] |
 //! | Compile MIR with no language or heap | [`standalone`] | [`mir`] |
 //!
-//! The built-in tiers are [`interpreter`], [`baseline`] and [`warp`]. Four crates go with this one: `patas-cli`
-//! gives your builder the whole command line, `patas-testing` snapshots and checks passes,
+//! The built-in tiers are [`interpreter`], [`baseline`] and [`warp`]. Five crates go with this one: `patas-cli`
+//! gives your builder the whole command line, `patas-inspector` records reports, `patas-testing` snapshots and checks passes,
 //! `patas-conformance` tests backends, and `patas-fuzz` looks for programs on which your engine goes wrong.
 //!
 //! # Cargo features
@@ -40,6 +40,7 @@
 //! |---|---|---|
 //! | `js`, `lox` | on | That language, in the module of its name |
 //! | `x64`, `aarch64`, `armv7` | on | That backend, in the module of its name. Without the host's, programs are interpreted |
+//! | `profile` | on | The module `profile`, and the methods of an [`Engine`] that start profilers and take snapshots |
 //! | `js-shell` | off | The module `js_shell`: the console, timers and files that the command gives to JavaScript |
 //! | `disassembler` | off | Instructions in place of numbers in listings of machine code. It builds Capstone, which is C |
 //! | `cranelift` | off | The code generator `cranelift`, on x86-64 hosts. It turns on `x64` |
@@ -50,6 +51,8 @@ mod engine;
 mod error;
 mod output;
 mod policy;
+#[cfg(feature = "profile")]
+mod profiling;
 pub mod standalone;
 mod standard;
 mod tiers;
@@ -75,6 +78,8 @@ pub use patas_js_shell as js_shell;
 #[cfg(feature = "lox")]
 pub use patas_lox as lox;
 pub use patas_passes::{Pass, Pipeline, Place};
+#[cfg(feature = "profile")]
+pub use patas_profile as profile;
 pub use patas_vm::{
     Event, Interrupter, Language, Location, Options, Policy, Report, Source, Tier, Timer, Value,
 };

@@ -19,7 +19,7 @@ impl Bridge for WithoutStubs {
         self.0.routines()
     }
 
-    fn compile_stub(&self, _: &Program) -> Result<Address, String> {
+    fn compile_stub(&self, _: &Program, _: &'static str, _: patas::vm::Needs) -> Result<Address, String> {
         Err("no room".to_owned())
     }
 }

@@ -38,12 +38,15 @@ pub enum Routine {
     /// Called by an exit of optimised code, which its return address identifies. Saves every register,
     /// finishes the call in the interpreter, and returns the result to the optimised code's caller.
     Bailout,
+    /// As `CallRust`, for a function that never collects. Only code that is being profiled goes this way, so that
+    /// a sample can tell who has called.
+    CallLeaf,
 }
 
 impl Routine {
     /// In the order of [`Context::routines`].
-    pub const ALL: [Self; 5] =
-        [Self::CallRust, Self::CallOther, Self::Allocate, Self::Remember, Self::Bailout];
+    pub const ALL: [Self; 6] =
+        [Self::CallRust, Self::CallOther, Self::Allocate, Self::Remember, Self::Bailout, Self::CallLeaf];
 
     /// Where the context holds this routine's address.
     #[inline]

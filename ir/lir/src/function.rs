@@ -5,7 +5,7 @@
 
 use cranelift_entity::PrimaryMap;
 use patas_layout::frame::SlotSet;
-use patas_mir::{Exit, Origin, Reason, Type};
+use patas_mir::{Exit, Node, Origin, Reason, Type};
 
 use crate::{Inst, Label, Register, RegisterSet, Width};
 
@@ -43,6 +43,18 @@ pub struct Fixed {
     pub register: Register,
 }
 
+/// The part of a MIR graph that an instruction was made for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum MadeFor {
+    /// None in particular, as for the function's entry.
+    #[default]
+    Nothing,
+    /// That node, and any operands that were folded into it.
+    Node(Node),
+    /// That block's terminator.
+    End(patas_mir::Block),
+}
+
 /// An instruction, with all that register allocation must know of it.
 #[derive(Clone, Debug)]
 pub struct Instruction {
@@ -50,6 +62,8 @@ pub struct Instruction {
     pub inst: Inst,
     /// That of the MIR node that it was lowered from.
     pub origin: Origin,
+    /// Only tools read it.
+    pub made_for: MadeFor,
     /// After splitting for a 32-bit target, the rest of the one boxed register that the instruction still reads.
     pub high_half: Option<Register>,
     /// What a call, a return or a stub's guard hands on.
@@ -70,6 +84,7 @@ impl Instruction {
         Self {
             inst,
             origin,
+            made_for: MadeFor::Nothing,
             high_half: None,
             passes: Vec::new(),
             receives: Vec::new(),

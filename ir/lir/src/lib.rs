@@ -17,7 +17,7 @@ mod test;
 mod text;
 mod verify;
 
-pub use function::{Block, Fixed, Function, Guard, Instruction, Location, VirtualRegister};
+pub use function::{Block, Fixed, Function, Guard, Instruction, Location, MadeFor, VirtualRegister};
 pub use inst::{Conversion, Emit, Half, Inst, Part};
 pub use operand::{Address, Label, Operand, Width};
 pub use patas_mir::{FloatOp, FloatUnary, IntOp, Type};

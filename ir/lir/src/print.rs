@@ -27,6 +27,11 @@ fn list(open: &str, items: impl IntoIterator<Item = String>, close: &'static str
 impl Function {
     /// The whole listing. Virtual registers are numbered afresh, in the order of their definitions.
     pub fn text(&self, names: RegisterNames<'_>) -> String {
+        self.lines(names).into_iter().map(|(line, _)| line + "\n").collect()
+    }
+
+    /// The lines of that listing, each with the instruction that it is a part of.
+    pub fn lines(&self, names: RegisterNames<'_>) -> Vec<(String, Option<&Instruction>)> {
         let mut numbers = vec![0; self.registers.len()];
         let definitions =
             self.blocks.values().flat_map(Block::definitions).filter(|register| register.is_virtual());
@@ -34,10 +39,15 @@ impl Function {
 
         let printer = Printer { names, numbers };
         let frame = (self.frame_bytes > 0).then(|| Doc::text(format!("frame {}", self.frame_bytes)));
-        let lines = frame
-            .into_iter()
-            .chain(self.blocks.iter().flat_map(|(label, block)| printer.block(label, block)));
-        lines.map(|line| format!("{}\n", line.pretty(WIDTH))).collect()
+        let blocks = self.blocks.iter().flat_map(|(label, block)| {
+            let shown = [None].into_iter().chain(block.instructions.iter().map(Some));
+            printer.block(label, block).into_iter().zip(shown)
+        });
+        let mut lines = Vec::new();
+        for (doc, shown) in frame.map(|doc| (doc, None)).into_iter().chain(blocks) {
+            lines.extend(doc.pretty(WIDTH).to_string().lines().map(|line| (line.to_owned(), shown)));
+        }
+        lines
     }
 }
 

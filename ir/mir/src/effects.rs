@@ -54,6 +54,11 @@ impl Heap {
         Self { start: number * Self::ARRAY_SPAN, end: (number + 1) * Self::ARRAY_SPAN }
     }
 
+    /// Its locations, as numbers that mean nothing but whether they are the same.
+    pub const fn range(self) -> std::ops::Range<u32> {
+        self.start..self.end
+    }
+
     /// An empty heap overlaps nothing, not even itself.
     pub const fn is_empty(self) -> bool {
         self.start == self.end

@@ -79,6 +79,17 @@ pub enum Terminator {
 }
 
 impl Terminator {
+    /// As MIR text has it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Jump(_) => "jump",
+            Self::Branch(..) => "branch",
+            Self::Switch(..) => "switch",
+            Self::Return(_) => "return",
+            Self::Unreachable => "unreachable",
+        }
+    }
+
     /// The ways out, in order. Two may have the same target.
     pub fn edges(&self) -> &[Edge] {
         match self {

@@ -15,7 +15,7 @@ use crate::analysis::{self, Analysis, Goal};
 use crate::excerpt::Excerpt;
 use crate::interface::ModuleInterface;
 use crate::parse::Grammar;
-use crate::scope::Scopes;
+use crate::scope::{Scope, Scopes};
 use crate::source::Source;
 use crate::{Error, ErrorKind, FunctionFlags, Mode, ScopeId, emit, parse};
 
@@ -106,6 +106,19 @@ impl Unit {
     /// `None` unless it is a module.
     pub fn interface(&self) -> Option<&ModuleInterface> {
         self.analysis.interface.as_deref()
+    }
+
+    /// The names of the variables in each environment around a function, innermost first.
+    pub fn captured_names(&self, record: RecordId) -> Vec<Vec<String>> {
+        let around = self.analysis.scopes.chain(self.analysis.records[record].scope).skip(1);
+        let names = |scope: &Scope| {
+            let mut names = vec![String::new(); scope.environment_size.into()];
+            for (name, binding) in &scope.bindings {
+                binding.slot.into_iter().for_each(|slot| names[usize::from(slot)] = name.to_string());
+            }
+            names
+        };
+        around.map(|(_, scope)| names(scope)).filter(|names| !names.is_empty()).collect()
     }
 
     /// The `length` property of a function.

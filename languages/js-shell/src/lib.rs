@@ -28,6 +28,7 @@ mod console;
 mod files;
 mod format;
 mod inspect;
+mod memory;
 mod state;
 mod tasks;
 mod timers;
@@ -63,6 +64,8 @@ const GLOBALS: Table = &[
     builtin("clearInterval", 0, timers::clear),
     builtin("queueMicrotask", 1, timers::queue_microtask),
     builtin("read", 1, files::read),
+    builtin("memoryUsage", 0, memory::usage),
+    builtin("writeHeapSnapshot", 1, memory::write_snapshot),
 ];
 
 impl Shell {

@@ -147,14 +147,14 @@ pub(crate) fn initialise(vm: &mut Vm, realm: Realm) -> Result<()> {
 
 impl Trace for Globals {
     fn trace(&self, tracer: &mut Tracer) {
-        tracer.visit_pinned(self.object);
-        tracer.visit_pinned(self.lexicals);
-        self.agent.trace(tracer);
-        self.shapes.0.trace(tracer);
-        self.library.trace(tracer);
-        self.modules.trace(tracer);
-        self.templates.trace(tracer);
-        self.builtins.trace(tracer);
+        tracer.label("global object").visit_pinned(self.object);
+        tracer.label("global lexical variables").visit_pinned(self.lexicals);
+        self.agent.trace(tracer.label("agent"));
+        self.shapes.0.trace(tracer.label("shape"));
+        self.library.trace(tracer.label("built-in"));
+        self.modules.trace(tracer.label("module"));
+        self.templates.trace(tracer.label("template"));
+        self.builtins.trace(tracer.label("state of built-ins"));
     }
 
     fn sweep_weak(&self, survivors: &Survivors) {

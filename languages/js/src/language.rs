@@ -12,7 +12,7 @@ use patas_vm::{
 };
 
 use crate::value::{UNDEFINED, describe};
-use crate::{builtins, convert, error, eval, function, globals, jobs, module, sites};
+use crate::{builtins, convert, error, eval, function, globals, jobs, module, naming, sites};
 
 const MODULE_EXTENSION: &str = "mjs";
 
@@ -90,5 +90,17 @@ impl Language for JavaScript {
 
     fn display(&self, vm: &mut Vm, value: Value) -> Result<String> {
         convert::to_text(vm, value)
+    }
+
+    fn name_of_shape(&self, vm: &Vm, shape: Shape) -> String {
+        naming::name_of_shape(vm, shape)
+    }
+
+    fn name_of_cell(&self, vm: &Vm, cell: patas_heap::Cell) -> Option<String> {
+        naming::name_of_cell(vm, cell)
+    }
+
+    fn captured_names(&self, function: Function) -> Vec<Vec<String>> {
+        naming::captured_names(function)
     }
 }

@@ -50,6 +50,7 @@ mod language;
 pub mod library;
 pub mod module;
 mod names;
+mod naming;
 mod number;
 pub mod object;
 pub mod promise;

@@ -26,10 +26,10 @@ use std::sync::Arc;
 use patas_bytecode::SiteKind;
 use patas_layout::{Immediate, Integers, Truthiness};
 use patas_vm::{
-    Arguments, Conventions, Fault, Language, Realm, Report, Result, SiteDefinition, Source, Value, Vm,
+    Arguments, Conventions, Fault, Language, Realm, Report, Result, Shape, SiteDefinition, Source, Value, Vm,
 };
 
-use runtime::{Sites, errors, natives, value};
+use runtime::{Sites, class, errors, natives, value};
 
 /// What to build an engine with. It compiles a whole `.lox` file before it runs any of it.
 // ANCHOR: language
@@ -91,6 +91,10 @@ impl Language for Lox {
 
     fn display(&self, _: &mut Vm, value: Value) -> Result<String> {
         Ok(value::to_text(value))
+    }
+
+    fn name_of_shape(&self, _: &Vm, shape: Shape) -> String {
+        class::name_of_shape(shape)
     }
 }
 // ANCHOR_END: language

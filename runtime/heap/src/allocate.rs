@@ -66,9 +66,11 @@ impl Heap {
         bytes: usize,
     ) -> Result<Address, CollectFirst> {
         assert!(bytes <= MAX_SMALL_WORDS * WORD, "{bytes} bytes are too many for a small cell");
-        self.collect_first_if_due()?;
         self.take_back_run(allocator);
+        self.sampling.as_mut().map_or(Ok(()), |sampling| sampling.admit(bytes))?;
+        self.collect_first_if_due()?;
         let start = self.nursery.allocate(&self.memory, &mut self.pool, bytes).expect(EXHAUSTED);
+        self.sampling.iter_mut().for_each(|sampling| sampling.count(start, bytes));
         self.hand_out_run(allocator);
         Ok(start as Address)
     }
@@ -95,12 +97,16 @@ impl Heap {
             (bump.cursor..=bump.limit).contains(&cursor),
             "the allocator is not in the run that it was lent"
         );
+        if let Some(sampling) = &mut self.sampling {
+            sampling.bytes_ahead = sampling.bytes_ahead.saturating_sub(cursor - bump.cursor);
+        }
         bump.cursor = cursor;
     }
 
     pub(crate) fn hand_out_run(&mut self, allocator: &mut Allocator) {
         let bump = self.nursery.bump;
         let bytes = self.stress.as_mut().map_or(usize::MAX, |stress| stress.run_bytes()).min(bump.room());
+        let bytes = self.sampling.as_ref().map_or(bytes, |sampling| bytes.min(sampling.bytes_ahead));
         allocator.cursor = bump.cursor as Address;
         allocator.limit = (bump.cursor + bytes) as Address;
     }
@@ -147,7 +153,7 @@ impl Heap {
 
     fn allocate_large(
         &mut self,
-        allocator: &Allocator,
+        allocator: &mut Allocator,
         kind: CellKind,
         tag: u32,
         words: usize,
@@ -157,6 +163,10 @@ impl Heap {
         if !is_spared && words > self.policy.limit / WORD {
             return Err(AllocError::OutOfMemory);
         }
+        if self.sampling.is_some() {
+            self.take_back_run(allocator);
+        }
+        self.sampling.as_mut().map_or(Ok(()), |sampling| sampling.admit(words * WORD))?;
         self.collect_first_if_due()?;
         let has_made_room = std::mem::take(&mut self.is_making_room);
         if (is_spared || self.bytes_in_use(allocator).saturating_add(words * WORD) <= self.policy.limit)
@@ -164,6 +174,10 @@ impl Heap {
         {
             cell.store(0, header(tag, kind, 0));
             cell.set_flags(Flags::PINNED | Flags::OUTSIDE_LINES);
+            if let Some(sampling) = &mut self.sampling {
+                sampling.count(cell.start(), words * WORD);
+                self.hand_out_run(allocator);
+            }
             return Ok(cell);
         }
         if has_made_room {

@@ -7,7 +7,7 @@
 //!                ▲ the cell's address
 //! ```
 
-use std::any::TypeId;
+use std::any::{TypeId, type_name};
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -17,7 +17,7 @@ use std::{fmt, ptr};
 use patas_layout::cell::MIN_WORDS;
 use patas_layout::{Address, Tag, Value, WORD};
 
-use crate::{Cell, FIXED_KIND, MAX_SMALL_WORDS, Reference, ShortName, Trace, Tracer};
+use crate::{Cell, FIXED_KIND, MAX_SMALL_WORDS, PayloadSummary, Reference, ShortName, Trace, Tracer};
 
 /// A pointer to a cell that holds a `T` right after its header. The cell is born old, never moves, and
 /// drops the `T` when it dies. `==` compares identity.
@@ -29,11 +29,13 @@ pub struct Fixed<T>(Cell, PhantomData<*const T>);
 /// What the collector knows of a `T`.
 struct PayloadType {
     id: TypeId,
+    name: fn() -> &'static str,
     erase: fn(*mut u8) -> *mut dyn Trace,
 }
 
 impl<T: Trace> Fixed<T> {
-    const TYPE: &'static PayloadType = &PayloadType { id: TypeId::of::<T>(), erase: |data| data.cast::<T>() };
+    const TYPE: &'static PayloadType =
+        &PayloadType { id: TypeId::of::<T>(), name: type_name::<T>, erase: |data| data.cast::<T>() };
 
     pub(crate) const WORDS: usize = {
         let words = 1 + size_of::<T>().div_ceil(WORD);
@@ -126,6 +128,12 @@ impl Cell {
     pub(crate) fn payload(&self) -> Option<&dyn Trace> {
         // SAFETY: the cell is allocated, so its payload has not been dropped.
         self.payload_type().map(|payload| unsafe { &*(payload.erase)(self.payload_start()) })
+    }
+
+    /// `None` unless it is a [`Fixed`] cell.
+    pub fn payload_summary(self) -> Option<PayloadSummary> {
+        let type_name = (self.payload_type()?.name)();
+        Some(PayloadSummary { type_name, external_bytes: self.payload()?.external_bytes() })
     }
 
     /// # Safety

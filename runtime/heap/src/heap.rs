@@ -19,6 +19,7 @@ use crate::old::OldSpace;
 use crate::policy::Policy;
 use crate::pool::Pool;
 use crate::rooted::RootedSet;
+use crate::sampling::Sampling;
 use crate::scratch::Ledger;
 use crate::stress::Stress;
 use crate::{Cell, CollectionKind, Fixed, Layout, Trace};
@@ -74,6 +75,7 @@ pub struct Heap {
     pub(crate) layouts: Layouts,
     pub(crate) policy: Policy,
     pub(crate) stress: Option<Stress>,
+    pub(crate) sampling: Option<Sampling>,
 
     /// The free blocks of the moving region.
     pub(crate) pool: Pool,
@@ -112,6 +114,7 @@ impl Heap {
             ledger: Ledger::new(policy.limit),
             policy,
             stress: options.stress.then(Stress::new),
+            sampling: None,
             pool: Pool::new(moving_region),
             nursery: Nursery::new(options.stress),
             old: OldSpace::default(),

@@ -96,6 +96,7 @@ impl Heap {
         trimmed.store(0, cell.load(0));
         trimmed.prefix().store(words as u64 - 1, Relaxed);
         self.large.starts.insert(trimmed.start());
+        self.sampling.iter_mut().for_each(|sampling| sampling.follow(cell, trimmed));
 
         // A cell that is trimmed again and again stays near the end of its list.
         let rename = |list: &mut Vec<Cell>| {

@@ -21,6 +21,7 @@
 // | `cell`, `fixed`, `kind`, `trace`, `rooted`, `address_map` | what users hold and declare |
 // | `heap`, `allocate`, `collect`, `verify` | what they call |
 // | `scavenge`, `mark`, `scan`, `worklist`, `ephemeron` | the minor and the major collection |
+// | `census`, `sampling` | what profilers ask |
 // | `policy`, `stress` | when to collect |
 // | `nursery`, `old`, `large`, `fixed_space`, `bump` | the spaces |
 // | `pool`, `memory`, `os` | blocks, side tables and the system |
@@ -28,6 +29,7 @@ mod address_map;
 mod allocate;
 mod bump;
 mod cell;
+mod census;
 mod collect;
 mod ephemeron;
 mod fixed;
@@ -43,6 +45,7 @@ mod os;
 mod policy;
 mod pool;
 mod rooted;
+mod sampling;
 mod scan;
 mod scavenge;
 mod scratch;
@@ -58,6 +61,7 @@ mod tests;
 pub use address_map::{AddressHasher, AddressMap};
 pub use allocate::{AllocError, CollectFirst};
 pub use cell::{Cell, Plain, ShortName, Slot};
+pub use census::{PayloadSummary, Via};
 pub use collect::{Collection, CollectionKind};
 pub use ephemeron::EPHEMERON_WORDS;
 pub use fixed::Fixed;
@@ -67,6 +71,7 @@ pub use kind::Layout;
 pub use memory::MAX_SMALL_WORDS;
 pub use os::stack_bounds;
 pub use rooted::{Root, Rooted, RootedVec};
+pub use sampling::Pick;
 pub use scratch::Scratch;
 pub use trace::{Reference, Roots, Survivors, Trace, Tracer};
 pub use verify::HeapFault;

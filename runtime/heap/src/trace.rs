@@ -57,11 +57,25 @@ pub struct Tracer<'a> {
     visit: &'a mut dyn FnMut(Cell) -> Cell,
     /// How many references were shown, cells or not.
     pub(crate) shown: usize,
+    /// Only while the heap is being drawn.
+    label: Option<&'a cell::Cell<&'static str>>,
 }
 
 impl<'a> Tracer<'a> {
     pub(crate) fn new(visit: &'a mut dyn FnMut(Cell) -> Cell) -> Self {
-        Self { visit, shown: 0 }
+        Self { visit, shown: 0, label: None }
+    }
+
+    pub(crate) fn labelling(self, label: &'a cell::Cell<&'static str>) -> Self {
+        Self { label: Some(label), ..self }
+    }
+
+    /// Says what heap snapshots call the references that follow. A collection takes no notice. Retainer paths
+    /// start at the objects whose labels begin with `global `.
+    #[inline]
+    pub fn label(&mut self, name: &'static str) -> &mut Self {
+        self.label.inspect(|label| label.set(name));
+        self
     }
 
     /// Traces a boxed value, a raw cell or any other reference.

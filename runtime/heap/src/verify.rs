@@ -59,9 +59,9 @@ impl Heap {
             remembered: self.remembered.borrow().iter().copied().collect(),
             targets: Targets(Vec::new()),
         };
-        for cell in
-            self.nursery.cells().chain(self.large.cells().filter(|&cell| !self.memory.is_marked(cell)))
-        {
+        let young =
+            || self.nursery.cells().chain(self.large.cells().filter(|&cell| !self.memory.is_marked(cell)));
+        for cell in young() {
             // A size of zero would make the walk of a run stand still.
             if !verifier.young.insert(cell) {
                 return Err(HeapFault::BadHeader(cell));
@@ -72,11 +72,7 @@ impl Heap {
         if let Some(&target) = verifier.targets.0.iter().find(|&&target| !verifier.is_allocated(target)) {
             return Err(HeapFault::DanglingRoot(target));
         }
-        let blocks = self.old.blocks().iter().copied().chain(self.nursery.blocks());
-        let small_old = blocks.flat_map(|block| self.memory.marked_cells(block.range()));
-        let mut cells =
-            small_old.chain(self.nursery.cells()).chain(self.large.cells()).chain(self.fixed.cells());
-        cells.try_for_each(|cell| verifier.check(cell))
+        self.old_cells().chain(young()).try_for_each(|cell| verifier.check(cell))
     }
 }
 

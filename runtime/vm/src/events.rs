@@ -6,7 +6,7 @@ use std::time::Duration;
 use patas_heap::{Collection, CollectionKind};
 use patas_mir::Cause;
 
-use crate::{Location, SiteState, Vm};
+use crate::{CodeId, ElementsForm, Location, Needs, SiteState, Vm, describe_form};
 
 /// Something that the runtime or a tier has decided, for [`Vm::listen`]. It prints as a line of a trace.
 ///
@@ -70,6 +70,8 @@ pub enum Event {
         at: Location,
         /// Which check failed, and who put it there.
         cause: Cause,
+        /// The code that was left.
+        code: CodeId,
     },
     /// Code met something that its tier does not handle, and left the rest of the call to the interpreter.
     HandedBack {
@@ -86,6 +88,8 @@ pub enum Event {
         tier: &'static str,
         /// The guess that failed, or the fact that changed.
         why: String,
+        /// `None` if it was never installed.
+        code: Option<CodeId>,
     },
     /// A site gained or lost stubs.
     Site {
@@ -98,6 +102,24 @@ pub enum Event {
         /// The fact that changed, if a watchpoint took a stub away.
         why: Option<String>,
     },
+    /// A site is about to turn megamorphic.
+    TooManyCases {
+        /// The source of its instruction.
+        at: Location,
+        /// As [`Vm::site_name`] gives it.
+        site: String,
+        /// The shapes that its stubs checked for, and that of the one that was too many.
+        shapes: Vec<String>,
+    },
+    /// Elements that were in use have had to take a wider form.
+    Widened {
+        /// The innermost guest call.
+        at: Location,
+        /// What they could hold.
+        from: ElementsForm,
+        /// What they can hold now.
+        to: ElementsForm,
+    },
     /// A minor or a major collection has ended.
     Collected(Collection),
 }
@@ -108,12 +130,13 @@ pub type Listener = Box<dyn FnMut(&Event)>;
 impl Vm {
     /// Adds a listener for the rest of the runtime's life. Listeners are called in the order of their adding.
     pub fn listen(&mut self, listener: Listener) {
-        self.listeners.push(listener);
+        self.listeners.push(listener.into());
     }
 
     /// Whether it is worth gathering what only events need, such as timings.
+    #[inline]
     pub fn has_listeners(&self) -> bool {
-        !self.listeners.is_empty()
+        !self.listeners.is_empty() | self.needs().contains(Needs::EVENTS)
     }
 
     /// Tells of a bug in a part of the engine that the program can do without. Like a panic's message, it goes to
@@ -131,11 +154,15 @@ impl Vm {
 
     /// Makes and sends an event, if anybody listens.
     #[inline]
-    pub fn emit(&mut self, event: impl FnOnce(&Self) -> Event) {
+    pub fn emit(&self, event: impl FnOnce(&Self) -> Event) {
         if self.has_listeners() {
-            let event = event(self);
-            self.listeners.iter_mut().for_each(|listener| listener(&event));
+            self.send(&event(self));
         }
+    }
+
+    fn send(&self, event: &Event) {
+        self.listeners.iter().for_each(|listener| listener.borrow_mut()(event));
+        self.observers.all.iter().for_each(|observer| observer.event(self, event));
     }
 }
 
@@ -159,19 +186,25 @@ impl fmt::Display for Event {
             }
             Self::Fault(text) => f.write_str(text),
             Self::Remark { pass, at, text } => write!(f, "{pass} at {at}: {text}"),
-            Self::Bailout { function, at, cause } if function.function == at.function => {
+            Self::Bailout { function, at, cause, .. } if function.function == at.function => {
                 write!(f, "bailout in {at}: {cause}")
             }
-            Self::Bailout { function, at, cause } => {
+            Self::Bailout { function, at, cause, .. } => {
                 write!(f, "bailout in {at}, inlined in {function}: {cause}")
             }
             Self::HandedBack { tier, at } => write!(f, "{tier} handed back to the interpreter in {at}"),
-            Self::Discarded { function, tier, why } => {
+            Self::Discarded { function, tier, why, .. } => {
                 write!(f, "discarded {tier} code of {function}: {why}")
             }
             Self::Site { at, site, state, why: None } => write!(f, "{site} in {at} is now {state}"),
             Self::Site { at, site, state, why: Some(why) } => {
                 write!(f, "{site} in {at} is now {state}: {why}")
+            }
+            Self::TooManyCases { at, site, shapes } => {
+                write!(f, "{site} in {at} has too many cases: {}", shapes.join(", "))
+            }
+            Self::Widened { at, from, to } => {
+                write!(f, "elements in {at} went from {} to {}", describe_form(*from), describe_form(*to))
             }
             Self::Collected(collection) => write!(
                 f,

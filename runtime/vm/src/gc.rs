@@ -3,19 +3,21 @@
 use std::collections::BTreeMap;
 
 use patas_heap::{
-    AllocError, Cell, CollectFirst, Collection, CollectionKind, Fixed, RootedVec, Roots, Scratch, Survivors,
-    Trace, Tracer,
+    AllocError, Cell, CollectFirst, Collection, CollectionKind, Fixed, Heap, RootedVec, Roots, Scratch,
+    Survivors, Trace, Tracer,
 };
 use patas_layout::cell::CellKind;
+use patas_layout::context::Allocator;
 use patas_layout::{Address, Value};
 use rustc_hash::FxHashSet;
 
 use crate::exception::Exception;
 use crate::object::Objects;
+use crate::observer::Observers;
 use crate::stack::RegisterStack;
 use crate::string::Strings;
 use crate::watchpoint::Watchpoints;
-use crate::{Code, Environment, Event, Fault, Realm, Result, Vm};
+use crate::{Code, Environment, Event, Fault, Realm, Result, Vm, Work};
 
 impl Vm {
     /// A small young cell of which only the header is written.
@@ -29,8 +31,8 @@ impl Vm {
             // SAFETY: the caller fills the cell.
             match unsafe { self.heap.allocate_uninit(&mut self.context.allocator, kind, tag, words) } {
                 Ok(cell) => return cell,
-                Err(CollectFirst(collection)) => self.collect(collection),
-            };
+                Err(CollectFirst(collection)) => self.attend_to_heap(collection),
+            }
         }
     }
 
@@ -58,7 +60,7 @@ impl Vm {
         loop {
             match self.heap.allocate(&mut self.context.allocator, kind, tag, words) {
                 Ok(cell) => return Ok(cell),
-                Err(AllocError::CollectFirst(collection)) => self.collect(collection),
+                Err(AllocError::CollectFirst(collection)) => self.attend_to_heap(collection),
                 Err(AllocError::OutOfMemory) => return Err(self.fault(Fault::OutOfMemory)),
             };
         }
@@ -126,8 +128,17 @@ impl Vm {
             // SAFETY: the caller's promise.
             match unsafe { self.heap.reserve(&mut self.context.allocator, bytes) } {
                 Ok(address) => return address,
-                Err(CollectFirst(collection)) => self.collect(collection),
-            };
+                Err(CollectFirst(collection)) => self.attend_to_heap(collection),
+            }
+        }
+    }
+
+    /// Does what has held up an allocation.
+    #[cold]
+    #[inline(never)]
+    fn attend_to_heap(&mut self, kind: CollectionKind) {
+        if !self.announce_pick() {
+            self.collect(kind);
         }
     }
 
@@ -136,13 +147,37 @@ impl Vm {
     #[cold]
     #[inline(never)]
     pub fn collect(&mut self, kind: CollectionKind) -> Collection {
+        self.announce_pick();
+        self.observers.all.iter().for_each(|observer| observer.before_collection(self, kind));
+        let collection = self.working(Work::COLLECTING, |vm| {
+            if kind == CollectionKind::Major {
+                vm.wipe_dead_values();
+            }
+            let (heap, allocator, mut roots) = vm.roots(kind);
+            heap.collect(allocator, kind, &mut roots)
+        });
+        if collection.kind == CollectionKind::Major && self.heap.is_over_limit() {
+            self.interrupt(Fault::HeapFull(self.heap.limit()));
+        }
+        self.emit(|_| Event::Collected(collection));
+        collection
+    }
+
+    /// Collects all garbage, and then visits each precise root with what it is a part of. The cells that are alive
+    /// and cannot be reached from these are held by the native stack.
+    pub fn collect_and_list_roots(&mut self, visit: impl FnMut(&'static str, Cell)) {
+        self.collect(CollectionKind::Major);
+        let (heap, _, mut roots) = self.roots(CollectionKind::Major);
+        heap.for_each_root(&mut roots, visit);
+    }
+
+    fn roots(&mut self, kind: CollectionKind) -> (&mut Heap, &mut Allocator, VmRoots<'_>) {
         // Code is always old, so only a major collection needs to know which is running.
         let mut running = FxHashSet::default();
         if kind == CollectionKind::Major {
-            self.wipe_dead_values();
             self.for_each_native_frame(|frame| _ = running.insert(frame.code));
         }
-        let mut roots = VmRoots {
+        let roots = VmRoots {
             running,
             realms: [self.realm, self.first_realm],
             top: self.context.top,
@@ -154,13 +189,9 @@ impl Vm {
             objects: &mut self.objects,
             watchpoints: &mut self.watchpoints,
             code_map: &mut self.code_map,
+            observers: &self.observers,
         };
-        let collection = self.heap.collect(&mut self.context.allocator, kind, &mut roots);
-        if collection.kind == CollectionKind::Major && self.heap.is_over_limit() {
-            self.interrupt(Fault::HeapFull(self.heap.limit()));
-        }
-        self.emit(|_| Event::Collected(collection));
-        collection
+        (&mut self.heap, &mut self.context.allocator, roots)
     }
 }
 
@@ -176,21 +207,23 @@ struct VmRoots<'vm> {
     objects: &'vm mut Objects,
     watchpoints: &'vm mut Watchpoints,
     code_map: &'vm mut BTreeMap<Address, Code>,
+    observers: &'vm Observers,
 }
 
 impl Roots for VmRoots<'_> {
     fn trace(&mut self, tracer: &mut Tracer) {
-        self.running.iter().for_each(|code| code.trace(tracer));
-        self.realms.trace(tracer);
-        self.registers.trace(self.top, self.register_limit, tracer);
-        self.exception.trace(tracer);
-        tracer.visit(self.root_environment);
+        self.running.iter().for_each(|code| code.trace(tracer.label("running code")));
+        self.realms.trace(tracer.label("realms"));
+        self.registers.trace(self.top, self.register_limit, tracer.label("register stack"));
+        self.exception.trace(tracer.label("pending exception"));
+        tracer.label("runtime").visit(self.root_environment);
         self.strings.trace(tracer);
         self.objects.trace(tracer);
     }
 
     fn sweep_weak(&mut self, survivors: &Survivors) {
         self.exception.sweep_weak(survivors);
+        self.observers.all.iter().for_each(|observer| observer.sweep_weak(survivors));
         // These tables hold only fixed cells, which outlive every minor collection.
         if survivors.is_major() {
             self.strings.sweep_weak(survivors);

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use patas_bytecode::{Bytecode, Names, SiteKind};
+use patas_heap::Cell;
 use patas_layout::{Immediate, Integers, Truthiness, Value};
 
 use crate::{
@@ -150,6 +151,22 @@ pub trait Language {
             (_, Some(which)) => self.immediate_name(which).to_owned(),
             _ => describe_value(value),
         })
+    }
+
+    /// What profilers call the objects of a shape, such as the name of their class.
+    fn name_of_shape(&self, vm: &Vm, shape: Shape) -> String {
+        "Object".to_owned()
+    }
+
+    /// What profilers call a cell of the language's own. It may be a key.
+    fn name_of_cell(&self, vm: &Vm, cell: Cell) -> Option<String> {
+        None
+    }
+
+    /// For heap snapshots, the names of the variables in the environment that closures of `function` capture, then
+    /// of those in its parent, and so on. Those that it leaves out go by number.
+    fn captured_names(&self, function: Function) -> Vec<Vec<String>> {
+        Vec::new()
     }
 }
 

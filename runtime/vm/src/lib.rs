@@ -12,7 +12,7 @@
 //! | write a function in Rust | [`Vm::define_native`], [`Arguments`], [`helper!`] |
 //! | add a tier | [`Tier`], [`Body`], [`Site`], [`Frame`], [`Vm::new_code`], [`entry`] |
 //! | decide what is compiled | [`Policy`], [`Situation`], [`Thresholds`] |
-//! | see what happens | [`Event`], [`Report`], [`Vm::describe_feedback`] |
+//! | see what happens | [`Event`], [`Observer`], [`Report`], [`Vm::describe_feedback`] |
 //!
 //! The `patas` crate puts a runtime together with its tiers, and has this crate as `patas::vm`.
 
@@ -28,6 +28,7 @@ pub mod helper;
 mod interrupt;
 mod language;
 mod object;
+mod observer;
 pub mod raw;
 mod realm;
 mod report;
@@ -52,6 +53,7 @@ pub use object::{
     Attributes, Class, Instances, Key, Lookup, Object, Property, Shape, ShapeFlags, ShapeSpec, Slot,
     WatchedLookup,
 };
+pub use observer::{Needs, Observer};
 pub use patas_bytecode::{SiteKind, SiteUse};
 pub use patas_heap::{Fixed, HeapOptions, Root, Rooted, RootedVec, Scratch};
 pub use patas_layout::cell::ElementsForm;
@@ -60,16 +62,17 @@ pub use realm::{Compartment, Realm, RealmData};
 pub use report::{Customary, Report};
 pub use site::{
     CallSite, CallTarget, Draft, Generator, Generic, Inputs, NumbersSeen, Pattern, Site, SiteDefinition,
-    SiteState, Stub, StubData, WriteHeap, WriteStrings, arithmetic, compare, describe_value, generators,
+    SiteState, Stub, StubData, WriteHeap, WriteStrings, arithmetic, compare, describe_form, describe_value,
+    generators,
 };
 pub use source::{Location, Script, Source};
-pub use stack::{Action, Activation, Frame, GuestFrame, Resumption};
+pub use stack::{Action, Activation, Frame, GuestFrame, Interrupted, RawFrame, Resumption, Work};
 pub use string::{Flat, Str, StrBuilder, Units};
 pub use table::{Cursor, Entry, Table, TableForm, hash_bits};
 pub use tier::{
-    AfterDiscard, Bridge, CallTable, CandidateThresholds, Code, CodeData, CodeEntries, Footing,
-    GuessThresholds, InterpreterEntry, LoopEntry, Policy, Promotion, Request, Routines, SiteThresholds,
-    Situation, SplitThresholds, Standing, Thresholds, Tier, TierId, entry,
+    AfterDiscard, Bridge, CallTable, CandidateThresholds, Code, CodeData, CodeEntries, CodeId, Footing,
+    GuessThresholds, InterpreterEntry, LoopEntry, Policy, Promotion, Request, Routines, SharedCode,
+    SiteThresholds, Situation, SplitThresholds, Standing, Thresholds, Tier, TierId, entry,
 };
 pub use vm::{Fault, NewRuntime, Options, Parts, Result, StartError, Thrown, Vm};
 pub use watchpoint::{Dependent, Watchpoint};

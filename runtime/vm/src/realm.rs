@@ -41,8 +41,8 @@ impl RealmData {
 
 impl Trace for RealmData {
     fn trace(&self, tracer: &mut Tracer) {
-        tracer.visit_pinned(self.globals.get().copied());
-        self.variables.trace(tracer);
+        tracer.label("state of the language").visit_pinned(self.globals.get().copied());
+        self.variables.trace(tracer.label("global variables"));
     }
 }
 

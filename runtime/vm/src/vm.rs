@@ -1,5 +1,6 @@
 //! One runtime: a heap, a language, its tiers, and the tables that go with them.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::io::{self, Write};
@@ -14,14 +15,15 @@ use crate::events::Listener;
 use crate::exception::Exception;
 use crate::interrupt::Interrupts;
 use crate::object::Objects;
+use crate::observer::Observers;
 use crate::site::Programs;
 use crate::stack::{Detour, RegisterStack};
 use crate::string::Strings;
 use crate::tier::Tiers;
 use crate::watchpoint::Watchpoints;
 use crate::{
-    Activation, Bridge, Code, Compartment, Conventions, Dependent, Environment, Language, Policy, Realm,
-    RealmData, Resumption, Routines, Str, Thresholds, Tier,
+    Activation, Bridge, Code, CodeId, Compartment, Conventions, Dependent, Environment, Language, Policy,
+    Realm, RealmData, Resumption, Routines, Str, Thresholds, Tier, Work,
 };
 
 /// Says that an exception is pending. The exception itself waits in the [`Vm`].
@@ -171,8 +173,11 @@ pub struct Vm {
 
     pub(crate) registers: RegisterStack,
     pub(crate) activation: *const Activation,
+    pub(crate) work: Work,
     /// Outermost first.
     pub(crate) detours: Vec<Detour>,
+    /// A sampler must not read them now.
+    pub(crate) detours_are_changing: bool,
     pub(crate) detoured_status: Option<Value>,
     pub(crate) resumption: Option<Resumption>,
 
@@ -181,7 +186,9 @@ pub struct Vm {
     pub(crate) routines: Routines,
     /// By start address. It keeps no code alive.
     pub(crate) code_map: BTreeMap<Address, Code>,
-    pub(crate) listeners: Vec<Listener>,
+    pub(crate) last_code: CodeId,
+    pub(crate) listeners: Vec<RefCell<Listener>>,
+    pub(crate) observers: Observers,
     pub(crate) first_fault: Option<String>,
 }
 
@@ -213,13 +220,17 @@ impl Vm {
             watchpoints: Watchpoints::default(),
             programs: Programs::default(),
             activation: std::ptr::null(),
+            work: Work::RUNNING,
             detours: Vec::new(),
+            detours_are_changing: false,
             detoured_status: None,
             resumption: None,
             bridge,
             routines,
             code_map: BTreeMap::new(),
+            last_code: CodeId::default(),
             listeners: Vec::new(),
+            observers: Observers::default(),
             first_fault: None,
         });
         // SAFETY: both are in one box, which is freed only after its fields are dropped.

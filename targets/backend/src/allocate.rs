@@ -45,16 +45,17 @@ pub(crate) fn allocate(
     let idle = idle_slots(&problem, &output);
     for (label, block) in function.blocks.iter_mut() {
         let mut originals = std::mem::take(&mut block.instructions).into_iter().peekable();
-        let mut origin = Default::default();
+        let (mut origin, mut made_for) = Default::default();
         for step in output.block_insts_and_edits(&problem, block_of(label)) {
-            origin = originals.peek().map_or(origin, |next| next.origin);
+            (origin, made_for) =
+                originals.peek().map_or((origin, made_for), |next| (next.origin, next.made_for));
             block.instructions.extend(match step {
                 InstOrEdit::Inst(index) => originals.next().map(|next| Instruction {
                     idle_slots: idle[index.index()],
                     ..rewrite(next, output.inst_allocs(index), conventions)
                 }),
                 InstOrEdit::Edit(&Edit::Move { from, to }) => {
-                    Some(Instruction::new(shift(from, to, conventions), origin))
+                    Some(Instruction { made_for, ..Instruction::new(shift(from, to, conventions), origin) })
                 }
             });
         }

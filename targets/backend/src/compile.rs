@@ -1,9 +1,11 @@
 //! From a MIR module to machine code, and the tables that say what the code is doing at each return address.
 
+use std::ops::Range;
+
 use cranelift_entity::{PrimaryMap, entity_impl};
 use patas_layout::Address;
 use patas_layout::frame::SlotSet;
-use patas_lir::{Function, Guard, Location, SavedRegisters, Type, Width};
+use patas_lir::{Function, Guard, Instruction, Location, MadeFor, SavedRegisters, Type, Width};
 use patas_mir::{Exit, Graph, Helper, Module, Origin, Reason, Recipe};
 
 use crate::allocate::allocate;
@@ -19,6 +21,8 @@ pub struct Options {
     pub verify: bool,
     /// Fills in [`Compiled::listings`].
     pub listings: bool,
+    /// Fills in [`Compiled::spans`], gives every function a frame, and calls leaf helpers by way of `Routine::CallLeaf`.
+    pub profiled: bool,
     /// What `ActualArguments` calls. It takes nothing, reads the frame at the top of the register stack,
     /// and gives a `Cell`.
     pub collect_arguments: Option<&'static Helper>,
@@ -33,6 +37,25 @@ pub struct Listings {
     pub allocated: String,
     /// See [`Assembly::listing`](crate::Assembly::listing).
     pub assembly: String,
+    /// For each line of [`lir`](Self::lir), if the generator can tell.
+    pub lir_provenance: Vec<Option<Provenance>>,
+    /// For each line of [`allocated`](Self::allocated), likewise.
+    pub allocated_provenance: Vec<Option<Provenance>>,
+}
+
+/// Where some LIR or machine code came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Provenance {
+    /// The bytecode instruction.
+    pub origin: Origin,
+    /// The part of the optimised graph.
+    pub made_for: MadeFor,
+}
+
+impl From<&Instruction> for Provenance {
+    fn from(instruction: &Instruction) -> Self {
+        Self { origin: instruction.origin, made_for: instruction.made_for }
+    }
 }
 
 /// A call that can reach Rust or guest code.
@@ -133,6 +156,10 @@ pub struct Compiled {
     pub calls: Vec<CallRecord>,
     /// What each guard leaves behind when it fails.
     pub exits: PrimaryMap<ExitId, ExitRecord>,
+    /// If [`Options::profiled`] asks, what the instructions from each offset up to the next are for.
+    pub spans: Vec<(u32, Provenance)>,
+    /// If that asks, [what is not instructions](crate::Assembly::data).
+    pub data: Vec<Range<u32>>,
     /// Only if [`Options::listings`] asks for them.
     pub listings: Option<Listings>,
 }
@@ -173,7 +200,7 @@ pub struct Compilation<'a> {
 /// A [`Compilation`] on physical registers.
 pub struct Allocated<'a> {
     compilation: Compilation<'a>,
-    listing_before: Option<String>,
+    listing_before: Option<(String, Vec<Option<Provenance>>)>,
 }
 
 impl<'a> Compilation<'a> {
@@ -199,8 +226,9 @@ impl<'a> Compilation<'a> {
         Ok(Allocated { compilation: self, listing_before })
     }
 
-    fn listing(&self) -> Option<String> {
-        self.options.listings.then(|| self.lir.text(&|register| self.backend.register_name(register)))
+    fn listing(&self) -> Option<(String, Vec<Option<Provenance>>)> {
+        let lines = self.options.listings.then(|| self.lir.lines(&|it| self.backend.register_name(it)))?;
+        Some(lines.into_iter().map(|(line, shown)| (line + "\n", shown.map(Provenance::from))).collect())
     }
 }
 
@@ -209,9 +237,16 @@ impl Allocated<'_> {
     pub fn emit(self) -> Result<Compiled, Error> {
         let both = self.listing_before.zip(self.compilation.listing());
         let Compilation { lir, module, backend, options } = self.compilation;
-        let (compiled, assembly) = emit(lir, module, backend, options.listings)?;
-        let listings =
-            both.zip(assembly).map(|((lir, allocated), assembly)| Listings { lir, allocated, assembly });
+        let (compiled, assembly) = emit(lir, module, backend, options)?;
+        let listings = both.zip(assembly).map(
+            |(((lir, lir_provenance), (allocated, allocated_provenance)), assembly)| Listings {
+                lir,
+                allocated,
+                assembly,
+                lir_provenance,
+                allocated_provenance,
+            },
+        );
         Ok(Compiled { listings, ..compiled })
     }
 }

@@ -15,7 +15,7 @@ use crate::allocate::undo;
 use crate::layout::Layout;
 use crate::lower::has_register_entry;
 use crate::standalone::{CFrame, exit_status};
-use crate::{Assembler, Backend, CallRecord, Compiled, Error, ExitId, ExitRecord, Mark};
+use crate::{Assembler, Backend, CallRecord, Compiled, Error, ExitId, ExitRecord, Mark, Options, Provenance};
 
 struct Emitter<'a> {
     asm: Assembler<'a>,
@@ -25,18 +25,22 @@ struct Emitter<'a> {
     /// Only in standalone code.
     c_frame: Option<CFrame>,
     annotates: bool,
+    /// By mark, what each span is for. `None` unless the code is to be profiled.
+    spans: Option<Vec<Provenance>>,
+    /// Whether leaf helpers are called by way of a routine.
+    shows_leaves: bool,
     /// By mark: the origin of each instruction that may call, its idle slots, and its guard's label if it is a call.
     marks: Vec<(Origin, SlotSet, Option<Label>)>,
     annotated: Option<Origin>,
     quoted: Option<String>,
 }
 
-/// Gives the code, and its listing if `annotates`.
+/// Gives the code, and its listing if the options ask for one.
 pub(crate) fn emit(
     mut function: Function,
     module: &Module,
     backend: &dyn Backend,
-    annotates: bool,
+    Options { listings: annotates, profiled, .. }: Options,
 ) -> Result<(Compiled, Option<String>), Error> {
     let is_stub = module.graph.convention == Convention::Stub;
     let is_standalone = module.graph.convention == Convention::Standalone;
@@ -46,8 +50,11 @@ pub(crate) fn emit(
         |instruction: &Instruction| instruction.is_call() || (instruction.guard.is_some() && exits_call);
     let reads_callers_stack = is_standalone
         && function.instructions().any(|it| it.inst.mentions(backend.conventions().frame_pointer));
-    let has_frame =
-        function.frame_bytes > 0 || reads_callers_stack || function.instructions().any(needs_frame);
+    // Without a frame, a function would hide its caller from `perf`.
+    let has_frame = (profiled && exits_call)
+        || function.frame_bytes > 0
+        || reads_callers_stack
+        || function.instructions().any(needs_frame);
 
     let mut asm = Assembler::new(backend);
     asm.set_has_frame(has_frame);
@@ -61,6 +68,8 @@ pub(crate) fn emit(
         has_frame,
         c_frame,
         annotates,
+        spans: profiled.then(Vec::new),
+        shows_leaves: profiled && !is_standalone && function.outgoing_bytes == 0,
         marks: Vec::new(),
         annotated: None,
         quoted: None,
@@ -87,6 +96,12 @@ pub(crate) fn emit(
         let (origin, idle_slots, guard) = emitter.marks[mark as usize];
         CallRecord { return_offset, origin, idle_slots, exit: guard.and_then(|label| exit_ids[label]) }
     }));
+    if let Some(spans) = emitter.spans {
+        compiled
+            .spans
+            .extend(assembly.spans.iter().map(|&(offset, Mark(mark))| (offset, spans[mark as usize])));
+        compiled.data = assembly.data();
+    }
     let listing = annotates.then(|| assembly.listing(backend));
     Ok((Compiled { bytes: assembly.bytes, ..compiled }, listing))
 }
@@ -143,6 +158,7 @@ impl Emitter<'_> {
             let block = &function.blocks[label];
             for instruction in &block.instructions {
                 self.annotate_origin(instruction.origin);
+                self.begin_span(instruction.into());
                 let mut inst = instruction.inst.clone();
                 inst.labels(|label| *label = self.layout.destination(*label));
                 match inst {
@@ -179,9 +195,19 @@ impl Emitter<'_> {
             self.asm.set_mark(Some(Mark(self.marks.len() as u32)));
             self.marks.push((instruction.origin, instruction.idle_slots, if_thrown));
         }
-        self.asm.emit_with_high_half(inst, instruction.high_half);
+        match inst {
+            Inst::CallLeaf { function } if self.shows_leaves => self.asm.call_leaf_in_view(function),
+            _ => self.asm.emit_with_high_half(inst, instruction.high_half),
+        }
         if let Some(exit) = if_thrown {
             self.asm.branch(Test::equal(I64, self.asm.conventions().result, Value::THROWN), exit);
+        }
+    }
+
+    fn begin_span(&mut self, provenance: Provenance) {
+        if let Some(spans) = self.spans.as_mut().filter(|spans| spans.last() != Some(&provenance)) {
+            self.asm.begin_span(Mark(spans.len() as u32));
+            spans.push(provenance);
         }
     }
 
@@ -216,9 +242,10 @@ impl Emitter<'_> {
     /// Gives each exit's record, with the labels of its start and of its return address.
     fn exits(&mut self, guarded: impl Iterator<Item = Instruction>) -> Vec<([Label; 2], ExitRecord)> {
         let mut exits = Vec::new();
-        for Instruction { inst, origin, guard, .. } in guarded {
+        for Instruction { inst, origin, made_for, guard, .. } in guarded {
             let guard = guard.expect("the instruction is guarded");
             self.asm.bind(guard.label);
+            self.begin_span(Provenance { origin, made_for });
             self.quote_source(origin);
             self.annotate(|this| format!("exit from {}: {}", this.describe(origin), guard.reason));
             if let Some(undo @ Inst::Int { to, .. }) = undo(&inst)

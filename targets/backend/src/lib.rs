@@ -38,13 +38,13 @@ mod standalone;
 
 pub use allocate::{MAX_FRAME_BYTES, Problem};
 pub use allocator::{Allocator, Fastalloc, Ion};
-pub use assembler::{Assembler, Assembly, Mark};
+pub use assembler::{Assembler, Assembly, Mark, disassemble};
 pub use backend::{Backend, Disassembled, Pair, Refusal, Transfer};
 pub use buffer::{CodeBuffer, Displacement, Encoding};
 #[cfg(feature = "disassembler")]
 pub use capstone;
 pub use compile::{
-    Allocated, CallRecord, Compilation, Compiled, ExitId, ExitRecord, Listings, Options, compile,
+    Allocated, CallRecord, Compilation, Compiled, ExitId, ExitRecord, Listings, Options, Provenance, compile,
 };
 pub use conventions::{CArguments, CConventions, CPlace, Conventions};
 pub use error::Error;

@@ -136,7 +136,12 @@ impl CodeGenerator for Cranelift {
         let body = codegen.take_compiled_code().expect("the function was compiled");
         let (mut compiled, assembly) = link::link(job, &lir, &tables, &body)?;
         let allocated = body.vcode.unwrap_or_default();
-        compiled.listings = clif.zip(assembly).map(|(lir, assembly)| Listings { lir, allocated, assembly });
+        compiled.listings = clif.zip(assembly).map(|(lir, assembly)| Listings {
+            lir,
+            allocated,
+            assembly,
+            ..Listings::default()
+        });
         codegen.clear();
         self.idle().push(workspace);
         Ok(compiled)

@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
-use patas_backend::{Assembler, Code, Error};
+use patas_backend::{Assembler, Error};
 use patas_jit::{Jit, Registers, address_of_fn};
 use patas_layout::cell::{self, CellKind, closure};
 use patas_layout::function::FunctionHead;
@@ -31,7 +31,7 @@ pub enum Thunk {
 
 pub struct Thunks {
     jit: Rc<Jit>,
-    assembled: RefCell<FxHashMap<Thunk, Code>>,
+    assembled: RefCell<FxHashMap<Thunk, Address>>,
 }
 
 impl Thunks {
@@ -41,19 +41,20 @@ impl Thunks {
 
     pub fn address(&self, thunk: Thunk) -> Result<Address, Error> {
         Ok(match self.assembled.borrow_mut().entry(thunk) {
-            Entry::Occupied(entry) => entry.get().address(0),
-            Entry::Vacant(entry) => entry.insert(self.assemble(thunk)?).address(0),
+            Entry::Occupied(entry) => *entry.get(),
+            Entry::Vacant(entry) => *entry.insert(self.assemble(thunk)?),
         })
     }
 
-    fn assemble(&self, thunk: Thunk) -> Result<Code, Error> {
+    fn assemble(&self, thunk: Thunk) -> Result<Address, Error> {
         let mut asm = Assembler::new(&**self.jit.backend());
         let registers = Registers::new(asm.conventions());
         match thunk {
             Thunk::Numbers(operation) => numbers(&mut asm, registers, operation),
             Thunk::Call => call(&mut asm, registers),
         }
-        self.jit.publish(&asm.finish()?.bytes)
+        let name = if thunk == Thunk::Call { "call" } else { "numbers" };
+        self.jit.publish_shared("thunk", name, &asm.finish()?.bytes)
     }
 }
 

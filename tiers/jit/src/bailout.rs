@@ -26,6 +26,7 @@ pub(crate) struct Exits {
     pub frames: PrimaryMap<InlineId, InlineFrame>,
     /// The code keeps these alive.
     pub functions: PrimaryMap<FunctionId, Function>,
+    pub pedigree: crate::pedigree::Kept,
 }
 
 /// Finishes the call whose optimised code has taken an exit, and gives what that call returns.
@@ -148,6 +149,7 @@ impl Bailout<'_> {
             function: function.location(),
             at: at.location_of(origin.position),
             cause,
+            code: self.code.id,
         });
         if !vm.options.thresholds.sites.learn_from_bailouts {
             return;

@@ -1,12 +1,13 @@
 //! Turns a finished compile into code that runs.
 
+use patas_backend::Provenance;
 use patas_mir::{Convention, Origin};
 use patas_passes::Remark;
 use patas_vm::{CallTable, CodeEntries, Event, LoopEntry, Request, Vm};
 
 use crate::bailout::Exits;
 use crate::feedback::Assumptions;
-use crate::{CompileError, Jit, Optimised, StageRun};
+use crate::{CompileError, Jit, Optimised, Pedigree, StageRun};
 
 impl Jit {
     /// Answers `request` with the failure of its compile. The program goes on in the tier below.
@@ -24,7 +25,8 @@ impl Jit {
         if let Some(op) = optimised.made_up_use {
             return vm.give_up(request, &format!("`{op}` needs an address that is made up"));
         }
-        let Optimised { mut code, convention, resume_points, frames, remarks, stages, time, .. } = optimised;
+        let Optimised { mut code, convention, resume_points, frames, remarks, stages, time, input, .. } =
+            optimised;
         let Assumptions { functions, cells, watchpoints } = assumptions;
         let function_of = |origin: Origin| functions[frames[origin.frame].function];
         for StageRun { name, number, time } in stages {
@@ -53,15 +55,24 @@ impl Jit {
             }
         };
         let mut calls = CallTable::default();
+        let levels =
+            |origin| std::iter::successors(Some(origin), |origin: &Origin| frames[origin.frame].caller);
         for call in std::mem::take(&mut code.calls) {
             calls.add_idle_slots(call.return_offset, call.idle_slots);
-            for origin in std::iter::successors(Some(call.origin), |origin| frames[origin.frame].caller) {
-                calls.add(call.return_offset, function_of(origin), origin.position);
-            }
+            levels(call.origin).for_each(|it| calls.add(call.return_offset, function_of(it), it.position));
         }
+        let (spans, data) = (std::mem::take(&mut code.spans), std::mem::take(&mut code.data));
+        for &(offset, Provenance { origin, .. }) in &spans {
+            levels(origin).for_each(|it| calls.add_span(offset, function_of(it), it.position));
+        }
+        let pedigree = input.map(|input| {
+            let (backend, frames, functions) = (self.backend().clone(), frames.clone(), functions.clone());
+            Box::new(Pedigree { backend, data, spans, frames, functions, input: Some(*input) })
+        });
         frames.values().for_each(|frame| vm.link_stubs(functions[frame.function]));
         let range = memory.address(0)..memory.address(0) + memory.size() as u64;
-        let exits = Box::new(Exits { memory, code, resume_points, frames, functions });
+        let exits =
+            Box::new(Exits { memory, code, resume_points, frames, functions, pedigree: pedigree.into() });
         // SAFETY: the backend made this code for these entries, `exits` owns its memory, and the copy that it
         // was compiled from pinned every cell that it can name.
         let code = unsafe { vm.new_code(request, range, entries, calls, cells.iter().collect(), exits) };

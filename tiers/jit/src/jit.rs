@@ -1,6 +1,7 @@
 //! A backend, and the memory that its code runs from.
 
 use std::cell::RefCell;
+use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use patas_backend::{Backend, Code, CodeMemory, Error, Options, Triple, compile};
 use patas_cache::Program;
 use patas_layout::Address;
 use patas_mir::Module;
-use patas_vm::{Bridge, Routines};
+use patas_vm::{Bridge, Needs, Routines, SharedCode};
 
 use crate::routines;
 
@@ -18,8 +19,16 @@ pub struct Jit {
     backend: Arc<dyn Backend>,
     memory: CodeMemory,
     routines: Routines,
-    /// The routines and the stubs, which are never freed.
-    lasting: RefCell<Vec<Code>>,
+    /// The code that belongs to no function, and is never freed.
+    lasting: RefCell<Vec<Lasting>>,
+}
+
+struct Lasting {
+    sort: &'static str,
+    name: &'static str,
+    code: Rc<Code>,
+    /// The part of `code` that has this name.
+    offsets: Range<u32>,
 }
 
 impl Jit {
@@ -30,8 +39,11 @@ impl Jit {
             return Err(Error::UnsupportedTarget { backend: backend.name(), triple, needs });
         }
         let memory = CodeMemory::new(CodeMemory::DEFAULT_CAPACITY)?;
-        let (code, routines) = routines::assemble(&*backend, &memory)?;
-        Ok(Rc::new(Self { backend, memory, routines, lasting: RefCell::new(vec![code]) }))
+        let (code, routines, names) = routines::assemble(&*backend, &memory)?;
+        let code = Rc::new(code);
+        let routine = |(name, offsets)| Lasting { sort: "routine", name, code: code.clone(), offsets };
+        let lasting = RefCell::new(names.into_iter().map(routine).collect());
+        Ok(Rc::new(Self { backend, memory, routines, lasting }))
     }
 
     /// The one for the machine that this runs on.
@@ -48,6 +60,18 @@ impl Jit {
     pub fn publish(&self, bytes: &[u8]) -> Result<Code, Error> {
         self.memory.install(bytes)
     }
+
+    /// Makes `bytes` executable for as long as this lives, and gives where they start. Profilers call them by
+    /// `sort` and `name`.
+    pub fn publish_shared(
+        &self,
+        sort: &'static str,
+        name: &'static str,
+        bytes: &[u8],
+    ) -> Result<Address, Error> {
+        let (code, offsets) = (Rc::new(self.publish(bytes)?), 0..bytes.len() as u32);
+        Ok(self.lasting.borrow_mut().push_mut(Lasting { sort, name, code, offsets }).code.address(0))
+    }
 }
 
 impl Bridge for Jit {
@@ -55,12 +79,27 @@ impl Bridge for Jit {
         self.routines.clone()
     }
 
-    fn compile_stub(&self, program: &Program) -> Result<Address, String> {
+    fn compile_stub(&self, program: &Program, name: &'static str, needs: Needs) -> Result<Address, String> {
+        let options = Options { profiled: needs.contains(Needs::PLACES), ..Options::default() };
         let install = || {
-            let compiled = compile(&Module::new(program.to_graph()), &*self.backend, Options::default())?;
-            let code = self.publish(&compiled.bytes)?;
-            Ok(self.lasting.borrow_mut().push_mut(code).address(compiled.entry))
+            let compiled = compile(&Module::new(program.to_graph()), &*self.backend, options)?;
+            Ok(self.publish_shared("stub", name, &compiled.bytes)? + Address::from(compiled.entry))
         };
         install().map_err(|error: Error| error.to_string())
+    }
+
+    fn make_memory_anonymous(&self) -> std::io::Result<()> {
+        // SAFETY: a `Jit` stays on one thread, and so its code does too.
+        unsafe { self.memory.make_anonymous() }
+    }
+
+    fn shared_code(&self, skipped: usize) -> Vec<SharedCode> {
+        let describe = |Lasting { sort, name, code, offsets }: &Lasting| SharedCode {
+            sort,
+            name,
+            address: code.address(offsets.start),
+            bytes: code.bytes()[offsets.start as usize..offsets.end as usize].to_vec(),
+        };
+        self.lasting.borrow().iter().skip(skipped).map(describe).collect()
     }
 }

@@ -19,9 +19,11 @@ mod install;
 mod jit;
 mod listing;
 mod optimised;
+mod pedigree;
 mod routines;
 
 pub use checking::{CheckedRange, FailGuards};
 pub use frames::{FrameCode, FrameWriter, Registers};
 pub use jit::Jit;
 pub use optimised::{CompileError, Optimised, Optimiser, StageRun};
+pub use pedigree::{Input, Pedigree};

@@ -14,8 +14,9 @@ use patas_backend::{Allocator, Backend, CodeGenerator, Compiled, Job, Stages};
 use patas_mir::made_up::Symbols;
 use patas_mir::{Convention, Effects, InlineFrame, InlineId, Module, Op, ResumeId, ResumePoint};
 use patas_passes::{Failure, Ir, Options, Pipeline, PipelineError, Remark, catch_panic};
-use patas_vm::Elements;
+use patas_vm::{Elements, Needs, Vm};
 
+use crate::Input;
 use crate::listing::name_in_columns;
 
 patas_vm::helper! {
@@ -34,6 +35,7 @@ pub struct Optimiser {
     backend: Arc<dyn Backend>,
     /// With `notes`, the code comes with listings.
     pub options: Options,
+    needs: Needs,
     optional_runs: Arc<AtomicUsize>,
 }
 
@@ -92,6 +94,7 @@ pub struct Optimised {
     pub(crate) resume_points: PrimaryMap<ResumeId, ResumePoint>,
     pub(crate) frames: PrimaryMap<InlineId, InlineFrame>,
     pub(crate) time: Duration,
+    pub(crate) input: Option<Box<Input>>,
 }
 
 impl Optimiser {
@@ -109,8 +112,24 @@ impl Optimiser {
             allocator,
             backend,
             options,
+            needs: Needs::empty(),
             optional_runs: Arc::default(),
         })
+    }
+
+    /// A copy for one compile, which keeps what the runtime's listeners and observers want of it.
+    pub fn for_runtime(&self, vm: &Vm) -> Self {
+        Self {
+            options: Options { remarks: vm.has_listeners(), ..self.options },
+            needs: vm.needs(),
+            ..self.clone()
+        }
+    }
+
+    /// A copy that would do the next compile as this would, whatever this does meanwhile.
+    fn frozen(&self) -> Self {
+        let optional_runs = Arc::new(self.optional_runs.load(Ordering::Relaxed).into());
+        Self { optional_runs, needs: Needs::empty(), ..self.clone() }
     }
 
     /// The pipeline, with the required passes put in.
@@ -131,7 +150,13 @@ impl Optimiser {
         log.begin("build");
         let mut module = log.contain("build", |_| build())?;
         let collector = if module.is_made_up() { ACTUAL_ARGUMENTS.made_up() } else { &ACTUAL_ARGUMENTS };
-        let options = patas_backend::Options { verify, listings, collect_arguments: Some(collector) };
+        let input = self
+            .needs
+            .contains(Needs::INPUTS)
+            .then(|| Input { module: module.clone(), optimiser: self.frozen() });
+        let profiled = self.needs.contains(Needs::PLACES);
+        let options =
+            patas_backend::Options { verify, listings, profiled, collect_arguments: Some(collector) };
         log.run_passes(&mut module, observe)?;
         let job = Job { module: &module, backend: &*self.backend, allocator: &*self.allocator, options };
         let mut code = log.contain(self.generator.name(), |log| self.generator.generate(job, log))??;
@@ -147,7 +172,17 @@ impl Optimiser {
         let (graph, Log { remarks, stages, .. }) = (module.graph, log);
         let resume_points = keep_used(graph.resume_points, &code);
         let (convention, frames, time) = (graph.convention, graph.frames, started.elapsed());
-        Ok(Optimised { code, remarks, stages, made_up_use, convention, resume_points, frames, time })
+        Ok(Optimised {
+            code,
+            remarks,
+            stages,
+            made_up_use,
+            convention,
+            resume_points,
+            frames,
+            time,
+            input: input.map(Box::new),
+        })
     }
 }
 

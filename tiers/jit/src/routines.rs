@@ -3,6 +3,8 @@
 //! [`Routines`] and [`Routine`] say what each must do. A routine that keeps registers keeps them in its own
 //! native frame, where the collector's conservative scan finds them and pins what they point to.
 
+use std::ops::Range;
+
 use patas_backend::{Assembler, Backend, CPlace, Code, CodeMemory, Error};
 use patas_layout::cell::closure;
 use patas_layout::context::{Context, Routine};
@@ -22,34 +24,43 @@ macro_rules! address_of_fn {
     };
 }
 
-pub(crate) fn assemble(backend: &dyn Backend, memory: &CodeMemory) -> Result<(Code, Routines), Error> {
+/// What profilers call each routine, with its offsets.
+type Names = Vec<(&'static str, Range<u32>)>;
+
+pub(crate) fn assemble(backend: &dyn Backend, memory: &CodeMemory) -> Result<(Code, Routines, Names), Error> {
     let conventions = backend.conventions();
     // The detour cannot tell which kind of call is returning to it.
     assert_eq!(conventions.result, conventions.c.result, "guest code and C give results in one register");
 
     let mut asm = Assembler::new(backend);
-    let mut routine = |body: &dyn Fn(&mut Assembler)| {
+    let mut names = Vec::new();
+    let mut routine = |name, body: &dyn Fn(&mut Assembler)| {
         asm.align_loop();
         let start = asm.here();
         body(&mut asm);
+        names.push((name, start, asm.here()));
         start
     };
-    let entered = routine(&enter);
-    let interpreted = routine(&|asm| asm.forward_to_rust(address_of_fn!(entry::call_interpreted), &[]));
-    let native = routine(&|asm| asm.forward_to_rust(address_of_fn!(entry::call_native), &[]));
+    let entered = routine("enter", &enter);
+    let interpreted =
+        routine("call_interpreted", &|asm| asm.forward_to_rust(address_of_fn!(entry::call_interpreted), &[]));
+    let native = routine("call_native", &|asm| asm.forward_to_rust(address_of_fn!(entry::call_native), &[]));
     let adapters: Vec<Label> = (0..)
         .take_while(|&count| conventions.has_register_entry(count, false))
-        .map(|count| routine(&|asm| adapter(asm, count)))
+        .map(|count| routine("adapter", &|asm| adapter(asm, count)))
         .collect();
-    let missed = routine(&miss);
-    let skipped = routine(&|asm| asm.jump_to_next_stub());
-    let detoured = routine(&detour);
+    let missed = routine("miss", &miss);
+    let skipped = routine("skip", &|asm| asm.jump_to_next_stub());
+    let detoured = routine("detour", &detour);
     let shared = Routine::ALL.map(|which| match which {
-        Routine::CallRust => routine(&call_rust),
-        Routine::CallOther => routine(&|asm| asm.forward_to_rust(address_of_fn!(entry::call_other), &[])),
-        Routine::Allocate => routine(&allocate),
-        Routine::Remember => routine(&remember),
-        Routine::Bailout => routine(&bailout),
+        Routine::CallRust => routine("call_rust", &call_rust),
+        Routine::CallOther => {
+            routine("call_other", &|asm| asm.forward_to_rust(address_of_fn!(entry::call_other), &[]))
+        }
+        Routine::Allocate => routine("allocate", &allocate),
+        Routine::Remember => routine("remember", &remember),
+        Routine::Bailout => routine("bailout", &bailout),
+        Routine::CallLeaf => routine("call_leaf", &call_leaf),
     });
 
     let assembly = asm.finish()?;
@@ -60,6 +71,7 @@ pub(crate) fn assemble(backend: &dyn Backend, memory: &CodeMemory) -> Result<(Co
     let routines = Routines {
         // SAFETY: `enter` is a C function of this signature, and the code lives as long as the routines do.
         enter: Some(unsafe { std::mem::transmute::<*const (), Enter>(pointer) }),
+        code_memory: memory.addresses(),
         enter_range: address(entered)..address(interpreted),
         interpreted_entry: address(interpreted),
         native_entry: address(native),
@@ -69,7 +81,8 @@ pub(crate) fn assemble(backend: &dyn Backend, memory: &CodeMemory) -> Result<(Co
         detour: address(detoured),
         shared: shared.map(address),
     };
-    Ok((code, routines))
+    let names = names.iter().map(|&(name, start, end)| (name, assembly.offset(start)..assembly.offset(end)));
+    Ok((code, routines, names.collect()))
 }
 
 /// Turns a call of a register entry into one by the guest convention. The callee's raw address stays in
@@ -135,6 +148,12 @@ fn detour(asm: &mut Assembler) {
 fn call_rust(asm: &mut Assembler) {
     asm.enter_exit_frame(0);
     asm.clear_preserved_registers();
+    asm.call(asm.conventions().routine);
+    leave(asm);
+}
+
+fn call_leaf(asm: &mut Assembler) {
+    asm.enter_exit_frame(0);
     asm.call(asm.conventions().routine);
     leave(asm);
 }

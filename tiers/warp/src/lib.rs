@@ -103,9 +103,8 @@ impl Tier for Warp {
             general::generalise(&mut feedback);
             assumptions.watchpoints.clear();
         }
-        let mut optimiser = self.optimiser.clone();
-        optimiser.options.remarks = vm.has_listeners();
-        let job = Job { feedback, loop_header: request.loop_header, optimiser };
+        let job =
+            Job { feedback, loop_header: request.loop_header, optimiser: self.optimiser.for_runtime(vm) };
         let is_threaded = !vm.options.eager && !vm.options.main_thread;
         let worker = if is_threaded { self.worker.get_or_init(Worker::start) } else { &None };
         match worker {

@@ -6,6 +6,7 @@ use patas::Stage;
 use crate::compare::Compare;
 use crate::opt::Opt;
 use crate::options::{EngineOptions, RunOptions};
+use crate::profiles::ReportOptions;
 use crate::programs::ProgramArguments;
 use crate::shell::ShellOptions;
 
@@ -15,6 +16,15 @@ use crate::shell::ShellOptions;
 pub enum Command {
     /// Run programs, one after another, with one set of globals
     Run {
+        #[command(flatten)]
+        programs: ProgramArguments,
+        #[command(flatten)]
+        options: RunOptions,
+    },
+    /// Run programs, and report what the JIT did, when, why, and what it cost
+    Inspect {
+        #[command(flatten)]
+        report: ReportOptions,
         #[command(flatten)]
         programs: ProgramArguments,
         #[command(flatten)]

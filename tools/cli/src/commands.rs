@@ -10,7 +10,8 @@ use crate::failure::Failure;
 use crate::input::{default_language, language_for};
 use crate::list::list;
 use crate::options::RunOptions;
-use crate::programs::Programs;
+use crate::profiles::{Profiles, ReportOptions};
+use crate::programs::{ProgramArguments, Programs};
 use crate::repl;
 use crate::shell::Shell;
 use crate::stats::Stats;
@@ -18,13 +19,8 @@ use crate::trace::LimitWatch;
 
 pub fn execute(mut builder: Builder, command: Command) -> Result<(), Failure> {
     match command {
-        Command::Run { programs, options } => {
-            let programs = Programs::read(&builder, &programs)?;
-            with_engine(builder, programs.language, &options, io::stdout(), |engine| {
-                let _timer = start_timer(engine, options.timeout)?;
-                programs.run(engine)
-            })
-        }
+        Command::Run { programs, options } => run(builder, &programs, &options, ReportOptions::default()),
+        Command::Inspect { programs, options, report } => run(builder, &programs, &options, report),
         Command::Eval { code, session } => in_session(builder, &session, |engine, shell| {
             let _timer = start_timer(engine, session.options.timeout)?;
             print(&(engine.evaluate(Source::new("<command line>", code))? + "\n"))?;
@@ -42,13 +38,34 @@ pub fn execute(mut builder: Builder, command: Command) -> Result<(), Failure> {
             // Feedback depends on when code arrives and on the program's data, so neither is left to chance.
             builder.options.main_thread = true;
             builder.options.seed.get_or_insert(0);
-            with_engine(builder, programs.language, &options, io::sink(), |engine| {
-                let _timer = start_timer(engine, options.timeout)?;
-                programs.run(engine)?;
-                print(&format!("{}\n", engine.dump(&function, &stage, target.as_ref())?.trim_end()))
-            })
+            with_engine(
+                builder,
+                programs.language,
+                &options,
+                &ReportOptions::default(),
+                io::sink(),
+                |engine| {
+                    let _timer = start_timer(engine, options.timeout)?;
+                    programs.run(engine)?;
+                    print(&format!("{}\n", engine.dump(&function, &stage, target.as_ref())?.trim_end()))
+                },
+            )
         }
     }
+}
+
+fn run(
+    builder: Builder,
+    programs: &ProgramArguments,
+    options: &RunOptions,
+    mut report: ReportOptions,
+) -> Result<(), Failure> {
+    let programs = Programs::read(&builder, programs)?;
+    report.title = programs.names().join(", ");
+    with_engine(builder, programs.language, options, &report, io::stdout(), |engine| {
+        let _timer = start_timer(engine, options.timeout)?;
+        programs.run(engine)
+    })
 }
 
 /// Does `work` in an engine for code that comes from no file.
@@ -61,7 +78,7 @@ fn in_session(
         Some(extension) => language_for(&builder, extension.trim_start_matches('.'))?,
         None => default_language(&builder)?,
     };
-    with_engine(builder, language, &session.options, io::stdout(), |engine| {
+    with_engine(builder, language, &session.options, &ReportOptions::default(), io::stdout(), |engine| {
         let shell = session.shell.install(engine)?;
         work(engine, shell)
     })
@@ -72,6 +89,7 @@ fn with_engine(
     builder: Builder,
     language: &'static dyn Language,
     options: &RunOptions,
+    report: &ReportOptions,
     output: impl Write + 'static,
     work: impl FnOnce(&mut Engine) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
@@ -81,14 +99,20 @@ fn with_engine(
     options.traces.attach(&mut engine);
     let stats = options.stats.then(|| Stats::attach(&mut engine));
     let limit = builder.pass_limit.map(|limit| LimitWatch::attach(&mut engine, limit));
+    let profiles = Profiles::start(&builder, &mut engine, &options.profiles, report)?;
     let outcome = work(&mut engine);
     limit.inspect(LimitWatch::finish);
     if let Some(stats) = stats {
         eprint!("{}", stats.take().finish(&mut engine));
     }
+    // What led up to an error or a time limit is worth seeing too.
+    let written = profiles.finish(&mut engine);
+    if let (Err(_), Err(failure)) = (&outcome, &written) {
+        eprintln!("{failure}");
+    }
     // The process is about to end, and the system takes memory back faster than the heap gives it.
     std::mem::forget(engine);
-    outcome
+    outcome.and(written)
 }
 
 /// The engine's programs are stopped if the result lives for longer than `timeout`.

@@ -9,6 +9,7 @@ use patas::{Builder, Error, Pipeline, Place};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
+use crate::profiles::ProfileOptions;
 use crate::trace::Traces;
 
 #[derive(Args)]
@@ -23,6 +24,8 @@ pub struct RunOptions {
     pub stats: bool,
     #[command(flatten)]
     pub traces: Traces,
+    #[command(flatten)]
+    pub profiles: ProfileOptions,
 }
 
 #[derive(Args)]

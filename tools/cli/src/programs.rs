@@ -46,6 +46,10 @@ impl Programs {
         Ok(Self { language, sources, modules, shell: arguments.shell.clone() })
     }
 
+    pub fn names(&self) -> Vec<&str> {
+        self.sources.iter().chain(&self.modules).map(|source| &*source.name).collect()
+    }
+
     /// Runs them in a new engine, and then all that they have left to be done.
     pub fn run(&self, engine: &mut Engine) -> Result<(), Failure> {
         let shell = self.shell.install(engine)?;

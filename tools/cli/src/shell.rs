@@ -1,4 +1,4 @@
-//! What the command line adds to a language. Only JavaScript has a shell.
+//! What the command line adds to a language. Only JavaScript has a shell of its own.
 
 use std::sync::Arc;
 
@@ -49,12 +49,13 @@ impl Shell for Bare {}
 
 impl ShellOptions {
     /// Gives a new engine the shell of its language.
-    #[cfg_attr(not(feature = "js"), allow(unused_variables))]
     pub fn install(&self, engine: &mut Engine) -> Result<&'static dyn Shell, Report> {
         #[cfg(feature = "js")]
         if engine.language().name() == patas::Language::name(&patas::js::JavaScript) {
             return javascript::install(self, engine);
         }
+        // SAFETY: no value is held.
+        unsafe { engine.enter(crate::memory::define_functions) }?;
         Ok(&Bare)
     }
 }

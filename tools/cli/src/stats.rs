@@ -90,6 +90,8 @@ impl Stats {
             | Event::CompileFailed { .. }
             | Event::StubFailed { .. }
             | Event::Remark { .. }
+            | Event::TooManyCases { .. }
+            | Event::Widened { .. }
             | Event::Site { .. } => {}
         }
     }

@@ -17,7 +17,7 @@ pub struct Traces {
     /// Print each bailout, and each time that code is discarded
     #[arg(long)]
     trace_deopt: bool,
-    /// Print each change to an inline cache
+    /// Print each change to an inline cache, and each array that takes a wider form
     #[arg(long)]
     trace_ic: bool,
     /// Print each garbage collection
@@ -42,7 +42,9 @@ impl Traces {
                 Event::Stage { .. } => ("pass", self.trace_passes),
                 // The runtime has printed it already.
                 Event::Fault(_) => return,
-                Event::Site { .. } => ("ic", self.trace_ic),
+                Event::Site { .. } | Event::TooManyCases { .. } | Event::Widened { .. } => {
+                    ("ic", self.trace_ic)
+                }
                 Event::Collected(_) => ("gc", self.trace_gc),
             };
             if is_wanted {

@@ -32,6 +32,12 @@ pub fn class_name(instance: Object) -> Value {
     instance.prototype().expect("an instance has methods").reserved(NAME)
 }
 
+/// For profilers. Only the methods of a class have reserved slots.
+pub fn name_of_shape(shape: Shape) -> String {
+    let methods = Object::from_value(shape.prototype()).filter(|_| shape.spec().reserved == 0);
+    methods.map_or_else(|| "(methods)".to_owned(), |methods| super::value::to_text(methods.reserved(NAME)))
+}
+
 pub fn methods_of(vm: &mut Vm, _: &Site, [class, ..]: Inputs) -> Result<Value> {
     Entrance::Constructor.payload(class).ok_or_else(|| vm.error("Superclass must be a class."))
 }

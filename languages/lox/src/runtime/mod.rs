@@ -1,7 +1,7 @@
 //! What compiled Lox asks of its runtime, which is this table of sites. Each row gives a site's inputs, its
 //! generic function, and where its stubs come from. `key` is the name in the source.
 
-mod class;
+pub mod class;
 pub mod entrance;
 pub mod errors;
 mod globals;

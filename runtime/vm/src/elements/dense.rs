@@ -55,7 +55,7 @@ impl Object {
         let elements = self.elements();
         if index >= elements.len() {
             if index > elements.len() {
-                elements.widen(ElementsForm::HOLEY);
+                elements.widen(vm, ElementsForm::HOLEY);
             }
             elements.0.set_tag(index + 1);
         }
@@ -103,7 +103,7 @@ impl Object {
                 self.reserve_elements(vm, length)?;
             }
         }
-        self.elements().widen(ElementsForm::HOLEY);
+        self.elements().widen(vm, ElementsForm::HOLEY);
         self.elements().0.set_tag(length);
         Ok(())
     }
@@ -221,6 +221,7 @@ impl Object {
     /// Moves the dense elements to a cell of this capacity, at least as wide as `form`.
     fn reallocate(self, vm: &mut Vm, capacity: u32, form: ElementsForm) -> Result<()> {
         let old = self.elements();
+        old.tell_of_widening(vm, join(old.form(), form));
         let new = Elements::with_capacity(vm, join(old.form(), form), capacity)?;
         new.0.set_tag(old.len());
         new.copy(vm, 0, old, 0..old.len());

@@ -22,7 +22,7 @@ use patas_layout::cell::elements::{CAPACITY_OFFSET, VALUES_OFFSET};
 use patas_layout::{Kinds, Value, WORD};
 
 use crate::handle::cell_handle;
-use crate::{Fault, Result, Vm};
+use crate::{Event, Fault, Result, Vm};
 
 /// The cell that holds one object's indexed properties, or only their length if they are sparse.
 ///
@@ -213,7 +213,7 @@ impl Elements {
     #[inline]
     pub fn set(self, vm: &Vm, index: u32, value: Value) {
         assert!(index < self.dense_len(), "no such dense element");
-        self.widen(form_for(vm, value));
+        self.widen(vm, form_for(vm, value));
         self.0.set_value(&vm.heap, offset_of(index), stored(self.form(), value));
     }
 
@@ -221,7 +221,7 @@ impl Elements {
     pub fn fill(self, vm: &Vm, range: Range<u32>, value: Value) {
         let count = self.checked_count(&range);
         if count > 0 {
-            self.widen(form_for(vm, value));
+            self.widen(vm, form_for(vm, value));
             self.0.fill_values(&vm.heap, offset_of(range.start), count as usize, stored(self.form(), value));
         }
     }
@@ -231,7 +231,7 @@ impl Elements {
         let count = source.checked_count(&range);
         let target = to..to.saturating_add(count);
         if self.checked_count(&target) > 0 {
-            self.widen(source.form());
+            self.widen(vm, source.form());
             self.0.copy_values(&vm.heap, offset_of(to), source.0, offset_of(range.start), count as usize);
             self.convert(target, source.form());
         }
@@ -250,19 +250,36 @@ impl Elements {
 
     /// Makes the form hold all that `form` does. Does nothing to the shared empty cell or a sparse one.
     #[inline]
-    pub fn widen(self, form: ElementsForm) {
+    pub fn widen(self, vm: &Vm, form: ElementsForm) {
         let new = join(self.form(), form - ElementsForm::SPARSE);
         if new != self.form() {
-            self.change_form(new);
+            self.change_form(vm, new);
         }
     }
 
     #[cold]
-    fn change_form(self, new: ElementsForm) {
+    fn change_form(self, vm: &Vm, new: ElementsForm) {
         let old = self.form();
         if self.capacity() > 0 {
+            self.tell_of_widening(vm, new);
             self.0.set_kind(new.kind());
             self.convert(0..self.len(), old);
+        }
+    }
+
+    /// Elements that have yet to get their first value are only finding their form.
+    #[inline]
+    pub(super) fn tell_of_widening(self, vm: &Vm, to: ElementsForm) {
+        if vm.has_listeners()
+            && to != self.form()
+            && [0, self.len().saturating_sub(1)].iter().any(|&index| self.get(index).is_some())
+            && let Some(frame) = vm.innermost_frame()
+        {
+            vm.emit(|_| Event::Widened {
+                at: frame.function.location_of(frame.position),
+                from: self.form(),
+                to,
+            });
         }
     }
 

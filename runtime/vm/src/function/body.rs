@@ -109,11 +109,11 @@ fn defaults<K: cranelift_entity::EntityRef, V: Default>(count: usize) -> BoxedSl
 
 impl Trace for Body {
     fn trace(&self, tracer: &mut Tracer) {
-        self.constants.values().for_each(|&constant| tracer.visit_pinned(constant));
-        self.sites.values().for_each(|site| site.trace(tracer));
-        self.calls.values().for_each(|call| call.trace(tracer));
-        self.children.values().for_each(|child| child.trace(tracer));
-        self.progress.borrow().trace(tracer);
+        self.constants.values().for_each(|&constant| tracer.label("constant").visit_pinned(constant));
+        self.sites.values().for_each(|site| site.trace(tracer.label("stub")));
+        self.calls.values().for_each(|call| call.trace(tracer.label("callee")));
+        self.children.values().for_each(|child| child.trace(tracer.label("child")));
+        self.progress.borrow().trace(tracer.label("code"));
     }
 
     fn sweep_weak(&self, survivors: &Survivors) {

@@ -24,7 +24,7 @@ pub use body::Body;
 pub use closure::Closure;
 pub use native::{Arguments, Intrinsic, Native, NativeFn};
 
-use crate::{Location, Realm, Result, Script, Shape, Vm};
+use crate::{Location, Realm, Result, Script, Shape, Vm, Work};
 
 /// One piece of source or one Rust function, in one realm. Programs see only its [`Closure`]s.
 pub type Function = Fixed<FunctionData>;
@@ -115,9 +115,9 @@ impl FunctionData {
 
 impl Trace for FunctionData {
     fn trace(&self, tracer: &mut Tracer) {
-        self.realm.trace(tracer);
-        self.parent.trace(tracer);
-        self.closure_shape.trace(tracer);
+        self.realm.trace(tracer.label("realm"));
+        self.parent.trace(tracer.label("parent"));
+        self.closure_shape.trace(tracer.label("shape of closures"));
         self.body.trace(tracer);
     }
 
@@ -212,7 +212,8 @@ impl Vm {
         if function.body().is_some() {
             return Ok(());
         }
-        let bytecode = self.in_realm(function.realm, |vm| vm.language().compile(vm, function))?;
+        let compile = |vm: &mut Self| vm.working(Work::COMPILING, |vm| vm.language().compile(vm, function));
+        let bytecode = self.in_realm(function.realm, compile)?;
         if self.options.verify
             && let Err(error) = bytecode.verify()
         {

@@ -113,17 +113,17 @@ pub(super) struct ShapeData {
 impl Trace for ShapeData {
     fn trace(&self, tracer: &mut Tracer) {
         let mut spec = self.spec.get();
-        tracer.visit(&mut spec.prototype);
+        tracer.label("prototype").visit(&mut spec.prototype);
         self.spec.set(spec);
-        self.slack_tree.borrow().iter().for_each(|&shape| tracer.visit_pinned(shape));
+        self.slack_tree.borrow().iter().for_each(|&shape| tracer.label("descendant").visit_pinned(shape));
         match self.properties {
             // The keys that dead descendants left in the table dangle, but are only ever compared.
             Properties::Shared { origin: Some(Origin { parent, added }), .. } => {
-                tracer.visit_pinned(parent);
-                tracer.visit_pinned(added.key);
+                tracer.label("parent").visit_pinned(parent);
+                tracer.label("key").visit_pinned(added.key);
             }
             Properties::Shared { origin: None, .. } => {}
-            Properties::Own(dictionary) => tracer.visit_pinned(dictionary),
+            Properties::Own(dictionary) => tracer.label("dictionary").visit_pinned(dictionary),
         }
     }
 

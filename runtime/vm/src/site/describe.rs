@@ -2,11 +2,14 @@
 
 use std::fmt::Write;
 
-use patas_bytecode::{Instruction, counted};
+use patas_bytecode::{Instruction, Pc, counted};
 use patas_layout::{Kinds, Value};
 use patas_mir::Type;
 
-use crate::{CallSite, CallTarget, Class, Closure, Function, Shape, Site, SiteState, Str, StubData, Vm};
+use crate::{
+    Body, CallSite, CallTarget, Class, Closure, ElementsForm, Function, Inputs, Object, Shape, Site,
+    SiteState, Str, Stub, StubData, Vm,
+};
 
 /// A value in a few words.
 pub fn describe_value(value: Value) -> String {
@@ -24,18 +27,34 @@ pub fn describe_value(value: Value) -> String {
     }
 }
 
+/// What elements of a form hold, such as `doubles with holes`.
+pub fn describe_form(form: ElementsForm) -> String {
+    let content = match form - ElementsForm::HOLEY {
+        ElementsForm::INT32 => "int32s",
+        ElementsForm::DOUBLE => "doubles",
+        ElementsForm::TAGGED => "values of any kind",
+        _ => return "a sparse table".to_owned(),
+    };
+    format!("{content}{}", if form.contains(ElementsForm::HOLEY) { " with holes" } else { "" })
+}
+
 fn describe_shape(shape: Shape) -> String {
-    const MOST_KEYS: usize = 8;
     let class = match shape.class() {
         Class(0) => String::new(),
         Class(number) => format!(" of class {number}"),
     };
     if shape.is_dictionary() {
-        return format!("dictionary shape{class}");
+        format!("dictionary shape{class}")
+    } else {
+        format!("shape {}{class}", keys(shape))
     }
+}
+
+fn keys(shape: Shape) -> String {
+    const MOST_KEYS: usize = 8;
     let properties = shape.properties();
     let keys: Vec<_> = properties.iter().take(MOST_KEYS).map(|property| property.key.to_string()).collect();
-    format!("shape {{{}{}}}{class}", keys.join(", "), if properties.len() > MOST_KEYS { ", ..." } else { "" })
+    format!("{{{}{}}}", keys.join(", "), if properties.len() > MOST_KEYS { ", ..." } else { "" })
 }
 
 fn results(kinds: Kinds) -> String {
@@ -106,7 +125,32 @@ impl CallSite {
     }
 }
 
+impl Body {
+    /// What one instruction has seen on the first line, and then its stubs. Empty if it keeps no feedback.
+    pub fn describe_feedback(&self, pc: Pc) -> String {
+        let instruction = &self.bytecode.instructions[pc];
+        match (instruction.site(), instruction.call()) {
+            (Some(site), _) => self.sites[site].describe(instruction),
+            (_, Some(call)) => self.calls[call].describe(),
+            _ => String::new(),
+        }
+    }
+}
+
 impl Vm {
+    /// The first shape that each of a site's stubs names, and then that of its first input.
+    pub(super) fn shapes_seen(&self, site: &Site, inputs: Inputs) -> Vec<String> {
+        let first_shape = |stub: Stub| {
+            let (index, _) = stub.program().data_types().find(|&(_, ty)| ty == Type::Shape)?;
+            Shape::from_cell(stub.referent(index)?)
+        };
+        let shapes =
+            site.stubs().filter_map(first_shape).chain(Object::from_value(inputs[0]).map(Object::shape));
+        shapes
+            .map(|shape| format!("{} {}", self.language().name_of_shape(self, shape), keys(shape)))
+            .collect()
+    }
+
     /// A function's bytecode, which it must have, with the feedback of each instruction.
     ///
     /// The site of a number operation is its *fallback*, for the operands that the operation does not cover. A shape
@@ -128,14 +172,9 @@ impl Vm {
     pub fn describe_feedback(&self, function: Function) -> String {
         let body = function.body().expect("the function has been compiled");
         let mut text = format!("function {}\n", function.location());
-        for (pc, instruction) in &body.bytecode.instructions {
+        for pc in body.bytecode.instructions.keys() {
             let _ = writeln!(text, "{}", body.bytecode.print_instruction(pc, self.language()));
-            let feedback = match (instruction.site(), instruction.call()) {
-                (Some(site), _) => body.sites[site].describe(instruction),
-                (_, Some(call)) => body.calls[call].describe(),
-                _ => continue,
-            };
-            feedback.lines().for_each(|line| _ = writeln!(text, "          | {line}"));
+            body.describe_feedback(pc).lines().for_each(|line| _ = writeln!(text, "          | {line}"));
         }
         text
     }

@@ -31,13 +31,13 @@ use patas_layout::{Address, KindsSeen, Value};
 pub use call::{CallSite, CallTarget};
 use check::Occasion;
 pub use definition::{Generator, Generic, SiteDefinition};
-pub use describe::describe_value;
+pub use describe::{describe_form, describe_value};
 pub use draft::{Draft, Pattern, WriteHeap, WriteStrings};
 pub use numbers::{NumbersSeen, arithmetic, compare};
 pub(crate) use stub::Programs;
 pub use stub::{Stub, StubData};
 
-use crate::{Event, Function, Key, Result, Vm};
+use crate::{Event, Function, Key, Result, Vm, Work};
 
 /// A site's inputs. Those that it does not take are the hole.
 pub type Inputs = [Value; MAX_SITE_INPUTS];
@@ -204,7 +204,7 @@ impl Vm {
         let run_checked = |vm: &mut Self, occasion| {
             if vm.options.verify { vm.run_checked(site, definition.generic, inputs, occasion) } else { None }
         };
-        self.in_realm(site.function.realm, |vm| {
+        let run = |vm: &mut Self| {
             if let Some(outcome) = run_checked(vm, Occasion::Hit) {
                 return outcome;
             }
@@ -212,20 +212,26 @@ impl Vm {
             let is_due = unhandled < limits.patience || unhandled.is_multiple_of(limits.retry_every);
             let generator = definition.generator.filter(|_| is_due && !site.had_wrong_stub.get());
             let draft = generator.and_then(|generator| generator(vm, site, inputs));
-            let attached = draft.is_some_and(|draft| vm.attach(site, draft));
+            let attached = draft.is_some_and(|draft| vm.attach(site, draft, inputs));
             site.unhandled.set(if attached { 0 } else { unhandled.wrapping_add(1).max(1) });
             site.link.hits.set(site.misses().saturating_add(1));
             run_checked(vm, Occasion::Example).unwrap_or_else(|| (definition.generic)(vm, site, inputs))
-        })
+        };
+        self.in_realm(site.function.realm, |vm| vm.working(Work::SITE, run))
     }
 
-    fn attach(&mut self, site: &Site, draft: Draft) -> bool {
+    fn attach(&mut self, site: &Site, draft: Draft, inputs: Inputs) -> bool {
         if site.stubs().any(|stub| stub.is(&draft)) || !draft.watchpoints.iter().all(|it| it.is_valid()) {
             return false;
         }
         site.retain(|stub| !draft.pattern.replaces(stub.drafted));
         if site.stubs().count() >= self.options.thresholds.sites.max_stubs.into() {
             if !site.is_megamorphic.replace(true) {
+                self.emit(|vm| Event::TooManyCases {
+                    at: site.function.location_at(site.pc),
+                    site: vm.site_name(site),
+                    shapes: vm.shapes_seen(site, inputs),
+                });
                 site.retain(|_| false);
                 self.emit_site_event(site, None);
                 // The generator gets its chance at the next miss, so this one does not count against it.

@@ -183,7 +183,9 @@ impl Vm {
     pub(super) fn link_stub(&mut self, stub: Stub) {
         let code = *stub.shared.code.get_or_init(|| {
             let bridge = self.bridge.as_ref().expect("there is no compiled code without a bridge");
-            let compiled = bridge.compile_stub(stub.program());
+            let name = stub.site().map_or("", |site| self.language().site_definition(site.kind).name);
+            let compiled = bridge.clone().compile_stub(stub.program(), name, self.needs());
+            self.announce_shared_code();
             compiled.map_err(|why| self.emit(|_| Event::StubFailed { why })).ok()
         });
         stub.link.code.set(code.filter(|_| !stub.is_checked()).unwrap_or(self.routines.skip));

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::{
     Activation, Arguments, Closure, Elements, Fault, Frame, Function, FunctionKind, LoopEntry, Result,
-    Thrown, Vm,
+    Thrown, Vm, Work,
 };
 
 /// What the interpreter does first with a frame that a bailout has rebuilt.
@@ -135,7 +135,8 @@ impl Vm {
 
     #[inline]
     pub(crate) fn call_native(&mut self, function: Function, call: crate::NativeFn) -> Result<Value> {
-        let result = self.in_realm(function.realm, |vm| vm.with_arguments(call))?;
+        let call = |vm: &mut Self| vm.working(Work::native(function), |vm| vm.with_arguments(call));
+        let result = self.in_realm(function.realm, call)?;
         // It may have stopped short.
         self.check_interrupt().map(|()| result)
     }

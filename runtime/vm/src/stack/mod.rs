@@ -7,10 +7,12 @@
 mod call;
 mod frame;
 mod registers;
+mod sample;
 mod walk;
 
 pub use call::{Action, Resumption};
 pub use frame::Frame;
 pub(crate) use registers::RegisterStack;
+pub use sample::{Interrupted, RawFrame, Work};
 pub(crate) use walk::Detour;
 pub use walk::{Activation, GuestFrame};

@@ -48,6 +48,11 @@ impl RegisterStack {
         self.slots.expose_provenance() as Address
     }
 
+    /// Where a frame can start.
+    pub fn frame_addresses(&self) -> Range<Address> {
+        self.base()..self.base() + (CAPACITY + RESERVE) as Address
+    }
+
     fn slots(&mut self, range: Range<Address>) -> &mut [Value] {
         let index = |address: Address| (address - self.base()) as usize / WORD;
         let range = index(range.start)..index(range.end.max(range.start));

@@ -11,18 +11,21 @@ use std::ptr;
 use patas_bytecode::{Instruction, Liveness, Pc, Position, Register};
 use patas_layout::{Address, Value};
 
-use crate::{Code, Frame, Function, Location, TierId, Vm};
+use super::sample::publish;
+use crate::{Code, Frame, Function, Location, TierId, Vm, Work};
 
 /// One entry from Rust into the interpreter or into compiled code. It lives on the native stack.
 pub struct Activation {
-    outer: Cell<*const Activation>,
-    kind: ActivationKind,
+    pub(super) outer: Cell<*const Activation>,
+    /// What the Rust code that entered was busy with.
+    pub(super) outer_work: Cell<Work>,
+    pub(super) kind: ActivationKind,
     /// In the interpreter, its innermost frame. In compiled code, the frame that was handed over and kept.
     frame: Cell<Option<Frame>>,
 }
 
 #[derive(Clone, Copy)]
-enum ActivationKind {
+pub(super) enum ActivationKind {
     Interpreter,
     Compiled { outer_exit_frame: Address },
 }
@@ -31,13 +34,17 @@ impl Activation {
     /// One with no frame yet, for an interpreter to pass to [`Vm::activate`].
     #[inline]
     pub fn interpreter() -> Self {
-        Self { outer: Cell::new(ptr::null()), kind: ActivationKind::Interpreter, frame: Cell::new(None) }
+        Self::new(ActivationKind::Interpreter, None)
     }
 
     #[inline]
     pub(crate) fn compiled(outer_exit_frame: Address, replaced: Option<Frame>) -> Self {
-        let kind = ActivationKind::Compiled { outer_exit_frame };
-        Self { outer: Cell::new(ptr::null()), kind, frame: Cell::new(replaced) }
+        Self::new(ActivationKind::Compiled { outer_exit_frame }, replaced)
+    }
+
+    #[inline]
+    fn new(kind: ActivationKind, frame: Option<Frame>) -> Self {
+        Self { outer: Cell::new(ptr::null()), outer_work: Cell::default(), kind, frame: Cell::new(frame) }
     }
 
     /// What [`set_innermost`](Self::set_innermost) last said.
@@ -111,9 +118,13 @@ impl Vm {
     /// Makes `activation` the innermost while `action` runs.
     #[inline]
     pub fn activate<T>(&mut self, activation: &Activation, action: impl FnOnce(&mut Self) -> T) -> T {
-        activation.outer.set(std::mem::replace(&mut self.activation, activation));
+        activation.outer.set(self.activation);
+        activation.outer_work.set(self.work);
+        publish();
+        (self.activation, self.work) = (activation, Work::RUNNING);
         let result = action(self);
-        self.activation = activation.outer.get();
+        (self.activation, self.work) = (activation.outer.get(), activation.outer_work.get());
+        publish();
         result
     }
 
@@ -265,8 +276,12 @@ impl Vm {
             // SAFETY: the slot holds a return address of a frame that is still active.
             unsafe { detour.slot.write(self.routines.detour as usize) };
         }
+        self.detours_are_changing = true;
+        publish();
         self.detours.extend(found);
         self.detours.sort_by_key(|detour| std::cmp::Reverse(detour.slot));
+        publish();
+        self.detours_are_changing = false;
     }
 
     /// The innermost detoured call has returned `status`. Keeps that for the exit, and gives where to go on.

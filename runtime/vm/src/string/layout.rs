@@ -55,3 +55,8 @@ pub(super) fn define_kinds(heap: &mut Heap) {
     heap.define_kind(BUFFER, Layout::LEAF);
     heap.define_kind(CHARACTERS, Layout::LEAF);
 }
+
+/// Whether cells of this kind are strings, and not just their buffers.
+pub const fn is_string_kind(of: CellKind) -> bool {
+    of.0 & !(UTF16 | ROPE | INTERNED) == kind(0).0
+}

@@ -7,7 +7,7 @@ use patas_cache::Program;
 use patas_layout::context::Routine;
 use patas_layout::{Address, Value};
 
-use crate::Vm;
+use crate::{Needs, Vm};
 
 /// Where a bridge's routines are. Those that reach Rust do so through [`entry`](super::entry), after making
 /// a standard frame and storing its frame pointer in `Context::exit_frame`.
@@ -15,6 +15,8 @@ use crate::Vm;
 pub struct Routines {
     /// Saves what C expects to be kept, sets the context register and calls an address by the guest convention.
     pub enter: Option<unsafe extern "C" fn(&mut Vm, usize) -> Value>,
+    /// Where all of the runtime's generated code lies.
+    pub code_memory: Range<Address>,
     /// The code of `enter`. A return address in it ends a walk of compiled frames.
     pub enter_range: Range<Address>,
     /// The entry of a guest function that has no compiled code: [`call_interpreted`](super::entry::call_interpreted).
@@ -35,12 +37,35 @@ pub struct Routines {
     pub shared: [Address; Routine::ALL.len()],
 }
 
+/// Machine code that belongs to no function, and lives as long as the bridge.
+#[derive(Clone, Debug)]
+pub struct SharedCode {
+    /// What sort it is, such as `stub` or `routine`.
+    pub sort: &'static str,
+    /// Such as the first kind of site that had the stub.
+    pub name: &'static str,
+    /// Where it starts.
+    pub address: Address,
+    /// A copy of its instructions.
+    pub bytes: Vec<u8>,
+}
+
 /// Supplies the machine code that joins Rust to compiled code. A runtime without one only interprets.
 pub trait Bridge {
     /// The routines, which live as long as the bridge.
     fn routines(&self) -> Routines;
 
     /// Compiles a stub's program, to live as long as the bridge. It is asked once for each, and an error says why
-    /// compiled code must do without such stubs.
-    fn compile_stub(&self, program: &Program) -> Result<Address, String>;
+    /// compiled code must do without such stubs. `name` is for profilers.
+    fn compile_stub(&self, program: &Program, name: &'static str, needs: Needs) -> Result<Address, String>;
+
+    /// All such code so far, oldest first, without the first `skipped`.
+    fn shared_code(&self, _skipped: usize) -> Vec<SharedCode> {
+        Vec::new()
+    }
+
+    /// Makes code memory look anonymous, since `perf` looks in a map file for no other.
+    fn make_memory_anonymous(&self) -> std::io::Result<()> {
+        Ok(())
+    }
 }

@@ -14,6 +14,10 @@ use crate::{Function, TierId, Vm};
 /// Code lives while its function would enter it or a frame is in it.
 pub type Code = Fixed<CodeData>;
 
+/// Numbers a runtime's pieces of code in the order of their making. Unlike an address, it is never used again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct CodeId(u64);
+
 /// Where code can take over a running frame. It is called by the guest convention, with that frame as the
 /// outgoing one.
 #[derive(Clone, Copy, Debug)]
@@ -42,12 +46,20 @@ pub struct CallTable {
     /// each level, innermost first.
     rows: Vec<(u32, Function, Position)>,
     idle_slots: Vec<(u32, SlotSet)>,
+    /// As `rows`, for the instructions from each offset up to the next.
+    spans: Vec<(u32, Function, Position)>,
 }
 
 impl CallTable {
     /// Adds one level of a call. Calls may come in any order, and their levels innermost first.
     pub fn add(&mut self, return_offset: u32, function: Function, position: Position) {
         self.rows.push((return_offset, function, position));
+    }
+
+    /// As [`add`](Self::add), for all the instructions from `offset` up to the next span. Only
+    /// [`Needs::PLACES`](crate::Needs::PLACES) asks for these.
+    pub fn add_span(&mut self, offset: u32, function: Function, position: Position) {
+        self.spans.push((offset, function, position));
     }
 
     /// Says which words of the frame hold nothing of use during a call, so that the collector may wipe them.
@@ -58,6 +70,8 @@ impl CallTable {
 
 /// What a [`Code`] points to. [`Vm::new_code`] makes one.
 pub struct CodeData {
+    /// For tools that outlive it.
+    pub id: CodeId,
     /// The one that it was compiled for, which it keeps alive.
     pub function: Function,
     /// The one that made it.
@@ -76,12 +90,30 @@ pub struct CodeData {
 
 impl CodeData {
     /// The guest calls that are active at a return address, innermost first.
-    pub(crate) fn calls_at(&self, return_address: Address) -> impl Iterator<Item = (Function, Position)> {
-        let offset = (return_address - self.range.start) as u32;
-        let rows = &self.calls.rows[self.calls.rows.partition_point(|row| row.0 < offset)..];
-        rows.iter()
-            .take_while(move |row| row.0 == offset)
-            .map(|&(_, function, position)| (function, position))
+    pub fn calls_at(&self, return_address: Address) -> impl Iterator<Item = (Function, Position)> {
+        levels(&self.calls.rows, (return_address - self.range.start) as u32)
+    }
+
+    /// The same, at any instruction. There are none outside every [span](CallTable::add_span), as in a prologue.
+    pub fn places_at(&self, address: Address) -> impl Iterator<Item = (Function, Position)> {
+        let (offset, spans) = ((address - self.range.start) as u32, &self.calls.spans);
+        let before = &spans[..spans.partition_point(|span| span.0 <= offset)];
+        levels(before, before.last().map_or(0, |span| span.0))
+    }
+
+    /// Where each span starts, with its innermost place.
+    pub fn spans(&self) -> impl Iterator<Item = (Address, Function, Position)> {
+        let spans = self.calls.spans.chunk_by(|left, right| left.0 == right.0).map(|levels| levels[0]);
+        spans.map(|(offset, function, position)| {
+            (self.range.start + Address::from(offset), function, position)
+        })
+    }
+
+    /// A copy of its instructions and constants.
+    pub fn bytes(&self) -> Vec<u8> {
+        let start = std::ptr::with_exposed_provenance(self.range.start as usize);
+        // SAFETY: by the promise of `Vm::new_code`, the range holds code, which can be read and never changes.
+        unsafe { std::slice::from_raw_parts(start, (self.range.end - self.range.start) as usize) }.to_vec()
     }
 
     pub(crate) fn idle_slots_at(&self, return_address: Address) -> SlotSet {
@@ -105,10 +137,15 @@ impl CodeData {
     }
 }
 
+fn levels(rows: &[(u32, Function, Position)], offset: u32) -> impl Iterator<Item = (Function, Position)> {
+    let rows = &rows[rows.partition_point(|row| row.0 < offset)..];
+    rows.iter().take_while(move |row| row.0 == offset).map(|&(_, function, position)| (function, position))
+}
+
 impl Trace for CodeData {
     fn trace(&self, tracer: &mut Tracer) {
-        self.function.trace(tracer);
-        self.references.iter().for_each(|&cell| tracer.visit_pinned(cell));
+        self.function.trace(tracer.label("function"));
+        self.references.iter().for_each(|&cell| tracer.label("constant").visit_pinned(cell));
     }
 
     fn external_bytes(&self) -> usize {
@@ -134,12 +171,26 @@ impl Vm {
         extra: Box<dyn Any>,
     ) -> Code {
         calls.rows.sort_by_key(|row| row.0);
+        calls.spans.sort_by_key(|row| row.0);
         calls.idle_slots.sort_by_key(|row| row.0);
         let crate::Request { function, tier, .. } = request;
         let is_discarded = Cell::new(false);
-        let data = CodeData { function, tier, range, entries, calls, references, extra, is_discarded };
+        self.last_code.0 += 1;
+        let data = CodeData {
+            id: self.last_code,
+            function,
+            tier,
+            range,
+            entries,
+            calls,
+            references,
+            extra,
+            is_discarded,
+        };
         let code = self.heap.allocate_fixed(data);
         self.code_map.insert(code.range.start, code);
+        self.announce_shared_code();
+        self.observers.all.iter().for_each(|observer| observer.code_made(self, code));
         code
     }
 

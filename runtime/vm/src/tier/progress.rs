@@ -11,8 +11,8 @@ use patas_bytecode::{Pc, Register};
 use patas_heap::{Trace, Tracer};
 
 use crate::{
-    AfterDiscard, Body, Closure, Code, Event, Footing, Frame, Function, FunctionKind, LoopEntry, Policy,
-    Promotion, Request, Result, Situation, TierId, Vm,
+    AfterDiscard, Body, Closure, Code, CodeId, Event, Footing, Frame, Function, FunctionKind, LoopEntry,
+    Policy, Promotion, Request, Result, Situation, TierId, Vm, Work,
 };
 
 /// How one function has fared.
@@ -103,7 +103,7 @@ impl Vm {
         self.collect_if_due();
         self.check_interrupt()?;
         for tier in self.tiers.all.keys() {
-            self.tier(tier).clone().poll(self);
+            self.working(Work::COMPILING, |vm| vm.tier(tier).clone().poll(vm));
         }
         if let Some(request) = self.next_request(function, loop_header) {
             self.request(request);
@@ -153,7 +153,7 @@ impl Vm {
     /// Asks a tier for code now, however cold the function is.
     pub fn request(&mut self, request: Request) {
         body(&request.function).progress.borrow_mut().is_compiling = true;
-        self.tier(request.tier).clone().compile(self, request);
+        self.working(Work::COMPILING, |vm| vm.tier(request.tier).clone().compile(vm, request));
     }
 
     /// Starts no more compiles of a guest function in any tier above `tier`, in place of any such limit or
@@ -200,7 +200,7 @@ impl Vm {
     /// Answers a request that came to nothing this time, because its assumptions died while it was compiled.
     pub fn retry(&mut self, request: Request, why: &str) {
         body(&request.function).progress.borrow_mut().is_compiling = false;
-        self.cool(request.function, request.tier, why);
+        self.cool(request.function, request.tier, None, why);
     }
 
     /// Answers a request that the tier will never meet. The function may still go to the tiers above.
@@ -223,7 +223,7 @@ impl Vm {
         if !code.is_discarded.replace(true) {
             body(&code.function).progress.borrow_mut().installed.retain(|other| other.code != code);
             self.update_entries(code.function);
-            self.cool(code.function, code.tier, why);
+            self.cool(code.function, code.tier, Some(code.id), why);
         }
     }
 
@@ -234,11 +234,12 @@ impl Vm {
     }
 
     /// Takes away the function's heat, so that its feedback can settle before the next attempt.
-    fn cool(&mut self, function: Function, tier: TierId, why: impl Display) {
+    fn cool(&mut self, function: Function, tier: TierId, code: Option<CodeId>, why: impl Display) {
         self.emit(|vm| Event::Discarded {
             function: function.location(),
             tier: vm.tier(tier).name(),
             why: why.to_string(),
+            code,
         });
         let mut progress = body(&function).progress.borrow_mut();
         progress.grant(function, 0);

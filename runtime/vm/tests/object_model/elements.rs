@@ -154,7 +154,7 @@ fn forms_start_narrow_and_widen_in_place() {
         let mixed = Elements::from_values(vm, &[Value::int32(1), Value::HOLE, Value::double(-0.0)]).unwrap();
         assert_eq!(mixed.form(), ElementsForm::DOUBLE | ElementsForm::HOLEY);
         assert_form_holds(vm, mixed);
-        mixed.widen(ElementsForm::TAGGED);
+        mixed.widen(vm, ElementsForm::TAGGED);
         assert_eq!(mixed.get(2), Some(Value::double(-0.0)));
     });
 }

@@ -54,6 +54,12 @@ impl Assembler<'_> {
         self.call(self.conventions.routine);
     }
 
+    /// As `CallLeaf`, for a function with no arguments on the stack, by way of a frame that a sampler can find.
+    pub(crate) fn call_leaf_in_view(&mut self, function: u64) {
+        self.prepare_c_call(function);
+        self.call_routine(Routine::CallLeaf);
+    }
+
     pub(super) fn expand_call_rust(&mut self, function: u64) {
         self.prepare_c_call(function);
         self.call_routine(Routine::CallRust);

@@ -17,7 +17,7 @@ impl Assembly {
         let mut comments = comments.into_iter().peekable();
 
         let mut listing = String::new();
-        for Disassembled { offset, text } in self.lines(backend) {
+        for Disassembled { offset, text } in disassemble(backend, &self.bytes, &self.data()) {
             while let Some((_, comment)) = comments.next_if(|&(place, _)| place <= offset) {
                 _ = writeln!(listing, "; {comment}");
             }
@@ -26,28 +26,37 @@ impl Assembly {
         self.symbols.name_in(&listing)
     }
 
-    fn lines(&self, backend: &dyn Backend) -> Vec<Disassembled> {
-        // The disassembler would stop at an island, or take it for instructions.
-        let mut code = self.bytes[..self.code_size as usize].to_vec();
-        let mut is_data = vec![false; code.len()];
-        for island in self.islands.iter().map(|island| island.start as usize..island.end as usize) {
-            backend.pad(&mut code[island.clone()]);
-            is_data[island].fill(true);
-        }
-        let end = self.bytes.len() as u32;
-        let Some(mut lines) = backend.disassemble(&code) else { return self.words(0..end).collect() };
-        lines.retain(|line| !is_data[line.offset as usize]);
-        let pool = self.code_size.next_multiple_of(WORD as u32)..end;
-        lines.extend(self.islands.iter().cloned().chain([pool]).flat_map(|data| self.words(data)));
-        lines.sort_by_key(|line| line.offset);
-        lines
+    /// The parts of [`bytes`](Self::bytes) that are constants and tables, and not instructions.
+    pub fn data(&self) -> Vec<Range<u32>> {
+        self.islands.iter().cloned().chain([self.code_size..self.bytes.len() as u32]).collect()
     }
+}
 
-    fn words(&self, data: Range<u32>) -> impl Iterator<Item = Disassembled> {
-        let words = self.bytes[data.start as usize..data.end as usize].as_chunks().0;
-        words.iter().zip(data.step_by(WORD)).map(|(&word, offset)| Disassembled {
-            offset,
-            text: format!(".quad {:#018x}", u64::from_le_bytes(word)),
-        })
+/// The instructions of some code, and its [data](Assembly::data) as words. Without a disassembler, all is words.
+pub fn disassemble(backend: &dyn Backend, bytes: &[u8], data: &[Range<u32>]) -> Vec<Disassembled> {
+    let (pool, islands) =
+        data.split_last().map_or((bytes.len() as u32..0, data), |(pool, rest)| (pool.clone(), rest));
+    // The disassembler would stop at an island, or take it for instructions.
+    let mut code = bytes[..pool.start as usize].to_vec();
+    let mut is_data = vec![false; code.len()];
+    for island in islands.iter().map(|island| island.start as usize..island.end as usize) {
+        backend.pad(&mut code[island.clone()]);
+        is_data[island].fill(true);
     }
+    let Some(mut lines) = backend.disassemble(&code) else {
+        return words(bytes, 0..bytes.len() as u32).collect();
+    };
+    lines.retain(|line| !is_data[line.offset as usize]);
+    let pool = pool.start.next_multiple_of(WORD as u32)..pool.end;
+    lines.extend(islands.iter().cloned().chain([pool]).flat_map(|data| words(bytes, data)));
+    lines.sort_by_key(|line| line.offset);
+    lines
+}
+
+fn words(bytes: &[u8], data: Range<u32>) -> impl Iterator<Item = Disassembled> {
+    let words = bytes.get(data.start as usize..data.end as usize).unwrap_or_default().as_chunks().0;
+    words.iter().zip(data.step_by(WORD)).map(|(&word, offset)| Disassembled {
+        offset,
+        text: format!(".quad {:#018x}", u64::from_le_bytes(word)),
+    })
 }

@@ -27,6 +27,7 @@ mod rounding;
 mod values;
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::Range;
 
@@ -34,6 +35,7 @@ use cranelift_entity::PrimaryMap;
 use patas_lir::{Address, Class, Emit, FloatUnary, Inst, Label, Register, RegisterSet, SavedRegisters, Type};
 use patas_mir::made_up::Symbols;
 
+pub use self::listing::disassemble;
 use self::pairs::Access;
 pub(crate) use self::values::as_one_comparison;
 use crate::{Backend, CodeBuffer, Conventions, Error};
@@ -64,6 +66,8 @@ pub struct Assembler<'a> {
     high_half: Option<Register>,
     mark: Option<Mark>,
     calls: Vec<(Label, Mark)>,
+    span: Option<Mark>,
+    spans: Vec<(Label, Mark)>,
     comments: Vec<(Label, String)>,
     /// Only for code that is to be listed and never run.
     symbols: Option<RefCell<Symbols>>,
@@ -76,6 +80,8 @@ pub struct Assembly {
     pub bytes: Vec<u8>,
     /// The return address of each call that was made under a mark, in ascending order.
     pub calls: Vec<(u32, Mark)>,
+    /// Where each [span](Assembler::begin_span) starts, in ascending order. None is empty.
+    pub spans: Vec<(u32, Mark)>,
     code_size: u32,
     islands: Vec<Range<u32>>,
     labels: PrimaryMap<Label, Option<u32>>,
@@ -99,6 +105,8 @@ impl<'a> Assembler<'a> {
             high_half: None,
             mark: None,
             calls: Vec::new(),
+            span: None,
+            spans: Vec::new(),
             comments: Vec::new(),
             symbols: None,
             error: None,
@@ -159,6 +167,7 @@ impl<'a> Assembler<'a> {
     pub fn begin_out_of_line(&mut self, label: Label) {
         self.code.begin_out_of_line();
         self.bind(label);
+        self.spans.extend(self.span.map(|mark| (label, mark)));
     }
 
     /// Goes back to the code that the last [`begin_out_of_line`](Self::begin_out_of_line) left.
@@ -178,12 +187,24 @@ impl<'a> Assembler<'a> {
         self.mark = mark;
     }
 
+    /// Sets what [`Assembly::spans`] says of the instructions that follow, those out of line included.
+    pub fn begin_span(&mut self, mark: Mark) {
+        let label = self.bookmark();
+        self.span = Some(mark);
+        self.spans.push((label, mark));
+    }
+
     /// Puts a line in the listing, before the next instruction.
     pub fn comment(&mut self, text: String) {
-        // Nothing jumps here, so it must not part a pair: listed code is the same as any other.
+        let label = self.bookmark();
+        self.comments.push((label, text));
+    }
+
+    /// Nothing jumps here, so it must not part a pair: listed code is the same as any other.
+    fn bookmark(&mut self) -> Label {
         let label = self.new_label();
         self.code.bind(label);
-        self.comments.push((label, text));
+        label
     }
 
     /// From here on, [symbols](Self::symbol) get made-up addresses, which the listing shows by name. So it is
@@ -225,6 +246,7 @@ impl<'a> Assembler<'a> {
         let mut assembly = Assembly {
             bytes: linked.bytes,
             calls: Vec::new(),
+            spans: Vec::new(),
             code_size: linked.code_size,
             islands: linked.islands,
             labels: linked.labels,
@@ -233,6 +255,10 @@ impl<'a> Assembler<'a> {
         };
         assembly.calls = self.calls.iter().map(|&(label, mark)| (assembly.offset(label), mark)).collect();
         assembly.calls.sort_unstable_by_key(|&(offset, _)| offset);
+        // Of the spans that start at one place, all but the last are empty.
+        let mut spans = BTreeMap::new();
+        spans.extend(self.spans.iter().map(|&(label, mark)| (assembly.offset(label), mark)));
+        assembly.spans = spans.into_iter().collect();
         Ok(assembly)
     }
 

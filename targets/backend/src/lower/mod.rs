@@ -25,7 +25,9 @@ mod uses;
 
 use cranelift_entity::SecondaryMap;
 use patas_layout::Kinds;
-use patas_lir::{Class, Conversion, Emit, Fixed, Function, Inst, Instruction, Label, Register, Width};
+use patas_lir::{
+    Class, Conversion, Emit, Fixed, Function, Inst, Instruction, Label, MadeFor, Register, Width,
+};
 use patas_mir::{Block, Cfg, Edge, Exits, Graph, Loops, Module, Node, Op, Origin, Terminator, Type};
 
 use self::blocks::{Blocks, Source};
@@ -110,15 +112,15 @@ impl Lowering<'_> {
         (self.block, self.epoch) = (block, self.uses.last_epoch(block));
         self.origin = data.nodes.last().map_or(self.origin, |&node| self.graph.nodes[node].origin);
         if let Source::Edge(_, index) = source {
-            self.backward(|this| this.edge(label, &data.terminator.edges()[index]));
+            self.backward(MadeFor::End(block), |this| this.edge(label, &data.terminator.edges()[index]));
         } else {
             self.plan_reservations(&data.nodes);
-            self.backward(|this| this.terminator(label, &data.terminator));
+            self.backward(MadeFor::End(block), |this| this.terminator(label, &data.terminator));
             for &node in data.nodes.iter().rev() {
                 (self.epoch, self.origin) = (self.uses.epoch(node), self.graph.nodes[node].origin);
-                self.backward(|this| this.node(node))?;
+                self.backward(MadeFor::Node(node), |this| this.node(node))?;
             }
-            self.backward(|this| this.parameters(label, &data.parameters))?;
+            self.backward(MadeFor::Nothing, |this| this.parameters(label, &data.parameters))?;
         }
         let lowered = &mut self.function.blocks[label];
         lowered.instructions = self.instructions.drain(..).rev().collect();
@@ -127,10 +129,11 @@ impl Lowering<'_> {
     }
 
     /// Puts what `emit` emits ahead of all that the block has so far.
-    fn backward<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
+    fn backward<T>(&mut self, made_for: MadeFor, emit: impl FnOnce(&mut Self) -> T) -> T {
         let start = self.instructions.len();
         let result = emit(self);
         self.instructions[start..].reverse();
+        self.instructions[start..].iter_mut().for_each(|instruction| instruction.made_for = made_for);
         result
     }
 

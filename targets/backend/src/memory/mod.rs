@@ -31,6 +31,8 @@ struct Room {
     free: FreeRanges,
     retired: Vec<Range<usize>>,
     retired_bytes: usize,
+    /// No code has ever lain past this.
+    highest: usize,
 }
 
 impl Region {
@@ -45,7 +47,7 @@ impl Region {
         {
             return Ok(range);
         }
-        let Room { free, retired, retired_bytes } = &mut *room;
+        let Room { free, retired, retired_bytes, .. } = &mut *room;
         let hull = |a: Range<usize>, b: Range<usize>| a.start.min(b.start)..a.end.max(b.end);
         if let Some(all) = retired.iter().cloned().reduce(hull) {
             self.mapping.forget(all)?;
@@ -95,13 +97,17 @@ impl CodeMemory {
 
     /// Reserves address space. A page takes memory only once code has been put in it.
     pub fn new(capacity: usize) -> Result<Self, Error> {
-        let room = Room { free: FreeRanges::new(capacity), retired: Vec::new(), retired_bytes: 0 };
+        let room =
+            Room { free: FreeRanges::new(capacity), retired: Vec::new(), retired_bytes: 0, highest: 0 };
         Ok(Self(Arc::new(Region { mapping: Mapping::new(capacity)?, room: Mutex::new(room) })))
     }
 
     /// Copies code in, for this thread to run.
     pub fn install(&self, bytes: &[u8]) -> Result<Code, Error> {
         let range = self.0.take(bytes.len().max(1).next_multiple_of(Self::ALIGNMENT))?;
+        let mut room = self.0.room();
+        room.highest = room.highest.max(range.end);
+        drop(room);
         let code = Code { region: self.0.clone(), range };
         // SAFETY: the range lies in the mapping, and was free, so nothing else writes or runs it.
         unsafe { self.0.mapping.write(code.range.start, bytes) };
@@ -115,9 +121,24 @@ impl CodeMemory {
         Ok(code)
     }
 
+    /// Moves the code to memory that the system calls anonymous, at the same addresses. Only for such memory does
+    /// `perf` look for names in a map file. It is not the default because qemu would then run stale code.
+    ///
+    /// # Safety
+    /// No other thread may run or install code in this region meanwhile.
+    pub unsafe fn make_anonymous(&self) -> std::io::Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.mapping.make_anonymous(self.0.room().highest) }
+    }
+
+    /// Where its code runs.
+    pub fn addresses(&self) -> Range<Address> {
+        self.0.mapping.address(0)..self.0.mapping.address(self.0.mapping.size())
+    }
+
     /// Whether an address is in this region, and so perhaps in code.
     pub fn contains(&self, address: Address) -> bool {
-        address.wrapping_sub(self.0.mapping.address(0)) < self.0.mapping.size() as u64
+        self.addresses().contains(&address)
     }
 
     /// The bytes that installed code takes.
@@ -137,6 +158,12 @@ impl Code {
     pub fn offset_of(&self, address: Address) -> Option<u32> {
         let offset = address.wrapping_sub(self.address(0));
         (offset <= self.size() as u64).then_some(offset as u32)
+    }
+
+    /// What was installed, and then padding.
+    pub fn bytes(&self) -> &[u8] {
+        // SAFETY: the range is mapped and readable, and nothing writes it while this lives.
+        unsafe { std::slice::from_raw_parts(self.address(0) as *const u8, self.size()) }
     }
 
     /// The bytes that it takes in the region.

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::os::fd::{AsRawFd, FromRawFd};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use libc::{PROT_EXEC, PROT_READ, PROT_WRITE, c_int, c_void};
 use patas_layout::Address;
@@ -44,6 +45,8 @@ pub(super) struct Mapping {
     writable: View,
     executable: View,
     file: File,
+    /// Whether the views are no longer of the file.
+    is_anonymous: AtomicBool,
 }
 
 impl Mapping {
@@ -57,6 +60,7 @@ impl Mapping {
             writable: View::new(&file, size, PROT_READ | PROT_WRITE)?,
             executable: View::new(&file, size, PROT_READ | PROT_EXEC)?,
             file,
+            is_anonymous: AtomicBool::new(false),
         })
     }
 
@@ -89,10 +93,42 @@ impl Mapping {
         }
     }
 
+    /// Puts shared anonymous pages under both views, with the same first `used` bytes.
+    ///
+    /// # Safety
+    /// Nothing may write or run the code meanwhile.
+    pub unsafe fn make_anonymous(&self, used: usize) -> io::Result<()> {
+        if self.is_anonymous.swap(true, Ordering::Relaxed) {
+            return Ok(());
+        }
+        let [writable, executable] = [&self.writable, &self.executable].map(|view| view.start as *mut c_void);
+        let mapped = |at: *mut c_void| checked(if at == libc::MAP_FAILED { -1 } else { 0 });
+        let flags = libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_FIXED;
+        // SAFETY: both views are replaced, and the code is put back. With an old size of zero,
+        // `mremap` makes a second view of shared pages.
+        unsafe {
+            let code = std::slice::from_raw_parts(executable.cast::<u8>(), used).to_vec();
+            mapped(libc::mmap(writable, self.size(), PROT_READ | PROT_WRITE, flags, -1, 0))?;
+            mapped(libc::mremap(
+                writable,
+                0,
+                self.size(),
+                libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED,
+                executable,
+            ))?;
+            checked(libc::mprotect(executable, self.size(), PROT_READ | PROT_EXEC))?;
+            self.write(0, &code);
+        }
+        Ok(())
+    }
+
     /// Has an emulator drop its translations of the code in a range, since it sees no write through the
     /// other view. Mapping the same pages anew does that, and unlike a change of protection it leaves them
     /// executable throughout, for the threads that are in them.
     pub fn forget(&self, range: Range<usize>) -> io::Result<()> {
+        if self.is_anonymous.load(Ordering::Relaxed) {
+            return Ok(());
+        }
         // SAFETY: this only reads a constant of the system.
         let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
         let offset = range.start - range.start % page;

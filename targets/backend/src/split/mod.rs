@@ -65,7 +65,11 @@ impl Splitter<'_> {
             block.parameters.push(parameter);
             block.parameters.extend(self.add_high_half(parameter));
         }
-        block.instructions.drain(..).for_each(|instruction| self.instruction(instruction));
+        for instruction in block.instructions.drain(..) {
+            let (start, made_for) = (self.instructions.len(), instruction.made_for);
+            self.instruction(instruction);
+            self.instructions.iter_mut().skip(start).for_each(|half| half.made_for = made_for);
+        }
 
         // The constants among the arguments are made before the jump.
         let last = self.instructions.pop();

@@ -40,7 +40,7 @@ fn summing_an_array() {
     program.builder().jump(header, &[index, sum]);
 
     program.block = done;
-    let Listings { lir, allocated, assembly } = listings(&program.finish(carried[1]));
+    let Listings { lir, allocated, assembly, .. } = listings(&program.finish(carried[1]));
     insta::assert_snapshot!([lir, allocated, assembly].join("\n"));
 }
 

@@ -20,17 +20,19 @@ mod registers;
 
 use std::time::{Duration, Instant};
 
-use cranelift_entity::SecondaryMap;
-use patas_backend::{Assembler, Assembly, Error, Mark};
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use patas_backend::{Assembler, Assembly, Error, Mark, Provenance};
 use patas_bytecode::{Instruction, Operand, Pc, Register};
 use patas_layout::context::Context;
 use patas_layout::{Value, frame};
 use patas_lir::Width::{I64, Pointer};
-use patas_lir::{self as lir, Address, Emit, Label, Test, Width};
-use patas_vm::{Body, CallTable, CodeEntries, Function, LoopEntry, Request, Vm};
+use patas_lir::{self as lir, Address, Emit, Label, MadeFor, Test, Width};
+use patas_mir::{InlineFrame, Origin};
+use patas_vm::{Body, CallTable, CodeEntries, Function, LoopEntry, Needs, Request, Vm};
 
 pub use self::registers::Registers;
-use crate::Jit;
+use crate::pedigree::Kept;
+use crate::{Jit, Pedigree};
 
 /// Emits what all tiers that keep the interpreter's frames have in common: entering and leaving a call, stack
 /// checks, counting for the policy, and moving a running frame to or from another tier.
@@ -54,6 +56,7 @@ pub struct FrameWriter<'a> {
     /// Where the current instruction hands back, once it has asked.
     hand_back: Option<Label>,
     entries: Entries,
+    keeps_spans: bool,
     started: Instant,
 }
 
@@ -66,10 +69,16 @@ struct Entries {
 
 /// Code that is not installed yet.
 pub struct FrameCode {
-    /// The mark of each call is the pc of its instruction.
+    /// The mark of each call and span is the pc of its instruction.
     pub assembly: Assembly,
     entries: Entries,
     time: Duration,
+}
+
+/// What such code keeps once it is installed.
+pub(crate) struct FrameMemory {
+    _memory: patas_backend::Code,
+    pub pedigree: Kept,
 }
 
 impl<'a> FrameWriter<'a> {
@@ -91,6 +100,7 @@ impl<'a> FrameWriter<'a> {
             unwind: asm.new_label(),
             hand_back: None,
             entries: Entries::default(),
+            keeps_spans: vm.needs().contains(Needs::PLACES),
         }
     }
 
@@ -105,6 +115,9 @@ impl<'a> FrameWriter<'a> {
             asm.bind(label);
         }
         asm.set_mark(Some(Mark(pc.as_u32())));
+        if self.keeps_spans {
+            asm.begin_span(Mark(pc.as_u32()));
+        }
         is_target
     }
 
@@ -192,7 +205,20 @@ impl Jit {
         for &(return_offset, Mark(pc)) in &assembly.calls {
             calls.add(return_offset, function, positions[Pc::from_u32(pc)]);
         }
+        let spans = assembly.spans.iter().map(|&(offset, Mark(pc))| {
+            let origin =
+                Origin { pc: Pc::from_u32(pc), position: positions[Pc::from_u32(pc)], ..Origin::default() };
+            (offset, Provenance { origin, made_for: MadeFor::Nothing })
+        });
+        spans.clone().for_each(|(offset, span)| calls.add_span(offset, function, span.origin.position));
+        let pedigree = vm.needs().contains(Needs::INPUTS).then(|| {
+            let functions = PrimaryMap::from_iter([function]);
+            let frames = functions.keys().map(|function| InlineFrame { function, caller: None }).collect();
+            let (backend, data) = (self.backend().clone(), assembly.data());
+            Box::new(Pedigree { backend, data, spans: spans.collect(), frames, functions, input: None })
+        });
         let range = memory.address(0)..memory.address(assembly.bytes.len() as u32);
+        let memory = FrameMemory { _memory: memory, pedigree: pedigree.into() };
         // SAFETY: the writer's entries follow the guest convention, the code lives as long as `memory`, and
         // the caller answers for the rest.
         let code = unsafe { vm.new_code(request, range, entries, calls, Vec::new(), Box::new(memory)) };

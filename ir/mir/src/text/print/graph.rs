@@ -198,13 +198,7 @@ impl<'a> Printer<'a> {
     }
 
     fn terminator(&self, terminator: &Terminator) -> String {
-        let name = match terminator {
-            Terminator::Jump(_) => "jump",
-            Terminator::Branch(..) => "branch",
-            Terminator::Switch(..) => "switch",
-            Terminator::Return(_) => "return",
-            Terminator::Unreachable => "unreachable",
-        };
+        let name = terminator.name();
         let operand = terminator.operand().map(|node| self.value(node));
         let items = operand.into_iter().chain(terminator.edges().iter().map(|edge| self.edge(edge)));
         list(format!("{}{name} ", " ".repeat(self.indent())), items.collect(), "") + "\n"

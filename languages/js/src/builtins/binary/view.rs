@@ -113,7 +113,12 @@ impl View {
 
     #[inline]
     pub fn element(self) -> Element {
-        Element::ALL[usize::from(self.0.shape().flags().0 >> ELEMENT_SHIFT & 0xF)]
+        Self::element_of(self.0.shape())
+    }
+
+    #[inline]
+    pub fn element_of(shape: patas_vm::Shape) -> Element {
+        Element::ALL[usize::from(shape.flags().0 >> ELEMENT_SHIFT & 0xF)]
     }
 
     #[inline]

@@ -1,0 +1,105 @@
+//! Stacks as Chrome's formats have them: a tree with one node for each chain of functions.
+
+use std::sync::Arc;
+
+use cranelift_entity::EntityRef;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use serde::Serialize;
+
+use crate::{CallId, ProfiledFunctionId, Stacks};
+
+/// The DevTools protocol's `Runtime.CallFrame`. Lines and columns count from zero.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CallFrame<'a> {
+    function_name: &'a str,
+    script_id: String,
+    url: &'a str,
+    line_number: isize,
+    column_number: isize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Label {
+    Function(ProfiledFunctionId),
+    /// Such as `(garbage collector)`.
+    Special(&'static str),
+}
+
+/// An index into a [`CallTree`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct NodeId(pub usize);
+
+impl Serialize for NodeId {
+    /// Ids count from one.
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.0 + 1).serialize(serializer)
+    }
+}
+
+pub struct CallTree<'a> {
+    stacks: &'a Stacks,
+    /// Each with its parent. The root is its own.
+    nodes: IndexSet<(NodeId, Label), FxBuildHasher>,
+    by_call: Vec<NodeId>,
+    /// By address.
+    sources: IndexSet<usize, FxBuildHasher>,
+}
+
+impl<'a> CallTree<'a> {
+    pub const ROOT: NodeId = NodeId(0);
+
+    pub fn new(stacks: &'a Stacks) -> Self {
+        let nodes = [(Self::ROOT, Label::Special("(root)"))].into_iter().collect();
+        let mut tree = Self { stacks, nodes, by_call: Vec::new(), sources: IndexSet::default() };
+        for (_, call) in stacks.calls() {
+            let node = tree.nodes.insert_full((tree.node_of(call.caller), Label::Function(call.function))).0;
+            tree.by_call.push(NodeId(node));
+            tree.sources.extend(stacks[call.function].source.as_ref().map(|it| Arc::as_ptr(it).addr()));
+        }
+        tree
+    }
+
+    pub fn node_of(&self, stack: Option<CallId>) -> NodeId {
+        stack.map_or(Self::ROOT, |call| self.by_call[call.index()])
+    }
+
+    pub fn special_child(&mut self, parent: NodeId, name: &'static str) -> NodeId {
+        NodeId(self.nodes.insert_full((parent, Label::Special(name))).0)
+    }
+
+    /// By node.
+    pub fn children(&self) -> Vec<Vec<NodeId>> {
+        let mut children = vec![Vec::new(); self.nodes.len()];
+        for (index, (parent, _)) in self.nodes.iter().enumerate().skip(1) {
+            children[parent.0].push(NodeId(index));
+        }
+        children
+    }
+
+    pub fn call_frame(&self, node: NodeId) -> CallFrame<'a> {
+        let nowhere = |function_name| CallFrame {
+            function_name,
+            script_id: "0".to_owned(),
+            url: "",
+            line_number: -1,
+            column_number: -1,
+        };
+        let function = match self.nodes[node.0].1 {
+            Label::Function(id) => &self.stacks[id],
+            Label::Special(name) => return nowhere(name),
+        };
+        let Some(source) = &function.source else { return nowhere(&function.name) };
+        let (line, column) = source.line_and_column(function.extent.start);
+        let script =
+            self.sources.get_index_of(&Arc::as_ptr(source).addr()).expect("`new` has met each source");
+        CallFrame {
+            function_name: &function.name,
+            script_id: (script + 1).to_string(),
+            url: &source.name,
+            line_number: line as isize - 1,
+            column_number: column as isize - 1,
+        }
+    }
+}
