@@ -7,9 +7,41 @@ use serde::Serialize;
 use crate::Report;
 
 const PAGE: &str = include_str!("../viewer/page.html");
-const STYLES: &[&str] = &[include_str!("../viewer/style.css")];
+const STYLES: &[&str] = &[
+    include_str!("../viewer/styles/theme.css"),
+    include_str!("../viewer/styles/base.css"),
+    include_str!("../viewer/styles/views.css"),
+    include_str!("../viewer/styles/compile.css"),
+    include_str!("../viewer/styles/graph.css"),
+];
 /// They share one scope, in this order.
-const SCRIPTS: &[&str] = &[include_str!("../viewer/main.js")];
+const SCRIPTS: &[&str] = &[
+    include_str!("../viewer/common/numbers.js"),
+    include_str!("../viewer/common/dom.js"),
+    include_str!("../viewer/common/route.js"),
+    include_str!("../viewer/common/report.js"),
+    include_str!("../viewer/common/rows.js"),
+    include_str!("../viewer/common/text.js"),
+    include_str!("../viewer/common/chart.js"),
+    include_str!("../viewer/common/keys.js"),
+    include_str!("../viewer/common/chooser.js"),
+    include_str!("../viewer/views/findings.js"),
+    include_str!("../viewer/views/timeline.js"),
+    include_str!("../viewer/views/memory.js"),
+    include_str!("../viewer/views/source.js"),
+    include_str!("../viewer/views/search.js"),
+    include_str!("../viewer/compile/passes.js"),
+    include_str!("../viewer/compile/links.js"),
+    include_str!("../viewer/compile/layout.js"),
+    include_str!("../viewer/compile/viewport.js"),
+    include_str!("../viewer/compile/flow.js"),
+    include_str!("../viewer/compile/dependence.js"),
+    include_str!("../viewer/compile/listings.js"),
+    include_str!("../viewer/compile/mir.js"),
+    include_str!("../viewer/compile/choice.js"),
+    include_str!("../viewer/compile/view.js"),
+    include_str!("../viewer/main.js"),
+];
 
 /// JSON in which no `<` can end the element, since each is inside a string and so can be escaped.
 fn write_data(output: &mut impl Write, id: &str, data: &impl Serialize) -> io::Result<()> {
