@@ -36,7 +36,7 @@ const DIFFERENCE: &str = "
 /// The columns at which checks of `difference` were made to fail.
 fn forced_columns(run: &Run) -> BTreeSet<usize> {
     let column = |event: &Event| match event {
-        Event::Bailout { function, at, cause }
+        Event::Bailout { function, at, cause, .. }
             if cause.reason == Reason::Forced && function.name() == "difference" =>
         {
             Some(at.source.line_and_column(at.position).1)

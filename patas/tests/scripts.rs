@@ -223,7 +223,7 @@ fn natural_reasons() -> impl Iterator<Item = Reason> {
 }
 
 fn describe_bailout(event: &Event) -> Option<String> {
-    let Event::Bailout { function, at, cause } = event else { return None };
+    let Event::Bailout { function, at, cause, .. } = event else { return None };
     let by = if cause.by == Speculator::Feedback { String::new() } else { format!(" by {:?}", cause.by) };
     let outer =
         if function.name() == at.name() { String::new() } else { format!(" inlined in {}", function.name()) };

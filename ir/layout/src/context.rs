@@ -38,15 +38,12 @@ pub enum Routine {
     /// Called by an exit of optimised code, which its return address identifies. Saves every register,
     /// finishes the call in the interpreter, and returns the result to the optimised code's caller.
     Bailout,
-    /// As `CallRust`, for a function that never collects. Only code that is being profiled goes this way, so that
-    /// a sample can tell who has called.
-    CallLeaf,
 }
 
 impl Routine {
     /// In the order of [`Context::routines`].
-    pub const ALL: [Self; 6] =
-        [Self::CallRust, Self::CallOther, Self::Allocate, Self::Remember, Self::Bailout, Self::CallLeaf];
+    pub const ALL: [Self; 5] =
+        [Self::CallRust, Self::CallOther, Self::Allocate, Self::Remember, Self::Bailout];
 
     /// Where the context holds this routine's address.
     #[inline]
@@ -71,6 +68,9 @@ pub struct Context {
     pub allocator: Allocator,
     /// The code of each [`Routine`], at its [`offset`](Routine::offset).
     pub routines: [Address; Routine::ALL.len()],
+    /// A leaf helper is called with no exit frame. So that a sample can tell who called, code that is being profiled
+    /// first zeroes [`exit_frame`](Self::exit_frame), and leaves here its frame pointer and the return address.
+    pub leaf_call: [Address; 2],
 }
 
 impl Context {
@@ -82,6 +82,8 @@ impl Context {
     pub const REGISTER_LIMIT_OFFSET: usize = offset_of!(Self, register_limit);
     /// Bytes from the context to [`exit_frame`](Self::exit_frame).
     pub const EXIT_FRAME_OFFSET: usize = offset_of!(Self, exit_frame);
+    /// Bytes from the context to [`leaf_call`](Self::leaf_call).
+    pub const LEAF_CALL_OFFSET: usize = offset_of!(Self, leaf_call);
     /// Bytes from the context to [`Allocator::cursor`].
     pub const CURSOR_OFFSET: usize = offset_of!(Self, allocator.cursor);
     /// Bytes from the context to [`Allocator::limit`].

@@ -27,8 +27,6 @@ enum RecordType {
 /// An `.eh_frame_hdr` that lists nothing: its version, three encodings, and zeroes. Unwinders then follow frame pointers.
 const EMPTY_UNWINDING_HEADER: [u8; 20] =
     [1, 0x1b, 0x03, 0x3b, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
-/// `perf inject` puts the code this far into the file that it makes, and older versions do not move lines to suit.
-const ELF_HEADER_BYTES: Address = 0x40;
 
 /// The files go by the process, so its runtimes share them.
 static FILES: Mutex<Option<Files>> = Mutex::new(None);
@@ -168,7 +166,7 @@ impl Observer for PerfLog {
         let entry = |(address, function, position): (Address, patas_vm::Function, _)| {
             let source = &function.script()?.source;
             let place = <[_; 2]>::from(source.line_and_column(position)).map(|it| (it as u32).to_ne_bytes());
-            let address = (address + ELF_HEADER_BYTES).to_ne_bytes();
+            let address = address.to_ne_bytes();
             Some([&address, place.as_flattened(), one_line(&source.name).as_bytes(), &[0]].concat())
         };
         let start = (code.range.start, code.function, code.function.declaration.source.start);

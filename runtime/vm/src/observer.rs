@@ -11,7 +11,7 @@ bitflags::bitflags! {
     /// What tiers should keep for an [`Observer`], which they would not otherwise.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct Needs: u8 {
-        /// The source of every machine instruction, and a frame for every call of Rust.
+        /// The source of every machine instruction, and a record of every call of Rust.
         const PLACES = 1 << 0;
         /// What each optimising compile started from, so that it can be done again and watched.
         const INPUTS = 1 << 1;

@@ -21,7 +21,7 @@ pub struct Options {
     pub verify: bool,
     /// Fills in [`Compiled::listings`].
     pub listings: bool,
-    /// Fills in [`Compiled::spans`], gives every function a frame, and calls leaf helpers by way of `Routine::CallLeaf`.
+    /// Fills in [`Compiled::spans`], gives every function a frame, and notes its calls in `Context::leaf_call`.
     pub profiled: bool,
     /// What `ActualArguments` calls. It takes nothing, reads the frame at the top of the register stack,
     /// and gives a `Cell`.

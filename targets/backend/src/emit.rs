@@ -27,7 +27,7 @@ struct Emitter<'a> {
     annotates: bool,
     /// By mark, what each span is for. `None` unless the code is to be profiled.
     spans: Option<Vec<Provenance>>,
-    /// Whether leaf helpers are called by way of a routine.
+    /// Whether calls of leaf helpers are noted for a sampler.
     shows_leaves: bool,
     /// By mark: the origin of each instruction that may call, its idle slots, and its guard's label if it is a call.
     marks: Vec<(Origin, SlotSet, Option<Label>)>,
@@ -69,7 +69,7 @@ pub(crate) fn emit(
         c_frame,
         annotates,
         spans: profiled.then(Vec::new),
-        shows_leaves: profiled && !is_standalone && function.outgoing_bytes == 0,
+        shows_leaves: profiled && !is_standalone,
         marks: Vec::new(),
         annotated: None,
         quoted: None,

@@ -60,7 +60,6 @@ pub(crate) fn assemble(backend: &dyn Backend, memory: &CodeMemory) -> Result<(Co
         Routine::Allocate => routine("allocate", &allocate),
         Routine::Remember => routine("remember", &remember),
         Routine::Bailout => routine("bailout", &bailout),
-        Routine::CallLeaf => routine("call_leaf", &call_leaf),
     });
 
     let assembly = asm.finish()?;
@@ -148,12 +147,6 @@ fn detour(asm: &mut Assembler) {
 fn call_rust(asm: &mut Assembler) {
     asm.enter_exit_frame(0);
     asm.clear_preserved_registers();
-    asm.call(asm.conventions().routine);
-    leave(asm);
-}
-
-fn call_leaf(asm: &mut Assembler) {
-    asm.enter_exit_frame(0);
     asm.call(asm.conventions().routine);
     leave(asm);
 }

@@ -163,7 +163,7 @@ fn summary(report: &Report) -> String {
     const MOST_FINDINGS: usize = 3;
     let line = |finding: &patas_inspector::report::Finding| {
         let share = 100.0 * finding.time.0 / report.time.0;
-        format!("{share:3.0}%  {}  {}\n", report.file_and_line(finding.place), finding.title)
+        format!("{share:5.1}%  {}  {}\n", report.file_and_line(finding.place), finding.title)
     };
     report.findings.iter().take(MOST_FINDINGS).map(line).collect()
 }

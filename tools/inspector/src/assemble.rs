@@ -1,6 +1,7 @@
 //! Puts a report together.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 use patas::bytecode::counted;
@@ -8,15 +9,18 @@ use patas::mir::entity::{EntityRef, PrimaryMap};
 use patas::profile::{AllocationProfile, CpuProfile};
 use patas::vm::Vm;
 
+use crate::archive::Archive;
 use crate::detail::Detailer;
 use crate::log::{Log, MOST_RECORDS};
-use crate::report::{Compile, CompileId, Milliseconds, Report, StateId, StateTime};
+use crate::report::{Compile, CompileId, Detail, Finding, Milliseconds, Report, StateId, StateTime};
 use crate::tables::Tables;
 use crate::times::{OTHER_STATES, Times};
 use crate::{allocations, findings, timeline};
 
-/// Of JSON, for the details of all compiles. It keeps the page quick to open.
-const DETAIL_BUDGET_BYTES: usize = 24 << 20;
+/// Of JSON, for the details of all compiles. It keeps the report quick to make.
+const DETAIL_BUDGET_BYTES: usize = 96 << 20;
+/// The compiles of so many findings go before the hottest.
+const FAVOURED_FINDINGS: usize = 10;
 
 /// A report that lacks only its allocations, and its tables.
 pub struct Draft {
@@ -33,24 +37,16 @@ impl Draft {
         let findings = findings::find(vm, &log, &times, &mut tables, &mut omissions);
         add_times(&times, &mut tables);
         let timeline = timeline::make(&log, &times, &mut tables, &mut omissions);
-        let mut compiles = list_compiles(vm, &log, &times, &mut tables);
+        let compiles = list_compiles(vm, &log, &times, &mut tables);
 
-        let mut order: Vec<_> = compiles.keys().collect();
-        let is_in_finding = |id| findings.iter().any(|finding| finding.compile == Some(id));
-        order.sort_by_cached_key(|&id| {
-            Reverse((is_in_finding(id), times.in_compile(id.index()), compiles[id].tier))
-        });
-        let (mut detailer, mut room) = (Detailer::new(vm, &log.archive, &mut tables), DETAIL_BUDGET_BYTES);
-        for id in order {
-            let detail =
-                log.archive.take(id.index()).map(|entry| detailer.make(entry, times.code.get(&id.index())));
-            room = room.saturating_sub(serde_json::to_vec(&detail).map_or(0, |json| json.len()));
-            compiles[id].detail = detail;
-            if room == 0 {
-                break;
-            }
-        }
-        omissions.extend(left_out(&compiles, &log, cpu));
+        let details = make_details(
+            Detailer::new(vm, &log.archive, &mut tables),
+            &mut log.archive,
+            &times,
+            &findings,
+            &compiles,
+        );
+        omissions.extend(left_out(&compiles, &details, &log, cpu));
 
         let tiers = vm.tier_ids().map(|tier| (vm.tier(tier).name(), true));
         let state = |(index, (name, is_tier)): (usize, _)| {
@@ -71,6 +67,7 @@ impl Draft {
             states,
             timeline,
             compiles,
+            details,
             allocators,
             functions,
             places,
@@ -118,13 +115,45 @@ fn list_compiles(vm: &Vm, log: &Log, times: &Times, tables: &mut Tables) -> Prim
         loop_header: compiled.loop_header.as_ref().map(|header| tables.place(header)),
         time: times.in_compile(index).into(),
         discarded: compiled.discarded.clone(),
-        detail: None,
     };
     log.compiles.iter().enumerate().map(compile).collect()
 }
 
-fn left_out(compiles: &PrimaryMap<CompileId, Compile>, log: &Log, cpu: &CpuProfile) -> Vec<String> {
-    let bare: Vec<_> = compiles.values().filter(|compile| compile.detail.is_none()).collect();
+type Details = BTreeMap<CompileId, Detail>;
+
+/// For the compiles that matter most, while there is room.
+fn make_details(
+    mut detailer: Detailer,
+    archive: &mut Archive,
+    times: &Times,
+    findings: &[Finding],
+    compiles: &PrimaryMap<CompileId, Compile>,
+) -> Details {
+    let is_favoured = |id| findings.iter().take(FAVOURED_FINDINGS).any(|finding| finding.compile == Some(id));
+    let mut order: Vec<_> = compiles.keys().collect();
+    order.sort_by_cached_key(|&id| {
+        Reverse((is_favoured(id), times.in_compile(id.index()), compiles[id].tier))
+    });
+    let (mut details, mut bytes) = (Details::new(), 0);
+    for (id, entry) in order.into_iter().filter_map(|id| Some((id, archive.take(id.index())?))) {
+        let detail = detailer.make(entry, times.code.get(&id.index()));
+        bytes += serde_json::to_vec(&detail).map_or(0, |json| json.len());
+        details.insert(id, detail);
+        if bytes > DETAIL_BUDGET_BYTES {
+            break;
+        }
+    }
+    details
+}
+
+fn left_out(
+    compiles: &PrimaryMap<CompileId, Compile>,
+    details: &Details,
+    log: &Log,
+    cpu: &CpuProfile,
+) -> Vec<String> {
+    let bare: Vec<_> =
+        compiles.iter().filter(|(id, _)| !details.contains_key(id)).map(|(_, compile)| compile).collect();
     let (count, all, time) =
         (bare.len(), compiles.len(), bare.iter().map(|compile| compile.time.0).sum::<f64>());
     let notes = [

@@ -36,7 +36,7 @@ impl Report {
     /// Writes the compiles that have graphs. A pass that changed nothing is left out.
     pub fn write_iongraph(&self, mut output: impl Write) -> io::Result<()> {
         write!(output, r#"{{"version":1,"functions":["#)?;
-        let compiles = self.compiles.values().filter_map(|compile| Some((compile, compile.detail.as_ref()?)));
+        let compiles = self.details.iter().map(|(&id, detail)| (&self.compiles[id], detail));
         for (index, (compile, detail)) in compiles.filter(|(_, detail)| !detail.passes.is_empty()).enumerate()
         {
             let function = &self.functions[compile.function];

@@ -10,6 +10,7 @@ mod exercise;
 mod full;
 mod fuzz;
 mod fuzz_parsers;
+mod inspector;
 mod libraries;
 mod limits;
 mod lox;
@@ -49,6 +50,8 @@ enum Task {
     FuzzParsers(fuzz_parsers::Options),
     /// Check that programs which go past the limits end in a result or a clear error
     Limits(limits::Options),
+    /// Click through the inspector's report in Chromium, and read each profile with another tool
+    Inspector(inspector::Options),
     /// Check the peak memory of a loop that allocates 10 GB
     Memory,
     /// Build for another architecture, and run the checks under qemu-user
@@ -76,6 +79,7 @@ fn main() -> ExitCode {
         Task::Fuzz(options) => fuzz::run(&options),
         Task::FuzzParsers(options) => fuzz_parsers::run(&options),
         Task::Limits(options) => limits::run(&options),
+        Task::Inspector(options) => inspector::run(&options),
         Task::Cross(options) => cross::run(&options),
         Task::Book(options) => book::run(&options),
         Task::Exercise(options) => exercise::run(&options),

@@ -1,4 +1,4 @@
-//! The npm packages that benchmarks need. They are other people's work, so they are installed and never committed.
+//! The npm packages that benchmarks and checks need. They are other people's work, so they are installed and never committed.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -24,15 +24,22 @@ pub fn packages() -> Result<PathBuf> {
     let folder = prefix.join("node_modules");
     if !PACKAGES.iter().all(|(name, version)| version_in(&folder.join(name)).is_some_and(|it| it == *version))
     {
-        workspace::run(
-            Command::new("npm")
-                .args(["install", "--no-save", "--no-audit", "--no-fund", "--ignore-scripts", "--prefix"])
-                .arg(&prefix)
-                .args(PACKAGES.map(|(name, version)| format!("{name}@{version}"))),
-        )
-        .context("the benchmarks are npm packages, and need npm (part of Node.js)")?;
+        install(&prefix, &PACKAGES.map(|(name, version)| format!("{name}@{version}")))?;
     }
     Ok(folder)
+}
+
+/// The folder of the inspector's tests, with what its `package.json` asks for.
+pub fn browser_tools() -> Result<PathBuf> {
+    let folder = workspace::root().join("tools/inspector/browser");
+    install(&folder, &[]).map(|()| folder)
+}
+
+fn install(prefix: &Path, packages: &[String]) -> Result<()> {
+    let mut npm = Command::new("npm");
+    npm.args(["install", "--no-save", "--no-package-lock", "--no-audit", "--no-fund", "--ignore-scripts"]);
+    workspace::run(npm.arg("--prefix").arg(prefix).args(packages))
+        .context("this needs npm, which is part of Node.js")
 }
 
 fn version_in(package: &Path) -> Option<Value> {

@@ -46,15 +46,28 @@ fn describe_shape(shape: Shape) -> String {
     if shape.is_dictionary() {
         format!("dictionary shape{class}")
     } else {
-        format!("shape {}{class}", keys(shape))
+        format!("shape {}{class}", keys(shape, 0))
     }
 }
 
-fn keys(shape: Shape) -> String {
+/// A few of its keys, without the first `skipped`.
+fn keys(shape: Shape, skipped: usize) -> String {
     const MOST_KEYS: usize = 8;
-    let properties = shape.properties();
-    let keys: Vec<_> = properties.iter().take(MOST_KEYS).map(|property| property.key.to_string()).collect();
-    format!("{{{}{}}}", keys.join(", "), if properties.len() > MOST_KEYS { ", ..." } else { "" })
+    let (properties, dots) = (shape.properties(), |holds: bool| holds.then(|| "...".to_owned()));
+    let shown = properties.iter().skip(skipped).take(MOST_KEYS).map(|property| property.key.to_string());
+    let parts =
+        dots(skipped > 0).into_iter().chain(shown).chain(dots(properties.len() > skipped + MOST_KEYS));
+    format!("{{{}}}", parts.collect::<Vec<_>>().join(", "))
+}
+
+/// How many keys to skip, so that those which are shown tell `shape` from the others.
+fn keys_in_common(shape: Shape, all: &[Shape]) -> usize {
+    const MOST_IN_COMMON: usize = 4;
+    let own = shape.properties();
+    let common =
+        |other: &Shape| own.iter().zip(other.properties()).take_while(|(a, b)| a.key == b.key).count();
+    let most = all.iter().filter(|&&other| other != shape).map(common).max().unwrap_or(0);
+    if most > MOST_IN_COMMON { most - 2 } else { 0 }
 }
 
 fn results(kinds: Kinds) -> String {
@@ -144,11 +157,16 @@ impl Vm {
             let (index, _) = stub.program().data_types().find(|&(_, ty)| ty == Type::Shape)?;
             Shape::from_cell(stub.referent(index)?)
         };
-        let shapes =
-            site.stubs().filter_map(first_shape).chain(Object::from_value(inputs[0]).map(Object::shape));
-        shapes
-            .map(|shape| format!("{} {}", self.language().name_of_shape(self, shape), keys(shape)))
-            .collect()
+        let last = Object::from_value(inputs[0]).map(Object::shape);
+        let shapes: Vec<_> = site.stubs().filter_map(first_shape).chain(last).collect();
+        let describe = |&shape: &Shape| {
+            format!(
+                "{} {}",
+                self.language().name_of_shape(self, shape),
+                keys(shape, keys_in_common(shape, &shapes))
+            )
+        };
+        shapes.iter().map(describe).collect()
     }
 
     /// A function's bytecode, which it must have, with the feedback of each instruction.

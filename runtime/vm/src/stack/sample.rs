@@ -105,6 +105,13 @@ impl Vm {
             true => visit(RawFrame::Running(at.pc)) && (at.link == 0 || visit(RawFrame::Link(at.link))),
             false => visit(RawFrame::Rust(work)),
         };
+        // SAFETY: as below.
+        let is_in_compiled =
+            unsafe { next.as_ref() }.is_some_and(|it| matches!(it.kind, ActivationKind::Compiled { .. }));
+        let [leaf_frame, leaf_return] = self.context.leaf_call.map(|word| word as usize);
+        if exit_frame == 0 && is_in_compiled && (floor..next.addr()).contains(&leaf_frame) {
+            (exit_frame, goes_on) = (leaf_frame, goes_on && visit(RawFrame::Calling(leaf_return)));
+        }
         // SAFETY: an activation is whole before it is linked in, and is on the stack until it is taken out.
         while goes_on && let Some(activation) = unsafe { next.as_ref() } {
             goes_on = match activation.kind {

@@ -1,9 +1,9 @@
 //! Calls to helpers, guest functions and stubs.
 
 use patas_layout::cell::{self, CellKind, closure};
-use patas_layout::context::Routine;
+use patas_layout::context::{Context, Routine};
 use patas_layout::function::{FunctionHead, StubLink};
-use patas_layout::{Value, frame};
+use patas_layout::{Value, WORD, frame};
 use patas_lir::Width::{I8, I32, I64, Pointer};
 use patas_lir::{Condition, Emit, Operand, Register, Test, Type};
 
@@ -54,10 +54,15 @@ impl Assembler<'_> {
         self.call(self.conventions.routine);
     }
 
-    /// As `CallLeaf`, for a function with no arguments on the stack, by way of a frame that a sampler can find.
+    /// As `CallLeaf`, and fills in `Context::leaf_call`.
     pub(crate) fn call_leaf_in_view(&mut self, function: u64) {
-        self.prepare_c_call(function);
-        self.call_routine(Routine::CallLeaf);
+        let (record, after) = (self.context(Context::LEAF_CALL_OFFSET), self.new_label());
+        self.address_of_label(self.scratch(), after);
+        self.store(Pointer, record.plus(WORD), self.scratch());
+        self.store(Pointer, record, self.conventions.frame_pointer);
+        self.store(Pointer, self.context(Context::EXIT_FRAME_OFFSET), 0usize);
+        self.call_leaf(function);
+        self.bind(after);
     }
 
     pub(super) fn expand_call_rust(&mut self, function: u64) {

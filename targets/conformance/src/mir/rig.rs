@@ -19,7 +19,8 @@ use crate::edges::RUBBISH;
 use crate::kit::catch_panic;
 use crate::{Checked, Kit};
 
-const OPTIONS: Options = Options { verify: true, listings: false, collect_arguments: Some(&world::COLLECT) };
+const OPTIONS: Options =
+    Options { verify: true, profiled: false, listings: false, collect_arguments: Some(&world::COLLECT) };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Ending {

@@ -41,7 +41,7 @@ pub(super) fn write_routine(asm: &mut Assembler, routine: Routine) {
     let results = [c.result, c.float_result].into_iter().chain(conventions.high_half(c.result));
     let all_but_results = conventions.allocatable - results.collect();
     match routine {
-        Routine::CallRust | Routine::CallLeaf => {
+        Routine::CallRust => {
             asm.call(conventions.routine);
             spoil(asm, all_but_results);
         }

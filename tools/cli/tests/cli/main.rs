@@ -5,6 +5,7 @@ mod compiled;
 mod conformance;
 mod dump;
 mod fuzz;
+mod inspect;
 mod limits;
 mod lox;
 mod modules;

@@ -7,11 +7,12 @@ mod tiers;
 use std::cmp::Reverse;
 use std::time::Duration;
 
+use indexmap::map::Entry;
 use patas::Location;
 use patas::mir::entity::EntityRef;
 use patas::vm::Vm;
 
-use crate::log::Log;
+use crate::log::{Log, Ordered, Spot};
 use crate::report::{Cause, CompileId, Evidence, Finding};
 use crate::tables::Tables;
 use crate::times::Times;
@@ -46,6 +47,7 @@ pub fn find(
     suspects.extend(calls::megamorphic_sites(log, times));
     suspects.extend(calls::calls_not_inlined(vm, log, times));
     suspects.extend(elements::suspects(vm, log, times));
+    let mut suspects = one_for_each_place(suspects);
     let floor = (times.total / SMALLEST_SHARE).max(times.profile.interval * FEWEST_SAMPLES);
     suspects.retain(|suspect| suspect.time >= floor);
     suspects.sort_by_key(|suspect| Reverse(suspect.time));
@@ -67,4 +69,21 @@ pub fn find(
         Finding { cause, title, place, time: time.into(), explanation, evidence, advice, compile }
     };
     suspects.into_iter().take(MOST_FINDINGS).map(finding).collect()
+}
+
+/// One fault troubles each function that its line is inlined in. The dearest speaks for them all.
+fn one_for_each_place(mut suspects: Vec<Suspect>) -> Vec<Suspect> {
+    suspects.sort_by_key(|suspect| Reverse(suspect.time));
+    let mut merged = Ordered::<_, Suspect>::default();
+    for suspect in suspects {
+        match merged.entry((suspect.cause, Spot::from(&suspect.at))) {
+            Entry::Vacant(entry) => _ = entry.insert(suspect),
+            Entry::Occupied(entry) => {
+                let dearest = entry.into_mut();
+                dearest.time += suspect.time;
+                dearest.evidence.push((format!("Also: {}", suspect.title), None));
+            }
+        }
+    }
+    merged.into_values().collect()
 }

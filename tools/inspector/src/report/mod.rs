@@ -5,6 +5,7 @@
 
 mod detail;
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 pub use detail::*;
@@ -78,6 +79,9 @@ pub struct Report {
     /// In the order of their installing.
     #[serde(serialize_with = "as_list")]
     pub compiles: PrimaryMap<CompileId, Compile>,
+    /// For the compiles that were not left out. [`write_json`](Self::write_json) has them by index, in an object.
+    #[serde(skip)]
+    pub details: BTreeMap<CompileId, Detail>,
     /// The most bytes first.
     pub allocators: Vec<Allocator>,
     /// Those that were sampled, compiled or named by an event.
@@ -97,7 +101,13 @@ impl Report {
 
     /// Writes it as JSON.
     pub fn write_json(&self, output: impl Write) -> io::Result<()> {
-        Ok(serde_json::to_writer(output, self)?)
+        #[derive(Serialize)]
+        struct Whole<'a> {
+            #[serde(flatten)]
+            report: &'a Report,
+            details: &'a BTreeMap<CompileId, Detail>,
+        }
+        Ok(serde_json::to_writer(output, &Whole { report: self, details: &self.details })?)
     }
 
     /// Such as `main.js:12`.
@@ -155,7 +165,7 @@ pub struct StateTime {
 }
 
 /// A cause of slowness.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Cause {
     /// A function keeps leaving its optimised code.
@@ -270,8 +280,6 @@ pub struct Compile {
     pub time: Milliseconds,
     /// Why it was discarded, if it was.
     pub discarded: Option<String>,
-    /// `None` if it has been left out.
-    pub detail: Option<Detail>,
 }
 
 /// The allocations of one sort of cell at one place, as samples estimate them.

@@ -11,6 +11,7 @@ mod emulated;
 mod lox;
 pub mod memory;
 mod passes;
+mod profiling;
 mod rounds;
 mod scaling;
 mod stages;
@@ -70,6 +71,8 @@ enum Suite {
     Startup,
     /// How time and memory grow at ten times the usual size
     Scaling,
+    /// What sampling costs, and how soon a large report opens
+    Profiling,
     /// What each pass buys and costs
     Passes,
     /// The compile time and the code of our backend, beside those of Cranelift
@@ -89,6 +92,7 @@ impl Suite {
             Self::Calls => calls::names(),
             Self::Lox => lox::names(),
             Self::Scaling => scaling::names(),
+            Self::Profiling => profiling::names(),
             Self::Passes => vec!["passes".to_owned()],
             Self::Memory => vec!["memory".to_owned()],
             Self::Startup => vec!["startup".to_owned()],
@@ -105,6 +109,7 @@ impl Suite {
             Self::Calls => calls::run(names, engines, rounds)?,
             Self::Lox => lox::run(names, &engines[0], rounds)?,
             Self::Scaling => scaling::run(names, &engines[0], rounds)?,
+            Self::Profiling => profiling::run(names, &engines[0], rounds)?,
             Self::Passes => passes::run(&engines[0], rounds)?,
             Self::Backends => backends::run(names, &engines[0], rounds)?,
             Self::Emulated => emulated::run(names, rounds)?,

@@ -46,7 +46,7 @@ pub fn run(options: &Options) -> Result<()> {
     }
     ensure!(faults == 0, "the book has {faults} faults");
     if options.pages.is_empty() {
-        build_and_check_links()?;
+        build_and_check_links(&programs)?;
     }
     Ok(())
 }
@@ -92,11 +92,37 @@ fn check(page: &Path, programs: &Path, update: bool) -> Result<Vec<String>> {
     Ok(faults)
 }
 
-fn build_and_check_links() -> Result<()> {
+/// The inspector's reports that pages link to, each named after its program. mdBook copies them.
+fn make_reports(programs: &Path) -> Result<()> {
+    let (root, folder) = (workspace::root(), workspace::root().join("book/src/reports"));
+    fs::create_dir_all(&folder)?;
+    let slow = fs::read_dir(root.join("examples/slow"))?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
+    for program in
+        slow.into_iter().chain(["examples/sieve.js", "book/programs/taxi.js"].map(|it| root.join(it)))
+    {
+        let page = folder.join(program.file_name().context("it has no name")?).with_extension("html");
+        let mut inspect = Command::new(programs.join("patas"));
+        inspect
+            .current_dir(root)
+            .args(["inspect", "--main-thread"])
+            .arg(program.strip_prefix(root)?)
+            .arg("-o")
+            .arg(page);
+        crate::process::run(inspect)?;
+    }
+    Ok(())
+}
+
+fn build_and_check_links(programs: &Path) -> Result<()> {
     let root = workspace::root();
+    make_reports(programs)?;
     workspace::run(Command::new("mdbook").current_dir(root).args(["build", "book"]))?;
     let mut lychee = Command::new("lychee");
     lychee.current_dir(root).args(["--offline", "--include-fragments", "--no-progress"]);
+    // A report's fragments are the state of its viewer, and not anchors.
+    lychee.args(["--exclude-path", "html/reports", "--remap", r"(.*/reports/[\w-]+\.html)#.* $1"]);
     // That page's links start at the root of a server.
     lychee.args(["--exclude-path", "404.html", "book/html/**/*.html", "*.md"]);
     workspace::run(&mut lychee)
