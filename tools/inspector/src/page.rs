@@ -33,6 +33,7 @@ const SCRIPTS: &[&str] = &[
     include_str!("../viewer/compile/passes.js"),
     include_str!("../viewer/compile/links.js"),
     include_str!("../viewer/compile/layout.js"),
+    include_str!("../viewer/compile/routing.js"),
     include_str!("../viewer/compile/viewport.js"),
     include_str!("../viewer/compile/flow.js"),
     include_str!("../viewer/compile/dependence.js"),

@@ -29,6 +29,8 @@ function showRoute() {
     tabs.forEach((tab, index) => tab.setAttribute("aria-current", VIEWS[index] === view && "page"));
     document.title = `${view.title} · ${report.title} · Patas`;
   }
+  // A tab leads back to where its view was left.
+  tabs[VIEWS.indexOf(view)].href = hashOf({ ...route, view: view.name });
   shown.update?.(route);
 }
 
@@ -54,7 +56,7 @@ const showHelp = () => showKeys({ "In this view": shown.keys, Everywhere: GLOBAL
 const GLOBAL_KEYS = [
   {
     does: VIEWS.map((view) => view.title).join(", "),
-    actions: Object.fromEntries(VIEWS.map(({ name }, index) => [index + 1, () => go({ view: name })])),
+    actions: Object.fromEntries(tabs.map((tab, index) => [index + 1, () => go(routeOf(tab.hash))])),
   },
   { does: "Search", actions: { "/": () => showSearch(shown) } },
   { does: "Light or dark", actions: { t: toggleTheme } },

@@ -23,10 +23,17 @@ function showChooser(label, find) {
     input.closest("dialog").close();
     go(list.rows[active].route);
   }
-  const input = el("input", { "aria-label": label, placeholder: label, spellcheck: false, oninput, onkeydown });
+  const input = el("input", {
+    "aria-label": label,
+    placeholder: label,
+    spellcheck: false,
+    oninput,
+    onkeydown,
+  });
   showDialog(label, el("div.chooser", el("div.query", input, count), list.element));
   oninput();
 }
 
 /** Matches the query as it is typed, in either case. */
-const patternFor = (query, flags = "") => new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), `i${flags}`);
+const patternFor = (query, flags = "") =>
+  new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), `i${flags}`);

@@ -1,15 +1,13 @@
 // The keyboard. A binding is `{ does, actions }`, with an action for each key, and `?` lists those in force.
 
-const KEY_NAMES = { ArrowDown: "↓", ArrowUp: "↑", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc" };
-
 const stepKeys = (what, step) => ({
   does: `Next or previous ${what}`,
   actions: { j: () => step(1), k: () => step(-1) },
 });
 
 const zoomKeys = (zoomIn, zoomOut, showAll) => ({
-  does: "Zoom in, zoom out, show all",
-  actions: { "+": zoomIn, "-": zoomOut, 0: showAll },
+  does: "Show all, zoom in, zoom out",
+  actions: { 0: showAll, "+": zoomIn, "-": zoomOut },
 });
 
 function handleKey(event, bindings) {
@@ -25,9 +23,13 @@ function handleKey(event, bindings) {
 
 function showKeys(groups) {
   const entry = ({ does, actions }) => [
-    el("dt", Object.keys(actions).map((key) => el("kbd", KEY_NAMES[key] ?? key))),
+    el(
+      "dt",
+      Object.keys(actions).map((key) => el("kbd", key === "Escape" ? "Esc" : key)),
+    ),
     el("dd", does),
   ];
-  const group = ([title, bindings]) => bindings.length > 0 && section(title, null, el("dl", bindings.map(entry)));
+  const group = ([title, bindings]) =>
+    bindings.length > 0 && section(title, null, el("dl", bindings.map(entry)));
   showDialog("Keys", el("div.keys", Object.entries(groups).map(group)));
 }

@@ -20,6 +20,10 @@ const rankedFunctions = memoize(() => {
 
 const comparePlaces = (a, b) => a.line - b.line || a.column - b.column;
 const extentOf = (fn) => fn.extent?.map((id) => report.places[id]);
+const isWithin = ([start, end] = [], position) =>
+  start?.source === position.source &&
+  comparePlaces(start, position) <= 0 &&
+  comparePlaces(position, end) <= 0;
 const shareOfRun = (time) => formatShare(time, report.time);
 
 /** Tiers run from warm to cool as they get faster, however many there are. */
@@ -39,7 +43,9 @@ function stateShares(times) {
   const [parts, whole] = [stateParts(times), sum(times)];
   const entry = ({ name, colour, value }) =>
     el("li", { class: !value && "muted" }, swatch(colour), name, " ", el("b", formatShare(value, whole)));
-  return el("div.shares", stackedBar(parts, whole, formatTime), el("ul.legend", parts.map(entry)));
+  // That a tier had no time is worth saying.
+  const listed = parts.filter(({ value }, id) => value > 0 || report.states[id].isTier);
+  return el("div.shares", stackedBar(parts, whole, formatTime), el("ul.legend", listed.map(entry)));
 }
 
 const fileName = (source) => report.sources[source].name.split(/[\\/](?=[^\\/]+$)/).at(-1);

@@ -1,6 +1,7 @@
 // All that is on show is named in the URL's hash, so that any view can be linked to and Back works.
 
-const currentRoute = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+const routeOf = (hash) => Object.fromEntries(new URLSearchParams(hash.slice(1)));
+const currentRoute = () => routeOf(location.hash);
 
 function hashOf(route) {
   const given = Object.entries(route).filter(([, value]) => value != null);

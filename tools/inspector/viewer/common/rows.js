@@ -27,12 +27,13 @@ class RowList {
     this.#draw();
   }
 
-  /** Scrolls to a row, unless it is in sight or the index is -1. */
-  reveal(index) {
+  /** Scrolls to a run of rows, unless it is in sight. */
+  reveal(first, last = first) {
     const { scrollTop, clientHeight } = this.element;
-    const top = index * this.rowHeight;
-    if (index < 0 || (top >= scrollTop && top + this.rowHeight <= scrollTop + clientHeight)) return;
-    this.element.scrollTop = (index - Math.floor(clientHeight / 3 / this.rowHeight)) * this.rowHeight;
+    if (first * this.rowHeight >= scrollTop && (last + 1) * this.rowHeight <= scrollTop + clientHeight)
+      return;
+    const spare = Math.max(0, clientHeight / this.rowHeight - (last + 1 - first));
+    this.element.scrollTop = (first - Math.floor(0.4 * spare)) * this.rowHeight;
     this.#draw();
   }
 
@@ -40,7 +41,10 @@ class RowList {
   #draw() {
     const { scrollTop, clientHeight } = this.element;
     const first = Math.max(0, Math.floor(scrollTop / this.rowHeight) - SPARE_ROWS);
-    const end = Math.min(this.rows.length, Math.ceil((scrollTop + clientHeight) / this.rowHeight) + SPARE_ROWS);
+    const end = Math.min(
+      this.rows.length,
+      Math.ceil((scrollTop + clientHeight) / this.rowHeight) + SPARE_ROWS,
+    );
     for (const [index, row] of this.#shown) {
       if (index >= first && index < end) continue;
       row.remove();

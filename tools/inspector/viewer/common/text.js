@@ -7,7 +7,7 @@ const PIECE_LENGTH = 100;
 const indexOfText = memoize((source) => {
   const { text } = report.sources[source];
   const starts = [text.startsWith("\ufeff") ? 1 : 0];
-  for (const end = /\r\n?|\n/g; end.test(text); ) starts.push(end.lastIndex);
+  for (const end = /\r\n?|\n/g; end.test(text);) starts.push(end.lastIndex);
   return { starts, pairs: Array.from(text.matchAll(/[\ud800-\udbff]/g), (match) => match.index) };
 });
 
@@ -21,7 +21,10 @@ function offsetOf({ source, line, column }) {
 
 function positionAt(source, offset) {
   const index = indexOfText(source);
-  const line = Math.max(1, partitionPoint(index.starts, (start) => start <= offset));
+  const line = Math.max(
+    1,
+    partitionPoint(index.starts, (start) => start <= offset),
+  );
   const column = codePointsBefore(index, offset) - codePointsBefore(index, index.starts[line - 1]) + 1;
   return { source, line, column };
 }
@@ -45,17 +48,21 @@ const hasText = (source) => report.sources[source].text !== null;
  * where `places` are those of the given ones that lie in it. With no text, only they make rows.
  */
 function sourceRows(source, places, [first, last] = []) {
-  const isInside = (place) => !first || (comparePlaces(first, place) <= 0 && comparePlaces(place, last) <= 0);
-  const sorted = places.filter((place) => place.source === source && isInside(place)).sort(comparePlaces);
+  const isShown = (place) => (first ? isWithin([first, last], place) : place.source === source);
+  const sorted = places.filter(isShown).sort(comparePlaces);
   if (!hasText(source)) {
-    return Array.from(groupBy(sorted, (it) => it.line), ([line, places]) => ({ source, line, places }));
+    return Array.from(
+      groupBy(sorted, (it) => it.line),
+      ([line, places]) => ({ source, line, places }),
+    );
   }
   const [{ text }, rows] = [report.sources[source], []];
   const lastLine = last?.line ?? indexOfText(source).starts.length;
   for (let line = first?.line ?? 1; line <= lastLine; line++) {
     let [start, limit] = boundsOfLine(source, line);
     const isPiece = limit - start > LONGEST_WHOLE_LINE;
-    if (isPiece && first) [start, limit] = [Math.max(start, offsetOf(first)), Math.min(limit, offsetOf(last))];
+    if (isPiece && first)
+      [start, limit] = [Math.max(start, offsetOf(first)), Math.min(limit, offsetOf(last))];
     do {
       const end = isPiece ? Math.min(limit, wholePoint(text, start + PIECE_LENGTH)) : limit;
       rows.push({ source, line, start, end, isPiece, places: [] });
@@ -69,7 +76,8 @@ function sourceRows(source, places, [first, last] = []) {
 /** The row that holds a position, or else the nearest. */
 function rowIndexOf(rows, position) {
   const offset = hasText(position.source) && offsetOf(position);
-  const isReached = (row) => row.line < position.line || (row.line === position.line && !(row.start > offset));
+  const isReached = (row) =>
+    row.line < position.line || (row.line === position.line && !(row.start > offset));
   return Math.max(0, partitionPoint(rows, isReached) - 1);
 }
 
@@ -81,17 +89,20 @@ const KEYWORDS = new Set(
 );
 const TOKENS = /(\/\/.*|\/\*.*?\*\/)|("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\d[\w.]*)|[\p{L}\w$]+|\s+|./gsu;
 
+const tokensOf = (text) =>
+  Array.from(text.matchAll(TOKENS), ([token, comment, literal]) => {
+    const kind = comment ? "comment" : literal ? "literal" : KEYWORDS.has(token) && "keyword";
+    return kind ? el(`span.${kind}`, token) : token;
+  });
+
 /** A row's text. `mark(place, token)` makes the element for a token where one of its places is. */
-function rowText(row, mark) {
-  if (!hasText(row.source)) {
-    return row.places.map((place) => [mark(place, el("i.muted", `column ${place.column}`)), " "]);
-  }
-  const waiting = row.places.map((place) => ({ place, at: offsetOf(place) - row.start }));
-  const tokens = report.sources[row.source].text.slice(row.start, row.end).matchAll(TOKENS);
-  return Array.from(tokens, ({ 0: text, 1: comment, 2: literal, index }) => {
-    const kind = comment ? "comment" : literal ? "literal" : KEYWORDS.has(text) && "keyword";
-    const here = waiting.filter(({ at }) => at >= index && at < index + text.length);
-    return here.reduce((token, { place }) => mark(place, token), kind ? el(`span.${kind}`, text) : text);
+function rowText({ source, start, end, places }, mark) {
+  if (!hasText(source)) return places.map((it) => [mark(it, el("i.muted", `column ${it.column}`)), " "]);
+  // A row may begin inside a string, but a token is sure to begin at each place.
+  const cuts = [start, ...places.map((place) => clamp(offsetOf(place), start, end)), end];
+  return cuts.slice(1).map((to, index) => {
+    const [first, ...rest] = tokensOf(report.sources[source].text.slice(cuts[index], to));
+    return [first && index > 0 ? mark(places[index - 1], first) : first, rest];
   });
 }
 
@@ -101,11 +112,11 @@ function quotedText(position, reach = 60) {
   if (!hasText(source)) return el("i.muted", "The text of this file was left out.");
   const [{ text }, offset] = [report.sources[source], offsetOf(position)];
   const [lineStart, lineEnd] = boundsOfLine(source, line);
-  const from = Math.max(lineStart, wholePoint(text, offset - reach));
-  const start = from + /^\s*/.exec(text.slice(from, offset))[0].length;
+  const first = lineStart + /^\s*/.exec(text.slice(lineStart, offset))[0].length;
+  const start = Math.max(first, wholePoint(text, Math.min(offset - reach, lineEnd - 2 * reach)));
   const end = Math.min(lineEnd, wholePoint(text, start + 2 * reach));
   const tokens = rowText({ source, start, end, places: [position] }, (_, token) => el("mark", token));
-  return [from > lineStart && "…", tokens, end < lineEnd && "…"];
+  return [start > first && "…", tokens, end < lineEnd && "…"];
 }
 
 function quote(id) {

@@ -5,7 +5,8 @@ function compileNamedBy(route) {
   const allows = (wanted, name) => wanted === undefined || wanted === name;
   return rankedCompiles().find(
     (it) =>
-      allows(route.function, report.functions[it.function].name) && allows(route.tier, report.states[it.tier].name),
+      allows(route.function, report.functions[it.function].name) &&
+      allows(route.tier, report.states[it.tier].name),
   );
 }
 
@@ -26,7 +27,9 @@ function showCompileChooser() {
   function entry(compile) {
     const fn = report.functions[compile.function];
     const where = fn.extent ? fileAndLine(extentOf(fn)[0]) : "";
-    const notes = [compile.discarded !== null && "discarded", !hasDetail(compile) && "source only"].filter(Boolean);
+    const notes = [compile.discarded !== null && "discarded", !hasDetail(compile) && "source only"].filter(
+      Boolean,
+    );
     const draw = () => [
       el("b.share", shareOfRun(compile.time)),
       el("span.words", el("code", fn.name), " ", el("span.muted", where)),
@@ -44,7 +47,7 @@ function showCompileChooser() {
 }
 
 function compileBar(compile, paneToggles) {
-  const rank = `${formatCount(rankedCompiles().indexOf(compile) + 1)} of ${formatCount(report.compiles.length)} ▾`;
+  const rank = [rankedCompiles().indexOf(compile) + 1, report.compiles.length].map(formatCount).join(" of ");
   const label = [el("code", report.functions[compile.function].name), el("span", tierLabel(compile))];
   const facts = [
     `ran for ${formatTime(compile.time)} (${shareOfRun(compile.time)})`,
@@ -52,12 +55,17 @@ function compileBar(compile, paneToggles) {
     `compiled in ${formatTime(compile.duration)}`,
     `installed at ${formatTime(compile.at)}`,
   ].join(" · ");
+  const discarded = compile.discarded !== null && `discarded: ${compile.discarded}`;
   return el(
     "div.compile-bar",
     signButton("‹", "Hotter compile", () => stepCompile(compile, -1)),
     signButton("›", "Colder compile", () => stepCompile(compile, 1)),
-    button([label, el("span.muted", rank)], showCompileChooser, { class: "picker", title: "Choose a compile" }),
+    button([label, el("span.muted", rank, " ▾")], showCompileChooser, {
+      class: "picker",
+      title: "Choose a compile",
+    }),
     el("span.muted.words", { title: facts }, facts),
+    discarded && el("span.discarded.words", { title: discarded }, prose(discarded)),
     el("span.tools.segments", { role: "group", "aria-label": "Panes" }, paneToggles),
   );
 }
@@ -65,8 +73,8 @@ function compileBar(compile, paneToggles) {
 function compileNotices(compile, route) {
   const notices = [
     !compileNamedBy(route) && "This report has no such compile, so here is its hottest.",
-    !hasDetail(compile) && "The bytecode, IR and assembly of this compile were left out to keep the report small.",
-    compile.discarded !== null && `This code was discarded: ${compile.discarded}`,
+    !hasDetail(compile) &&
+      "The bytecode, IR and assembly of this compile were left out to keep the report small.",
   ];
   return notices.map((text) => text && el("div.notice", prose(text)));
 }

@@ -17,11 +17,14 @@ function dependenciesIn(pass) {
 
   /** On each path back from the node, the first write to what it reads. */
   function nearestWrites({ node, block }, position) {
-    const lastWrite = (entries = []) => entries.findLast((it) => overlaps(it.node.writes, node.reads))?.node.id;
+    const lastWrite = (entries = []) =>
+      entries.findLast((it) => overlaps(it.node.writes, node.reads))?.node.id;
     const local = lastWrite(contents.get(block.id).slice(0, position));
     if (local !== undefined) return [local];
     const writeIn = memoize((id) => lastWrite(contents.get(id)));
-    const reached = closure(predecessors(block.id), (id) => (writeIn(id) === undefined ? predecessors(id) : []));
+    const reached = closure(predecessors(block.id), (id) =>
+      writeIn(id) === undefined ? predecessors(id) : [],
+    );
     return reached.map(writeIn).filter((id) => id !== undefined);
   }
 
@@ -52,8 +55,14 @@ function traceDependencies(pass, root, depth) {
 
 /** The arrows from one node share a lane, and short ones get the inner lanes. */
 function dependenceArrows(edges, kind, cards) {
-  const bundles = Array.from(groupBy(edges.filter((edge) => edge.kind === kind), (edge) => edge.from).values());
-  const reach = (bundle) => boundsOf([bundle[0].from, ...bundle.map((it) => it.to)].map((id) => cards.get(id)));
+  const bundles = Array.from(
+    groupBy(
+      edges.filter((edge) => edge.kind === kind),
+      (edge) => edge.from,
+    ).values(),
+  );
+  const reach = (bundle) =>
+    boundsOf([bundle[0].from, ...bundle.map((it) => it.to)].map((id) => cards.get(id)));
   const [side, outward] = kind === "data" ? [0, -1] : [BLOCK_WIDTH, 1];
   const taken = [];
   const spans = bundles.map((bundle) => ({ bundle, ...reach(bundle) })).sort((a, b) => a.height - b.height);
@@ -68,7 +77,12 @@ function dependenceArrows(edges, kind, cards) {
     const x = side + outward * (18 + 9 * lane);
     return bundle.map(({ from, to }) => {
       const [start, end] = [cards.get(from).y + ROW_HEIGHT - 3, cards.get(to).y + 5];
-      const points = [[side, start], [x, start], [x, end], [side, end]];
+      const points = [
+        [side, start],
+        [x, start],
+        [x, end],
+        [side, end],
+      ];
       return arrowItem(points, { class: kind, "data-dependence": `${from}-${to}` });
     });
   });

@@ -4,23 +4,34 @@ const GUARD_SIGN = "◆";
 
 const nodeEmphasis = (lights, { id }) => emphasis(lights, `node:${id}`, lights.nodes.get(id));
 
-function nodeRow({ node, change, isParameter }, lights) {
-  const title = [nodeLine(node), node.type, node.note, node.exit && "It can bail out.", change].filter(Boolean);
+function nodeRow({ node, old, change, isParameter }, lights) {
+  const story = {
+    moved: () => `moved from block${old.block.id}`,
+    rewritten: () => `was ${nodeLine(old.node)}`,
+  };
+  const facts = [node.type, node.note, node.exit && "can bail out", story[change]?.() ?? change];
+  const title = [nodeLine(node), ...facts.filter(Boolean)];
   const classes = [change, nodeEmphasis(lights, node), node.exit && "guard", isParameter && "parameter"];
   return el(
     "div.node",
-    { class: classes, "data-node": node.id, title: title.join("\n"), onclick: () => select(`node:${node.id}`) },
+    {
+      class: classes,
+      "data-node": node.id,
+      title: title.join("\n"),
+      onclick: () => select(`node:${node.id}`),
+    },
     el("span.change", CHANGES[change]),
     el("span.id", `v${node.id}`),
     el("span.guard-sign", node.exit && GUARD_SIGN),
     el("span.op", codeText(nodeText(node))),
-    el("span.note", node.note),
+    el("span.note", change === "moved" ? `from block${old.block.id}` : node.note),
     el("span.type", node.type),
   );
 }
 
 function endText({ end, operand, edges }) {
-  const target = (edge) => `block${edge.to}${edge.arguments.length > 0 ? `(${valueList(edge.arguments)})` : ""}`;
+  const target = (edge) =>
+    `block${edge.to}${edge.arguments.length > 0 ? `(${valueList(edge.arguments)})` : ""}`;
   return [end, operand !== null && `v${operand}`, edges.map(target).join(", ")].filter(Boolean).join(" ");
 }
 
@@ -64,7 +75,15 @@ function flowScene(pass, positions, links, lights) {
   const frames = loopFrames(present);
   const loops = Array.from(frames, ([id, frame]) => ({
     ...frame,
-    draw: () => el("div.loop", { "data-loop": id }, loopLabel(present.find((it) => it.block.id === id), links)),
+    draw: () =>
+      el(
+        "div.loop",
+        { "data-loop": id },
+        loopLabel(
+          present.find((it) => it.block.id === id),
+          links,
+        ),
+      ),
   }));
   const arrows = routeEdges(present, frames).map(({ from, to, index, isBack, points }) => {
     const isLit = [from, to].some(({ block }) => lights.selection === `block:${block.id}`);
@@ -75,7 +94,13 @@ function flowScene(pass, positions, links, lights) {
   const spots = placed
     .toSorted((a, b) => a.layer - b.layer || a.column - b.column)
     .flatMap(({ block, rows, x, y, width }) =>
-      [{ block }, ...rows].map((row, index) => ({ ...row, x, y: y + index * ROW_HEIGHT, width, height: ROW_HEIGHT })),
+      [{ block }, ...rows].map((row, index) => ({
+        ...row,
+        x,
+        y: y + index * ROW_HEIGHT,
+        width,
+        height: ROW_HEIGHT,
+      })),
     );
   return { items: [...loops, ...arrows, ...placed], spots };
 }

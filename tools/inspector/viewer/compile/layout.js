@@ -1,17 +1,15 @@
 // Where the blocks of a control-flow graph go.
 //
-// Every block gets one layer and one column for all the passes, so the graph holds still from one to the next.
+// Each block gets one layer and one column for all passes, so the graph holds still from one to the next.
 // Blocks that are never there together may share room. A loop has its layers to itself, which lets a plain
-// box enclose it. Edges run only between layers and between columns, so they cross no block.
+// box enclose it.
 
-const BLOCK_WIDTH = 296;
+const BLOCK_WIDTH = 320;
 const COLUMN_GAP = 44;
 const LAYER_GAP = 36;
 /** The room that each loop takes at its sides and foot, and for its label. */
 const LOOP_MARGIN = 14;
 const LOOP_HEAD = 22;
-const EDGE_SPACING = 6;
-const GUTTER_LANES = 5;
 
 /** A box has a head, its rows, and the end of the block. */
 const boxHeight = (box) => (box.rows.length + 2) * ROW_HEIGHT + 6;
@@ -19,7 +17,7 @@ const columnX = (column) => column * (BLOCK_WIDTH + COLUMN_GAP);
 const isHeader = (block) => block.loops[0] === block.id;
 
 /** The order of the last pass, with each block that it lacks put after the one that it followed earlier. */
-function commonOrder(passes) {
+function preferredOrder(passes) {
   const next = new Map([["start", null]]);
   for (const { boxes } of passes.toReversed()) {
     let previous = "start";
@@ -35,30 +33,70 @@ function commonOrder(passes) {
   return order;
 }
 
-/** By id, in order, what any pass says of each block. */
+/**
+ * By id, what any pass says of each block. `sources` are the slots with a forward edge to it. Sets of passes
+ * are bits: where it is `alive`, has a `presence` if only as a ghost, and is in each of its `loops`.
+ */
 function gatherSlots(passes) {
-  const slot = (id) => [id, { sources: new Set(), presence: 0n, startsBand: false, isCold: false }];
-  const slots = new Map(commonOrder(passes).map(slot));
+  const slot = (id) => [
+    id,
+    { id, sources: new Set(), loops: new Map(), alive: 0n, presence: 0n, isCold: false },
+  ];
+  const slots = new Map(preferredOrder(passes).map(slot));
   passes.forEach(({ blocks, boxes }, index) => {
-    for (const { block } of boxes) slots.get(block.id).presence |= 1n << BigInt(index);
-    blocks.forEach((block, position) => {
-      const own = slots.get(block.id);
-      own.isCold = block.isCold;
-      own.startsBand ||= block.loops[0] !== blocks[position - 1]?.loops[0];
-      for (const { to } of block.edges) slots.get(to).sources.add(own);
-    });
+    const bit = 1n << BigInt(index);
+    for (const { block } of boxes) slots.get(block.id).presence |= bit;
+    for (const { id, isCold, loops, edges } of blocks) {
+      const own = Object.assign(slots.get(id), { isCold });
+      own.alive |= bit;
+      for (const header of loops) own.loops.set(header, (own.loops.get(header) ?? 0n) | bit);
+      for (const { to } of edges) if (!loops.includes(to)) slots.get(to).sources.add(own);
+    }
   });
   return slots;
 }
 
+/**
+ * Passes order their blocks differently, so this finds an order that suits them all: each block comes after
+ * its sources, and a loop is finished before it is left. Where they contradict each other, preference rules.
+ */
+function commonOrder(slots) {
+  const [waiting, order, openLoops] = [[...slots.values()], new Set(), []];
+  const isReady = (slot) => [...slot.sources].every((source) => order.has(source));
+  while (waiting.length > 0) {
+    const isInside = (slot) => openLoops.length === 0 || slot.loops.has(openLoops.at(-1));
+    while (!waiting.some(isInside)) openLoops.pop();
+    const next = waiting.find((slot) => isInside(slot) && isReady(slot)) ?? waiting.find(isInside);
+    waiting.splice(waiting.indexOf(next), 1);
+    order.add(next);
+    if (next.loops.has(next.id)) openLoops.push(next.id);
+  }
+  return [...order];
+}
+
+/** A band of layers starts wherever any pass enters or leaves a loop. */
+function markBands(passes, order) {
+  for (const { blocks } of passes) {
+    const innermostLoop = new Map(blocks.map((block) => [block.id, block.loops[0]]));
+    let loop;
+    for (const slot of order.filter(({ id }) => innermostLoop.has(id))) {
+      slot.startsBand ||= innermostLoop.get(slot.id) !== loop;
+      loop = innermostLoop.get(slot.id);
+    }
+  }
+}
+
 /** Puts each block below its sources, and each band below all before it. Gives the slots by layer. */
-function assignLayers(slots) {
+function assignLayers(order) {
   const layers = [];
   let floor = 0;
-  for (const slot of slots.values()) {
+  for (const slot of order) {
     if (slot.startsBand) floor = layers.length;
     slot.above = [...slot.sources].filter((source) => source.layer >= floor);
-    slot.layer = Math.max(floor, greatest(slot.above, (source) => source.layer + 1));
+    slot.layer = Math.max(
+      floor,
+      greatest(slot.above, (source) => source.layer + 1),
+    );
     (layers[slot.layer] ??= []).push(slot);
   }
   return layers;
@@ -66,15 +104,34 @@ function assignLayers(slots) {
 
 /** Puts each block under its leftmost source if there is room. Hot blocks and lasting ones choose first. */
 function assignColumns(layers) {
-  const wanted = ({ above }) => (above.length > 0 ? Math.min(...above.map((source) => source.column)) : 0);
+  const taken = layers.map(() => []);
+  const wanted = ({ above }) => {
+    const columns = above.flatMap((source) => source.column ?? []);
+    return columns.length > 0 ? Math.min(...columns) : 0;
+  };
+  function place(slot, least) {
+    const columns = taken[slot.layer];
+    for (slot.column = least; (columns[slot.column] ?? 0n) & slot.presence;) slot.column++;
+    columns[slot.column] = (columns[slot.column] ?? 0n) | slot.presence;
+  }
+  const strays = [];
   for (const layer of layers) {
-    const taken = [];
     layer.sort((a, b) => wanted(a) - wanted(b) || a.isCold - b.isCold || Number(b.presence - a.presence));
     for (const slot of layer) {
-      slot.column = wanted(slot);
-      while ((taken[slot.column] ?? 0n) & slot.presence) slot.column++;
-      taken[slot.column] = (taken[slot.column] ?? 0n) | slot.presence;
+      if ([...slot.loops.values()].some((inside) => inside !== slot.alive)) strays.push(slot);
+      else place(slot, wanted(slot));
     }
+  }
+  // A block that is in a loop for only some passes shares its layers, so it goes to the right of its frame.
+  const slots = layers.flat();
+  const lastInside = (slot) => Math.min(...Array.from(slot.loops.values(), (it) => it.toString(2).length));
+  for (const stray of strays.sort((a, b) => lastInside(b) - lastInside(a))) {
+    const excludes = (other) =>
+      [...stray.loops].some(([loop, inside]) => (other.loops.get(loop) ?? 0n) & stray.alive & ~inside);
+    place(
+      stray,
+      greatest(slots.filter(excludes), (other) => (other.column ?? -1) + 1),
+    );
   }
 }
 
@@ -94,7 +151,10 @@ function layerTops(passes, slots, layerCount) {
   }
   const tops = [0];
   for (let layer = 1; layer < layerCount; layer++) {
-    tops[layer] = Math.max(tops[layer - 1], greatest(needs.get(layer) ?? [], (it) => tops[it.above] + it.room));
+    tops[layer] = Math.max(
+      tops[layer - 1],
+      greatest(needs.get(layer) ?? [], (it) => tops[it.above] + it.room),
+    );
   }
   return tops;
 }
@@ -102,7 +162,9 @@ function layerTops(passes, slots, layerCount) {
 /** By id, `{ layer, column, x, y }` for each block of any of the passes. */
 function layOut(passes) {
   const slots = gatherSlots(passes);
-  const layers = assignLayers(slots);
+  const order = commonOrder(slots);
+  markBands(passes, order);
+  const layers = assignLayers(order);
   assignColumns(layers);
   const tops = layerTops(passes, slots, layers.length);
   const position = ({ layer, column }) => ({ layer, column, x: columnX(column), y: tops[layer] });
@@ -113,64 +175,4 @@ function boundsOf(rectangles) {
   const least = (value) => rectangles.reduce((low, it) => Math.min(low, value(it)), Infinity);
   const [x, y] = [least((it) => it.x), least((it) => it.y)];
   return { x, y, width: -least((it) => -it.x - it.width) - x, height: -least((it) => -it.y - it.height) - y };
-}
-
-/** By its header's id, the rectangle round each loop, the outer ones first. */
-function loopFrames(placed) {
-  const members = groupBy(placed, (box) => box.block.loops[0]);
-  const frames = [];
-  for (const { block } of placed.filter((box) => isHeader(box.block)).reverse()) {
-    const inner = boundsOf(members.get(block.id));
-    const frame = {
-      x: Math.min(inner.x, 0) - LOOP_MARGIN - 8,
-      y: inner.y - LOOP_HEAD,
-      height: inner.height + LOOP_HEAD + LOOP_MARGIN + 6,
-      depth: block.loops.length,
-    };
-    frame.width = inner.x + inner.width + LOOP_MARGIN - frame.x;
-    addTo(members, block.loops[1], frame);
-    frames.unshift([block.id, frame]);
-  }
-  return new Map(frames);
-}
-
-/** Each edge between the placed boxes of a pass as `{ from, to, index, isBack, points }`. */
-function routeEdges(placed, frames) {
-  const byId = new Map(placed.map((box) => [box.block.id, box]));
-  const [byLayer, byColumn] = ["layer", "column"].map((key) => groupBy(placed, (box) => box[key]));
-  const gutters = new Map();
-
-  /** Edges to one block share a lane. Others get lanes of their own while there are any. */
-  function laneBeside(from, to) {
-    const [top, bottom] = [Math.min(from.y, to.y), Math.max(from.y, to.y)];
-    const rivals = (gutters.get(from.column) ?? []).filter((it) => it.top < bottom && top < it.bottom);
-    const free = range(GUTTER_LANES).find((lane) => rivals.every((it) => it.lane !== lane));
-    const lane = rivals.find((it) => it.to === to)?.lane ?? free ?? to.block.id % GUTTER_LANES;
-    addTo(gutters, from.column, { top, bottom, to, lane });
-    return from.x + BLOCK_WIDTH + 8 + lane * EDGE_SPACING;
-  }
-
-  function route(from, to, index, isBack) {
-    const start = [from.x + (BLOCK_WIDTH * (index + 1)) / (from.block.edges.length + 1), from.y + from.height];
-    const below = from.y + greatest(byLayer.get(from.layer), (box) => box.height) + 11;
-    if (isBack) {
-      const [lane, side] = [frames.get(to.block.id).x + 8, to.y + ROW_HEIGHT / 2];
-      return [start, [start[0], below], [lane, below], [lane, side], [to.x, side]];
-    }
-    const isBlocked = (box) => box.layer > from.layer && box.layer < to.layer;
-    const isClear = to.layer > from.layer && !byColumn.get(from.column).some(isBlocked);
-    if (isClear && to.column === from.column) return [start, [start[0], to.y]];
-    const above = (frames.get(to.block.id)?.y ?? to.y) - 12 - (to.column % 3) * 4;
-    const arrival = to.x + BLOCK_WIDTH * (isClear ? 0.5 : 0.85);
-    const lane = isClear ? start[0] : laneBeside(from, to);
-    const detour = isClear ? [] : [[start[0], below], [lane, below]];
-    return [start, ...detour, [lane, above], [arrival, above], [arrival, to.y]];
-  }
-
-  return placed.flatMap((from) =>
-    from.block.edges.map((edge, index) => {
-      const [to, isBack] = [byId.get(edge.to), from.block.loops.includes(edge.to)];
-      return { from, to, index, isBack, points: route(from, to, index, isBack) };
-    }),
-  );
 }

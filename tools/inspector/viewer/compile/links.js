@@ -4,6 +4,7 @@
 // call that it was inlined for, a node that took over from it, other code for the same bytecode.
 
 const CODE_LISTS = ["lir", "allocated", "assembly"];
+const CLUSTER_LENGTH = 10;
 
 const originKey = ({ frame, pc }) => `${frame}.${pc}`;
 
@@ -40,19 +41,20 @@ class Links {
 
   placeOf = (origin) => origin && this.origins.get(originKey(origin))?.place;
 
-  /** Gives maps from ids to strengths: `{ places, origins, nodes, blocks }`, and `ofLine` for lines of code. */
+  /** Gives the strengths of `places`, `origins`, `nodes` and `blocks` by id, and `ofLine(line)` for code. */
   follow(selection, pass) {
     const seed = this.#seed(selection, pass);
     const [places, origins, nodes, blocks] = range(4).map(() => new Map());
     const light = (map, keys, strength) => keys.forEach((key) => map.has(key) || map.set(key, strength));
     const later = (ids) => closure(ids, (id) => this.#successors.get(id));
-    const originsOf = (ids) => ids.flatMap((id) => (this.nodes.has(id) ? originKey(this.nodes.get(id).origin) : []));
+    const originsOf = (ids) =>
+      ids.flatMap((id) => (this.nodes.has(id) ? originKey(this.nodes.get(id).origin) : []));
 
     // Forward from bytecode, to everything that was made for it.
     const whole = new Set(closure(seed.origins ?? [], (key) => this.#inlined.get(key)));
-    const isWithin = ({ origin }) => origin !== undefined && whole.has(originKey(origin));
-    const made = this.detail.nodes.filter(isWithin).map((node) => node.id);
-    const ends = this.detail.allocated.filter((line) => line.block !== undefined && isWithin(line));
+    const isReached = ({ origin }) => origin !== undefined && whole.has(originKey(origin));
+    const made = this.detail.nodes.filter(isReached).map((node) => node.id);
+    const ends = this.detail.allocated.filter((line) => line.block !== undefined && isReached(line));
     light(blocks, [...(seed.blocks ?? []), ...ends.map((line) => line.block)], "lit");
 
     // Both ways from nodes, through the passes that replaced them.
@@ -68,7 +70,7 @@ class Links {
     for (const [key, strength] of origins) light(places, [this.origins.get(key)?.place.id], strength);
 
     const ofLine = (line) =>
-      isWithin(line)
+      isReached(line)
         ? "lit"
         : (nodes.get(line.node) ??
           blocks.get(line.block) ??
@@ -109,7 +111,10 @@ class Links {
 
   #seedPlaces(isChosen) {
     const origins = [...this.origins.values()].filter(({ place }) => isChosen(place));
-    return { origins: origins.map(({ key }) => key), places: report.places.filter(isChosen).map(({ id }) => id) };
+    return {
+      origins: origins.map(({ key }) => key),
+      places: report.places.filter(isChosen).map(({ id }) => id),
+    };
   }
 }
 
@@ -118,15 +123,29 @@ const select = (selection) => amend({ select: selection });
 /** The class of something that can be selected as `selection`. */
 const emphasis = (lights, selection, strength) => (selection === lights.selection ? "selected" : strength);
 
-/** The index of what most deserves to be in sight, or -1. */
+/**
+ * The indices of the first and the last of what most deserves to be in sight, or `null`. Of the brightest
+ * items it takes the thickest cluster, since the very first is often a stray that was hoisted.
+ */
 function brightest(items, emphasisOf) {
-  const strengths = items.map(emphasisOf);
-  return ["selected", "lit", "kin"].map((it) => strengths.indexOf(it)).find((index) => index >= 0) ?? -1;
+  const byStrength = groupBy(range(items.length), (index) => emphasisOf(items[index]));
+  const indices = byStrength.get("selected") ?? byStrength.get("lit") ?? byStrength.get("kin");
+  if (!indices) return null;
+  const sizeFrom = (first, rank) => partitionPoint(indices, (index) => index < first + CLUSTER_LENGTH) - rank;
+  const sizes = indices.map(sizeFrom);
+  const best = sizes.indexOf(greatest(sizes));
+  return [indices[best], indices[best + sizes[best] - 1]];
+}
+
+/** As `brightest`, for the item with the most time. */
+function hottest(items, timeOf) {
+  const most = greatest(items, (item) => timeOf(item) ?? 0);
+  return brightest(items, (item) => timeOf(item) === most && most > 0 && "lit");
 }
 
 /** Selects what is `by` steps from the item that is brightest. */
 function stepSelection(items, by, selectionOf, emphasisOf) {
   const choices = items.filter(selectionOf);
-  const at = brightest(choices, emphasisOf);
-  if (choices.length > 0) select(selectionOf(choices[at < 0 ? 0 : clamp(at + by, 0, choices.length - 1)]));
+  const [at] = brightest(choices, emphasisOf) ?? [-by];
+  if (choices.length > 0) select(selectionOf(choices[clamp(at + by, 0, choices.length - 1)]));
 }

@@ -20,13 +20,23 @@ class ListPane {
     this.body = [this.list.element, this.drawer];
   }
 
-  #emphasisOf = (row) => row.selection && emphasis(this.lights, row.selection, this.strengthOf(row, this.lights));
+  #emphasisOf = (row) =>
+    row.selection && emphasis(this.lights, row.selection, this.strengthOf(row, this.lights));
 
   #drawRow(row) {
     if (row.heading) return el("div.row.heading", row.heading);
-    const onclick = () => getSelection().isCollapsed && select(row.selection ?? row.about);
+    const onclick = ({ target }) => {
+      if (!getSelection().isCollapsed) return;
+      this.isClicked = true;
+      select(target.closest(".spot")?.dataset.select ?? row.selection ?? row.about);
+      this.isClicked = false;
+    };
     const attributes = { class: this.#emphasisOf(row), "data-select": row.selection, onclick };
-    return el("div.row", attributes, this.cells(row, this.lights));
+    const element = el("div.row", attributes, this.cells(row, this.lights));
+    // A narrow pane cuts off the ends of rows.
+    const words = element.querySelectorAll(".text, .trailing, .aside");
+    element.title = Array.from(words, (it) => it.textContent.trim()).join("\n");
+    return element;
   }
 
   update(state, shouldReveal) {
@@ -36,9 +46,9 @@ class ListPane {
     this.list.show(rows);
     if (!shouldReveal && !isNew) return;
     // With nothing lit, a pane opens on its hottest line.
-    const most = isNew && greatest(rows, (row) => row.time ?? 0);
-    const index = brightest(rows, this.#emphasisOf);
-    this.list.reveal(index < 0 && most ? rows.findIndex((row) => row.time === most) : index);
+    const run = brightest(rows, this.#emphasisOf) ?? (isNew && hottest(rows, (row) => row.time));
+    // What the user has just clicked stays under the pointer.
+    if (run && !this.isClicked) this.list.reveal(...run);
   }
 
   step(by) {
@@ -46,14 +56,12 @@ class ListPane {
   }
 }
 
-/** By the id of each place of the compile, the time of its code. With no detail, that of the whole run. */
-function timesByPlace({ detail, links }) {
-  if (detail.frames.length === 0) return new Map(report.places.map((place) => [place.id, place.time]));
-  const times = new Map(Array.from(links.origins.values(), ({ place }) => [place.id, 0]));
-  for (const { place } of detail.remarks) times.set(place, 0);
-  for (const { origin, time } of detail.assembly) {
-    const place = time && links.placeOf(origin);
-    if (place) times.set(place.id, times.get(place.id) + time);
+/** By the id of each place of the compile, the time of its code. If that is unknown, of the whole run. */
+function timesByPlace({ detail, links, timeByOrigin }) {
+  if (!hasLinks(detail.assembly)) return new Map(report.places.map((place) => [place.id, place.time]));
+  const times = new Map([...detail.remarks, ...report.findings].map(({ place }) => [place, 0]));
+  for (const { key, place } of links.origins.values()) {
+    times.set(place.id, (times.get(place.id) ?? 0) + (timeByOrigin.get(key) ?? 0));
   }
   return times;
 }
@@ -71,14 +79,18 @@ function annotatedSource(code) {
   );
   const withNotes = (row) => {
     const own = row.places.flatMap(({ id }) => notes.get(id) ?? []);
-    const distinct = new Map(own.map((note) => [note.label + note.text, { note, about: `place:${note.place}` }]));
+    const distinct = new Map(
+      own.map((note) => [note.label + note.text, { note, about: `place:${note.place}` }]),
+    );
     row.time = sum(row.places, ({ id }) => times.get(id));
-    row.selection = row.isPiece && row.places[0] ? `place:${row.places[0].id}` : `line:${row.source}.${row.line}`;
+    row.selection =
+      row.isPiece && row.places[0] ? `place:${row.places[0].id}` : `line:${row.source}.${row.line}`;
     return [row, ...distinct.values()];
   };
   const ids = new Set([code.compile.function, ...code.detail.bytecode.map((it) => it.function)]);
-  return [...ids].flatMap((id, index) => {
-    const fn = report.functions[id];
+  const [outermost, ...inlined] = Array.from(ids, (id) => report.functions[id]);
+  const apart = inlined.filter((fn) => !fn.extent || !isWithin(extentOf(outermost), extentOf(fn)[0]));
+  return [outermost, ...apart].flatMap((fn, index) => {
     const extent = extentOf(fn);
     const heading = [el("b", fn.name), index > 0 && "inlined from", placeLink(fn.extent?.[0])];
     if (extent && !hasText(extent[0].source)) heading.push("(its text was left out)");
@@ -89,24 +101,23 @@ function annotatedSource(code) {
 function sourcePane(code) {
   const rows = annotatedSource(code);
   const most = greatest(rows, (row) => row.time ?? 0);
-  const isWhole = code.detail.frames.length > 0;
+  const isOwnTime = hasLinks(code.detail.assembly);
   function cells(row, lights) {
-    if (row.note) return el(`span.aside.${row.note.kind}-note`, el("b", row.note.label), " ", prose(row.note.text));
-    const mark = ({ id }, token) => {
-      const onclick = (event) => (event.stopPropagation(), select(`place:${id}`));
-      return el("span.spot", { class: lights.places.has(id) && "marked", onclick }, token);
-    };
-    const margin = heat(row.time, isWhole ? code.compile.time : report.time, most);
+    if (row.note)
+      return el(`span.aside.${row.note.kind}-note`, el("b", row.note.label), " ", prose(row.note.text));
+    const mark = ({ id }, token) =>
+      el("span.spot", { class: lights.places.has(id) && "marked", "data-select": `place:${id}` }, token);
+    const margin = heat(row.time, isOwnTime ? code.compile.time : report.time, most);
     return [margin, el("span.line-number", row.line), el("span.text", rowText(row, mark))];
   }
   function strengthOf({ places }, lights) {
     return ["lit", "kin"].find((strength) => places.some(({ id }) => lights.places.get(id) === strength));
   }
-  const note = `with shares of ${isWhole ? "this code's" : "the run's"} time`;
+  const note = `with shares of ${isOwnTime ? "this code's" : "the run's"} time`;
   return new ListPane({ name: "source", title: "Source", note, rowsFor: () => rows, cells, strengthOf });
 }
 
-function bytecodePane({ detail, links }) {
+function bytecodePane({ detail, links, timeByOrigin }) {
   const hasStubs = ({ instruction }) => instruction.feedback?.includes("\n");
   const summary = ({ instruction }) => instruction.feedback?.split("\n")[0];
   function headingOf(frame) {
@@ -117,12 +128,13 @@ function bytecodePane({ detail, links }) {
   const origins = [...links.origins.values()];
   const rows = origins.flatMap((origin) => [
     ...(origin.pc === 0 ? [headingOf(origin.frame)] : []),
-    { origin, selection: `bytecode:${origin.key}` },
+    { origin, time: timeByOrigin.get(origin.key), selection: `bytecode:${origin.key}` },
     ...(hasStubs(origin) ? [{ origin, about: `bytecode:${origin.key}` }] : []),
   ]);
   function cells({ origin, about }) {
     const feedback = summary(origin);
-    if (about) return el("span.aside.feedback", { class: /^mega/.test(feedback) && "finding-note" }, feedback);
+    if (about)
+      return el("span.aside.feedback", { class: /^mega/.test(feedback) && "finding-note" }, feedback);
     const trailing = !hasStubs(origin) && el("span.trailing", feedback);
     return [el("span.line-number", origin.pc), el("span.text", codeText(origin.instruction.text)), trailing];
   }
@@ -130,22 +142,30 @@ function bytecodePane({ detail, links }) {
   function rowsFor({ lights }) {
     const origin = origins.find((it) => hasStubs(it) && lights.origins.get(it.key) === "lit");
     const stubs = origin?.instruction.feedback.slice(summary(origin).length + 1);
-    fill(drawer, origin && [el("div.muted", `Stubs of instruction ${origin.pc}`), el("pre", codeText(stubs))]);
+    fill(
+      drawer,
+      origin && [el("div.muted", `Stubs of instruction ${origin.pc} at the end`), el("pre", codeText(stubs))],
+    );
     return rows;
   }
   const strengthOf = ({ origin }, lights) => lights.origins.get(origin.key);
-  const note = "with feedback and stubs as at the end of the run";
+  const note = "feedback as at the end of the run";
   return new ListPane({ name: "bytecode", title: "Bytecode", note, drawer, rowsFor, cells, strengthOf });
 }
 
-const codeRows = (detail, list) =>
-  detail[list].map((line, index) => ({ line, time: line.time, selection: `${list}:${index}` }));
+const hasLinks = (lines) => lines.some((line) => line.origin);
+
+/** Listings are padded into columns for a wide terminal, which would push their text out of a pane. */
+const withoutPadding = (text) => text.replace(/^ {32}/, "").replace(/(?<=\S) {3,}/g, "  ");
+
+const codeRows = (detail, list, timeOf) =>
+  detail[list].map((line, index) => ({ line, time: timeOf(line), selection: `${list}:${index}` }));
 const codeStrength = ({ line }, lights) => lights.ofLine(line);
 
-function lirPane({ detail }) {
+function lirPane({ detail, timeByNode }) {
   const lists = { lir: "Virtual", allocated: "Allocated" };
   const kept = Object.keys(lists).filter((list) => detail[list].length > 0);
-  const rowsOf = memoize((list) => codeRows(detail, list));
+  const rowsOf = memoize((list) => codeRows(detail, list, (line) => timeByNode.get(line.node)));
   const toggles = kept.map((list) => {
     const title = `${list === "lir" ? "Before" : "After"} register allocation`;
     return button(lists[list], () => amend({ lir: lists[list].toLowerCase() }), { title });
@@ -157,20 +177,27 @@ function lirPane({ detail }) {
     return rowsOf(list);
   }
   const tools = kept.length > 1 && el("span.segments", toggles);
-  const note = kept.length === 1 && "as the code generator gives it";
-  const cells = ({ line }) => el("span.text.unnumbered", codeText(line.text.replace(/(?<=\S) {3,}/g, "  ")));
+  const note = !hasLinks(detail.lir) && "another generator's IR, with no links";
+  const cells = ({ line }) => el("span.text.unnumbered", codeText(withoutPadding(line.text)));
   return new ListPane({ name: "lir", title: "LIR", note, tools, rowsFor, cells, strengthOf: codeStrength });
 }
 
 function assemblyPane({ compile, detail }) {
-  const rows = codeRows(detail, "assembly");
+  const rows = codeRows(detail, "assembly", (line) => line.time);
   const most = greatest(rows, (row) => row.time ?? 0);
   const cells = ({ line }) => [
     heat(line.time, compile.time, most),
     el("span.line-number", line.offset?.toString(16)),
     el("span.text", codeText(line.text)),
   ];
-  const note = "a call has the samples of its helpers";
+  const note = "a call has its helpers' samples";
   const rowsFor = () => rows;
-  return new ListPane({ name: "assembly", title: "Assembly", note, rowsFor, cells, strengthOf: codeStrength });
+  return new ListPane({
+    name: "assembly",
+    title: "Assembly",
+    note,
+    rowsFor,
+    cells,
+    strengthOf: codeStrength,
+  });
 }

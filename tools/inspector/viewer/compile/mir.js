@@ -1,14 +1,15 @@
 // The MIR pane: the list of passes, one of the two graphs, and the pass's remarks.
 
-/** When a graph is first shown, being read matters more than being whole. */
-const LEAST_OPENING_SCALE = 0.9;
+const ZOOM_STEP = 1.4;
 
-const stageTime = (duration) => el("span.duration", duration !== null && formatTime(duration));
+const stageTime = (duration) =>
+  el("span.duration", duration === 0 ? "<1 µs" : duration && formatTime(duration));
 
 function passButton(pass) {
   const counts = Object.entries(pass.counts).filter(([, count]) => count > 0);
   const words = counts.map(([change, count]) => `${count} ${change}`).join(", ");
-  const title = `${pass.name}: ${pass.isIdle ? "changed nothing" : words || plural(pass.entries.size, "node")}`;
+  const outcome = pass.isIdle ? "changed nothing" : words || plural(pass.entries.size, "node");
+  const title = `${pass.name}: ${outcome}`;
   // Most changes rewrite their users too, so that count is given only where it is the whole story.
   const brief = counts.filter(([change]) => change !== "rewritten" || counts.length === 1);
   const figures = brief.map(([change, count]) => el(`span.count.${change}`, CHANGES[change], count));
@@ -26,7 +27,9 @@ function remarksOf(pass, detail) {
 }
 
 function graphLegend(isFlow) {
-  const changes = Object.entries(CHANGES).map(([change, sign]) => el("li", el(`b.count.${change}`, sign), change));
+  const changes = Object.entries(CHANGES).map(([change, sign]) =>
+    el("li", el(`b.count.${change}`, sign), change),
+  );
   const arrows = ["data", "effect"].map((kind) => el("li", el(`span.sample.${kind}`), `by ${kind}`));
   const guard = el("li", el("b.guard-sign", GUARD_SIGN), "guard");
   return isFlow ? [changes, guard] : [arrows, el("li", el("span.sample.cut"), "has more"), guard];
@@ -38,8 +41,8 @@ class MirPane {
   viewport = new Viewport("Graph of MIR");
   #scene = { spots: [] };
 
-  constructor({ detail, links, passes, otherStages }) {
-    Object.assign(this, { detail, links, passes });
+  constructor({ detail, links, passes, otherStages, timeByNode }) {
+    Object.assign(this, { detail, links, passes, timeByNode });
     this.positions = memoize((only) => layOut(only ? [only] : passes));
     this.buttons = passes.map(passButton);
     this.flow = button("Control flow", () => amend({ graph: null, root: null, depth: null }));
@@ -59,9 +62,9 @@ class MirPane {
       [this.nextChange, this.compact, this.shallower, this.deeper, this.depthLabel],
       el(
         "span.tools",
-        signButton("−", "Zoom out", () => this.viewport.zoom(1 / 1.4)),
-        signButton("+", "Zoom in", () => this.viewport.zoom(1.4)),
-        button("Fit", () => this.viewport.fit()),
+        signButton("−", "Zoom out", this.zoomOut),
+        signButton("+", "Zoom in", this.zoomIn),
+        button("Fit", this.showAll),
       ),
     );
     const stage = ([name, duration]) => el("div.pass.stage", el("span.name", name), stageTime(duration));
@@ -70,6 +73,9 @@ class MirPane {
     this.body = el("div.mir", list, graph);
   }
 
+  zoomIn = () => this.viewport.zoom(ZOOM_STEP);
+  zoomOut = () => this.viewport.zoom(1 / ZOOM_STEP);
+  showAll = () => this.viewport.fit();
   showDependence = () => amend({ graph: "dependence", root: this.lights.node?.id });
 
   update({ route, pass, lights }, shouldReveal) {
@@ -77,7 +83,8 @@ class MirPane {
     this.isCompact = route.layout === "compact";
     this.depth = Math.max(1, Math.floor(numberIn(route.depth, DEFAULT_DEPTH)));
     const root = this.isFlow ? undefined : this.#rootIn(route);
-    if (this.isFlow) this.#scene = flowScene(pass, this.positions(this.isCompact && pass), this.links, lights);
+    if (this.isFlow)
+      this.#scene = flowScene(pass, this.positions(this.isCompact && pass), this.links, lights);
     else if (root === undefined) this.#scene = { items: [], spots: [] };
     else this.#scene = dependenceScene(pass, root, this.depth, lights);
     this.#updateControls(root);
@@ -87,9 +94,23 @@ class MirPane {
     const picture = this.isFlow ? `flow ${this.isCompact}` : `${root} ${this.depth}`;
     const isNew = picture !== this.picture;
     this.picture = picture;
-    if (isNew) this.viewport.fit(LEAST_OPENING_SCALE);
-    const spot = (isNew || shouldReveal) && this.#scene.spots[brightest(this.#scene.spots, this.#emphasisOf)];
-    if (spot) this.viewport.reveal(spot);
+    if (isNew) this.viewport.fit(this.isFlow ? BLOCK_WIDTH + 2 * COLUMN_GAP : Infinity);
+    if (isNew || shouldReveal) this.#reveal(isNew);
+  }
+
+  /** With nothing lit, a graph opens on what its pass changed, or else on its hottest node. */
+  #reveal(isNew) {
+    const { spots } = this.#scene;
+    const opening = () =>
+      brightest(spots, (spot) => spot.change && "lit") ??
+      hottest(spots, ({ node }) => this.timeByNode.get(node?.id));
+    // Constants gather in the entry block, far from the work that they are for.
+    const isWork = (spot) => !spot.node?.op.startsWith("const") || this.#emphasisOf(spot) === "selected";
+    const work = brightest(spots, (spot) => isWork(spot) && this.#emphasisOf(spot));
+    const run = work ?? brightest(spots, this.#emphasisOf) ?? (isNew && opening());
+    if (!run) return;
+    const [first, last] = run.map((index) => spots[index]);
+    this.viewport.reveal({ ...first, height: Math.max(0, last.y - first.y) + last.height });
   }
 
   /** The value that the route names or else the selected one, or what stands for it in this pass. */
@@ -111,7 +132,10 @@ class MirPane {
     this.deeper.disabled = !this.#scene.isCut;
     this.shallower.disabled = this.depth === 1;
     fill(this.depthLabel, root !== undefined && `v${root} to depth ${this.depth}`);
-    fill(this.hint, !isFlow && root === undefined && "Select a value of this pass to see what it depends on.");
+    fill(
+      this.hint,
+      !isFlow && root === undefined && "Select a value of this pass to see what it depends on.",
+    );
     fill(this.legend, graphLegend(isFlow));
     fill(this.remarks, remarksOf(pass, this.detail));
   }
@@ -149,6 +173,6 @@ class MirPane {
       does: "What the selected value depends on; control flow",
       actions: { d: () => this.showDependence(), f: () => this.flow.click() },
     },
-    zoomKeys(() => this.viewport.zoom(1.4), () => this.viewport.zoom(1 / 1.4), () => this.viewport.fit()),
+    zoomKeys(this.zoomIn, this.zoomOut, this.showAll),
   ];
 }

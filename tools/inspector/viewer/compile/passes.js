@@ -26,7 +26,7 @@ function changeBetween(old, now) {
   return old.node !== now.node && wording(old) !== wording(now) ? "rewritten" : null;
 }
 
-/** By the id of its block, each entry that is drawn. A removed node stays as a ghost, after the one it followed. */
+/** By block id, the entries that are drawn. A removed node stays as a ghost, after the one it followed. */
 function rowsWithGhosts(entries, before) {
   const [ghostsAfter, rows] = [new Map(), new Map()];
   let [block, survivor] = [];
@@ -62,14 +62,27 @@ function comparePasses(detail) {
     const blocks = forms.map((form) => detail.blocks[form]);
     const entries = entriesOf(detail, blocks);
     const before = passes.at(-1) ?? { blocks, entries };
-    for (const [id, entry] of entries) entry.change = changeBetween(before.entries.get(id), entry);
+    for (const [id, entry] of entries) {
+      entry.old = before.entries.get(id);
+      entry.change = changeBetween(entry.old, entry);
+    }
     const boxes = boxesOf(blocks, rowsWithGhosts(entries, before.entries), before);
     const counts = { added: 0, removed: 0, moved: 0, rewritten: 0 };
     for (const { rows } of boxes) for (const { change } of rows) if (change) counts[change]++;
     const isIdle = index > 0 && String(forms) === String(detail.passes[index - 1].blocks);
     const stage = stages.findIndex(([stageName]) => stageName === name);
     const duration = stage < 0 ? null : stages.splice(stage, 1)[0][1];
-    passes.push({ index, name, blocks, entries, boxes, counts, isIdle, duration, replaced: new Map(replaced) });
+    passes.push({
+      index,
+      name,
+      blocks,
+      entries,
+      boxes,
+      counts,
+      isIdle,
+      duration,
+      replaced: new Map(replaced),
+    });
   }
   return { passes, otherStages: stages };
 }

@@ -5,7 +5,16 @@ const NO_DETAIL = { frames: [], bytecode: [], remarks: [], stages: [], passes: [
 function readCompile(compile) {
   const noCode = Object.fromEntries(CODE_LISTS.map((list) => [list, []]));
   const detail = hasDetail(compile) ? readData(`detail-${compile.id}`) : { ...NO_DETAIL, ...noCode };
-  return { compile, detail, links: new Links(detail), ...comparePasses(detail) };
+  const timeBy = (keyOf) => {
+    const groups = groupBy(
+      detail.assembly.filter((line) => line.time && keyOf(line) !== undefined),
+      keyOf,
+    );
+    return new Map(Array.from(groups, ([key, lines]) => [key, sum(lines, (line) => line.time)]));
+  };
+  const timeByNode = timeBy((line) => line.node);
+  const timeByOrigin = timeBy(({ origin }) => origin && originKey(origin));
+  return { compile, detail, timeByNode, timeByOrigin, links: new Links(detail), ...comparePasses(detail) };
 }
 
 function panesOf(code) {
@@ -32,7 +41,11 @@ const widenPane = ({ name }) => amend({ wide: currentRoute().wide === name ? nul
 function framePane(pane, onActive) {
   pane.toggle = button(pane.title, () => togglePane(pane));
   pane.widener = signButton("↔", `Widen ${pane.title}`, () => widenPane(pane));
-  const tools = el("span.tools", pane.widener, signButton("×", `Hide ${pane.title}`, () => togglePane(pane)));
+  const tools = el(
+    "span.tools",
+    pane.widener,
+    signButton("×", `Hide ${pane.title}`, () => togglePane(pane)),
+  );
   const note = pane.note && el("span.muted", { title: pane.note }, pane.note);
   const head = el("div.pane-head", el("h2", pane.title), pane.tools, note, tools);
   const attributes = { "data-pane": pane.name, onpointerdown: onActive, onfocusin: onActive };
@@ -44,10 +57,12 @@ function arrangePanes(grid, panes, route) {
   const visible = panes.filter((pane) => !hiddenIn(route).includes(pane.name));
   const graph = visible.findIndex((pane) => pane.name === "mir");
   const groups =
-    graph < 0 ? visible.map((pane) => [pane]) : [visible.slice(0, graph), [visible[graph]], visible.slice(graph + 1)];
+    graph < 0
+      ? visible.map((pane) => [pane])
+      : [visible.slice(0, graph), [visible[graph]], visible.slice(graph + 1)];
   const columns = groups.filter((column) => column.length > 0);
   const weight = (column) =>
-    (column[0].name === "mir" ? 1.8 : 1) * (column.some((pane) => pane.name === route.wide) ? 2.4 : 1);
+    (column[0].name === "mir" ? 1.7 : 1) * (column.some((pane) => pane.name === route.wide) ? 2.2 : 1);
   grid.style.gridTemplateColumns = columns.map((column) => `minmax(0, ${weight(column)}fr)`).join(" ");
   columns.forEach((column, across) =>
     column.forEach(({ element }, down) => {
@@ -64,7 +79,8 @@ function arrangePanes(grid, panes, route) {
 
 /** The foot of the view tells the story of the selected node. */
 function describeSelection({ passes, links }, { selection, node, places }) {
-  if (!selection) return el("span.muted", "Select anything to light up what it came from and what it became.");
+  if (!selection)
+    return el("span.muted", "Select anything to light up what it came from and what it became.");
   const clear = signButton("×", "Clear the selection", () => select(null));
   if (!node) {
     const [place] = [...places.keys()].filter((id) => id !== undefined);
@@ -73,7 +89,8 @@ function describeSelection({ passes, links }, { selection, node, places }) {
   }
   const step = ({ pass, words }) =>
     button([el("b", pass.name), words], () => amend({ pass: pass.index }), { class: "chip" });
-  const exit = node.exit && `${GUARD_SIGN} bails out${node.exit.length > 0 ? " with " : ""}${valueList(node.exit)}`;
+  const exit =
+    node.exit && `${GUARD_SIGN} bails out${node.exit.length > 0 ? " with " : ""}${valueList(node.exit)}`;
   const facts = [node.type, node.note, exit].filter(Boolean).join(" · ");
   return [
     clear,
@@ -126,20 +143,39 @@ function openCompile(route) {
   const stepPane = (by) => activate(visible.at((visible.indexOf(active) + by) % visible.length));
   for (const pane of panes) framePane(pane, () => activate(pane));
 
-  const grid = el("div.panes", panes.map((pane) => pane.element));
+  const grid = el(
+    "div.panes",
+    panes.map((pane) => pane.element),
+  );
   const [notices, foot] = [el("div"), el("div.selection-bar", { "aria-live": "polite" })];
   return {
-    element: el("div.compile-view", compileBar(compile, panes.map((pane) => pane.toggle)), notices, grid, foot),
+    element: el(
+      "div.compile-view",
+      compileBar(
+        compile,
+        panes.map((pane) => pane.toggle),
+      ),
+      notices,
+      grid,
+      foot,
+    ),
     search: (pattern) => searchCompile(code, state.pass, pattern),
     keys: [
       stepKeys("line of the active pane", (by) => active?.step(by)),
-      { does: "Activate the previous or next pane", actions: { h: () => stepPane(-1), l: () => stepPane(1) } },
+      {
+        does: "Activate the previous or next pane",
+        actions: { h: () => stepPane(-1), l: () => stepPane(1) },
+      },
       { does: "Widen the active pane", actions: { w: () => active && widenPane(active) } },
       { does: "Clear the selection", actions: { Escape: () => select(null) } },
       ...(mir?.keys ?? []),
       {
         does: "Hotter or colder compile; choose one",
-        actions: { ",": () => stepCompile(compile, -1), ".": () => stepCompile(compile, 1), c: showCompileChooser },
+        actions: {
+          ",": () => stepCompile(compile, -1),
+          ".": () => stepCompile(compile, 1),
+          c: showCompileChooser,
+        },
       },
     ],
     update(route) {

@@ -2,12 +2,15 @@
 
 /** Below this scale text cannot be read, so it is not drawn. */
 const LEAST_LEGIBLE_SCALE = 0.45;
-const PLANE_MARGIN = 20;
+const LEAST_SCALE = 0.005;
+const READABLE_SCALES = [0.7, 0.9];
+const PLANE_MARGIN = 12;
 
 class Viewport {
   x = 0;
   y = 0;
   scale = 1;
+  #width = 0;
   #items = [];
   #shown = new Map();
 
@@ -17,28 +20,31 @@ class Viewport {
     this.element.addEventListener("wheel", (event) => this.#onWheel(event), { passive: false });
     this.element.addEventListener("pointerdown", (event) => this.#onPress(event));
     this.element.addEventListener("keydown", (event) => this.#onArrow(event));
-    new ResizeObserver(() => this.#draw()).observe(this.element);
+    new ResizeObserver(() => this.#keepCentre()).observe(this.element);
   }
 
   /** Each item is `{ x, y, width, height, draw(isLegible) }`. */
   show(items) {
     this.#items = items;
     this.#clear();
-    this.#draw();
+    this.#keepCentre();
   }
 
   /** Zooms about a point of the element. */
   zoom(factor, [x, y] = [this.element.clientWidth / 2, this.element.clientHeight / 2]) {
-    const ratio = clamp(this.scale * factor, 0.005, 2) / this.scale;
+    const ratio = clamp(this.scale * factor, LEAST_SCALE, 2) / this.scale;
     this.#moveTo(x - (x - this.x) * ratio, y - (y - this.y) * ratio, this.scale * ratio);
   }
 
-  /** Shows everything, or if that would take a scale below `least`, the top left at that scale. */
-  fit(least = 0) {
+  /** Shows everything. Given a `readableWidth`, it stays legible, and shows that much from the top left. */
+  fit(readableWidth) {
     if (this.#items.length === 0) return;
     const { x, y, width, height } = boundsOf(this.#items);
     const room = [this.element.clientWidth, this.element.clientHeight].map((it) => it - 2 * PLANE_MARGIN);
-    const scale = clamp(Math.min(room[0] / width, room[1] / height), Math.max(least, 0.005), 1);
+    const least = readableWidth
+      ? clamp(room[0] / Math.min(width, readableWidth), ...READABLE_SCALES)
+      : LEAST_SCALE;
+    const scale = clamp(Math.min(room[0] / width, room[1] / height), least, 1);
     const left = PLANE_MARGIN + Math.max(0, (room[0] - width * scale) / 2);
     this.#moveTo(left - x * scale, PLANE_MARGIN - y * scale, scale);
   }
@@ -58,6 +64,13 @@ class Viewport {
     if (scale >= LEAST_LEGIBLE_SCALE !== this.scale >= LEAST_LEGIBLE_SCALE) this.#clear();
     Object.assign(this, { x, y, scale });
     this.#draw();
+  }
+
+  /** What was in the middle stays there when the pane gets wider or narrower. */
+  #keepCentre() {
+    const width = this.element.clientWidth || this.#width;
+    this.#moveTo(this.x + (width - this.#width) / 2, this.y);
+    this.#width = width;
   }
 
   #onWheel(event) {
@@ -100,7 +113,10 @@ class Viewport {
     plane.style.setProperty("--hairline", `${Math.max(1, 0.7 / scale)}px`);
     for (const item of this.#items) {
       const isSeen =
-        item.x <= right && item.y <= bottom && item.x + item.width >= -x / scale && item.y + item.height >= -y / scale;
+        item.x <= right &&
+        item.y <= bottom &&
+        item.x + item.width >= -x / scale &&
+        item.y + item.height >= -y / scale;
       if (isSeen && !this.#shown.has(item)) {
         const drawn = item.draw(scale >= LEAST_LEGIBLE_SCALE);
         const sides = { left: item.x, top: item.y, width: item.width, height: item.height };

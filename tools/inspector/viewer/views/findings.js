@@ -77,7 +77,10 @@ function hottestFunctions() {
   const list = table(["Function", "Where", "#Share", "By state", "#Own", "#Total", "Compiles"], []);
   const more = button("Show more", showMore, { class: "more" });
   function showMore() {
-    append(list.tBodies[0], waiting.splice(0, FUNCTIONS_AT_A_TIME).map((fn) => functionRow(fn, most)));
+    append(
+      list.tBodies[0],
+      waiting.splice(0, FUNCTIONS_AT_A_TIME).map((fn) => functionRow(fn, most)),
+    );
     more.hidden = waiting.length === 0;
   }
   showMore();
@@ -90,7 +93,8 @@ function openFindings() {
   const note = cards.length > 0 && "Ranked by the share of the run's time that is at stake.";
   const findings = section("Findings", note, cards.length > 0 ? cards : noFindings());
   let chosen;
-  const step = (by) => go({ view: "findings", finding: clamp(cards.indexOf(chosen) + by, 0, cards.length - 1) });
+  const step = (by) =>
+    go({ view: "findings", finding: clamp(cards.indexOf(chosen) + by, 0, cards.length - 1) });
   return {
     element: el("div.page", runSummary(), omissionsNotice(), findings, hottestFunctions()),
     keys: [stepKeys("finding", step)],

@@ -3,8 +3,8 @@
 const COLOURED_ALLOCATORS = 6;
 const FATES = [
   { field: "diedYoung", name: "died young", colour: "var(--host)" },
-  { field: "diedOld", name: "died old", colour: "var(--slowest-tier)" },
-  { field: "survived", name: "survived", colour: "var(--collector)" },
+  { field: "diedOld", name: "died old", colour: "var(--muted)" },
+  { field: "survived", name: "survived", colour: "var(--hot)" },
 ];
 
 const bytesOf = (allocator) => sum(FATES, ({ field }) => allocator[field]);
@@ -22,6 +22,8 @@ function notableAllocators() {
 function memorySeries(colours, chosen) {
   const apart = chosen ? new Map([[chosen, colours.get(chosen) ?? "var(--accent)"]]) : colours;
   const series = Array.from(apart, ([it, colour]) => ({ name: allocatorName(it), colour, members: [it] }));
+  // With those that keep most at the bottom, a leak shows as a steady slope.
+  series.sort((a, b) => b.members[0].survived - a.members[0].survived);
   const members = report.allocators.filter((it) => !apart.has(it));
   return members.length > 0 ? [...series, { name: "all others", colour: "var(--rest)", members }] : series;
 }
@@ -37,14 +39,23 @@ function memoryTrack(name, series, measure) {
     const parts = series.map((one, index) => ({ ...one, value: values[bin]?.[index] }));
     return bin >= 0 && describeBin(bins[bin], parts, formatBytes);
   };
-  const shapes = stackedShapes(span, bins, values, series.map((one) => one.colour), 1.05 * most);
+  const shapes = stackedShapes(
+    span,
+    bins,
+    values,
+    series.map((one) => one.colour),
+    1.05 * most,
+  );
   return track({ name, note: `peak ${formatBytes(most)}`, height: 120, span, shapes, describe });
 }
 
 function memoryCharts(series) {
   const perMillisecond = (it, { first, end, from, to }) => sum(it.allocated.slice(first, end)) / (to - from);
   return [
-    el("ul.legend", series.map(({ name, colour }) => el("li", swatch(colour), name))),
+    el(
+      "ul.legend",
+      series.map(({ name, colour }) => el("li", swatch(colour), name)),
+    ),
     memoryTrack("Allocated per ms", series, perMillisecond),
     memoryTrack("Alive", series, (it, { end }) => it.alive[end - 1] ?? 0),
     timeAxis(wholeRun()),
@@ -58,7 +69,7 @@ function allocatorRow(allocator, colour, toggle) {
     "tr.allocator",
     el("td.name", opener),
     el("td.name", placeLink(allocator.place)),
-    el("td.excerpt", allocator.place !== null && el("code", quotedText(report.places[allocator.place], 24))),
+    el("td.excerpt", allocator.place !== null && el("code", quotedText(report.places[allocator.place], 22))),
     el("td.number", el("b", formatBytes(bytesOf(allocator)))),
     el("td.bar", stackedBar(parts, bytesOf(allocator), formatBytes)),
     parts.map(({ value }) => el("td.number", { class: !value && "muted" }, value ? formatBytes(value) : "–")),
@@ -67,7 +78,11 @@ function allocatorRow(allocator, colour, toggle) {
 
 function stackRow({ stack }) {
   const call = ([fn, place]) =>
-    el("li", el("span", functionLink(report.functions[fn]), " ", placeLink(place)), place !== null && quote(place));
+    el(
+      "li",
+      el("span", functionLink(report.functions[fn]), " ", placeLink(place)),
+      place !== null && quote(place),
+    );
   const words = stack.length > 0 ? "The stack that allocated most, innermost first:" : "No call was running.";
   return el("tr.stack", el("td", { colspan: 8 }, el("span.muted", words), el("ol", stack.map(call))));
 }
@@ -83,7 +98,10 @@ function openMemory() {
   const rows = report.allocators.map((it) =>
     allocatorRow(it, colours.get(it) ?? "var(--rest)", () => choose(it === chosen ? null : it.id)),
   );
-  const list = table(["Sort", "Where", "Source", "#Bytes", "Fate", "#Died young", "#Died old", "#Survived"], rows);
+  const list = table(
+    ["Sort", "Where", "Source", "#Bytes", "Fate", "#Died young", "#Died old", "#Survived"],
+    rows,
+  );
   FATES.forEach(({ colour }, index) => list.rows[0].cells[5 + index].prepend(swatch(colour)));
   const total = formatBytes(sum(report.allocators, bytesOf));
   const survived = formatBytes(sum(report.allocators, (it) => it.survived));

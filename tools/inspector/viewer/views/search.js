@@ -13,14 +13,23 @@ function searchFunctions(pattern) {
     const aside = () => `${fileAndLine(extentOf(fn)[0])} · ${shareOfRun(sum(fn.ownTime))}`;
     return searchResult("function", placeRoute(fn.extent[0]), () => el("code", fn.name), aside);
   };
-  return rankedFunctions().filter((fn) => fn.extent && pattern.test(fn.name)).map(result);
+  return rankedFunctions()
+    .filter((fn) => fn.extent && pattern.test(fn.name))
+    .map(result);
 }
 
 function searchFindings(pattern) {
-  const matches = (it) => [it.title, it.explanation, ...it.evidence.map((fact) => fact.text)].some(
-    (text) => pattern.test(text.replaceAll("`", "")),
-  );
-  const result = (it) => searchResult("finding", findingRoute(it), () => prose(it.title), () => shareOfRun(it.time));
+  const matches = (it) =>
+    [it.title, it.explanation, ...it.evidence.map((fact) => fact.text)].some((text) =>
+      pattern.test(text.replaceAll("`", "")),
+    );
+  const result = (it) =>
+    searchResult(
+      "finding",
+      findingRoute(it),
+      () => prose(it.title),
+      () => shareOfRun(it.time),
+    );
   return report.findings.filter(matches).map(result);
 }
 
@@ -31,7 +40,9 @@ function searchText(query) {
       const position = positionAt(id, index);
       const isLast = results.length + 1 === MOST_TEXT_MATCHES;
       const aside = () => fileAndLine(position) + (isLast ? " · the search stopped here" : "");
-      results.push(searchResult("source", positionRoute(position), () => el("code", quotedText(position, 30)), aside));
+      results.push(
+        searchResult("source", positionRoute(position), () => el("code", quotedText(position, 30)), aside),
+      );
       if (isLast) return results;
     }
   }

@@ -7,16 +7,16 @@ function positionIn(route) {
   const source = itemAt(report.sources, route.source);
   const [line, column] = [route.line, route.column].map((text) => Math.max(1, Math.floor(numberIn(text, 1))));
   if (source) return { source: source.id, line, column };
-  return itemAt(report.places, route.place) ?? report.places.reduce((a, b) => (a?.time >= b.time ? a : b), null);
+  return (
+    itemAt(report.places, route.place) ?? report.places.reduce((a, b) => (a?.time >= b.time ? a : b), null)
+  );
 }
 
 const positionRoute = ({ source, line, column }) => ({ view: "source", source, line, column });
 
 /** The innermost of the functions that the report knows. */
 function functionAt(position) {
-  const holds = ([start, end]) =>
-    start.source === position.source && comparePlaces(start, position) <= 0 && comparePlaces(position, end) <= 0;
-  const around = report.functions.filter((fn) => fn.extent && holds(extentOf(fn)));
+  const around = report.functions.filter((fn) => isWithin(extentOf(fn), position));
   const inward = ([a, aEnd], [b, bEnd]) => comparePlaces(a, b) || comparePlaces(bEnd, aEnd);
   return around.sort((a, b) => inward(extentOf(a), extentOf(b))).at(-1);
 }
@@ -39,9 +39,9 @@ function functionPanel(position) {
 }
 
 function hotLinesPanel(rows) {
-  const hottest = rows.filter((row) => row.time > 0).sort((a, b) => b.time - a.time);
+  const ranked = rows.filter((row) => row.time > 0).sort((a, b) => b.time - a.time);
   const entry = ({ places, time }) => el("li.part", placeLink(places[0].id), el("b", shareOfRun(time)));
-  return hottest.length > 0 && section("Hottest lines", null, el("ul", hottest.slice(0, HOT_LINES).map(entry)));
+  return ranked.length > 0 && section("Hottest lines", null, el("ul", ranked.slice(0, HOT_LINES).map(entry)));
 }
 
 /** Where a row of text starts, or better its first place. */
@@ -67,7 +67,10 @@ function openSource(route) {
       { class: index === chosen && "selected", "data-line": row.line, onclick },
       heat(row.time, report.time, most),
       el("span.line-number", rows[index - 1]?.line === row.line ? "↪" : row.line),
-      el("span.text", rowText(hasText(source.id) ? marked : row, (_, token) => el("mark", token))),
+      el(
+        "span.text",
+        rowText(hasText(source.id) ? marked : row, (_, token) => el("mark", token)),
+      ),
       findings.map(note),
     );
   }
@@ -81,7 +84,9 @@ function openSource(route) {
   const files = el(
     "select",
     { "aria-label": "File", onchange: () => go({ view: "source", source: files.value }) },
-    report.sources.map(({ id, name }) => el("option", { value: id, selected: id === source.id || null }, name)),
+    report.sources.map(({ id, name }) =>
+      el("option", { value: id, selected: id === source.id || null }, name),
+    ),
   );
   const note = hasText(source.id)
     ? "The margin has each line's share of the run's time."
@@ -95,6 +100,7 @@ function openSource(route) {
       chosen = rowIndexOf(rows, position);
       list.show(rows);
       list.reveal(chosen);
+      list.element.querySelector(".selected mark")?.scrollIntoView({ block: "nearest", inline: "nearest" });
       fill(panel, functionPanel(position));
     },
   };

@@ -4,7 +4,7 @@ const LANES = [
   { name: "Compiles", kind: "compile" },
   { name: "On-stack replacements", kind: "replacement" },
   { name: "Bailouts", kind: "bailout", colour: "var(--hot)" },
-  { name: "Invalidations", kind: "invalidation", colour: "var(--removed)" },
+  { name: "Invalidations", kind: "invalidation", colour: "var(--compiler)" },
   { name: "Refusals", kind: "refusal", colour: "var(--muted)" },
   { name: "Minor collections", kind: "minor-collection", colour: "var(--collector)" },
   { name: "Major collections", kind: "major-collection", colour: "var(--collector)" },
@@ -14,15 +14,17 @@ const SHORTEST_SPAN = 0.01;
 const LEAST_SLICES_IN_A_BIN = 5;
 
 const eventColour = (event) =>
-  LANES.find((lane) => lane.kind === event.kind)?.colour ?? stateColour(report.compiles[event.compile]?.tier ?? 0);
+  LANES.find((lane) => lane.kind === event.kind)?.colour ??
+  stateColour(report.compiles[event.compile]?.tier ?? 0);
 
 /** By state. A slice that is partly within the span counts in part. */
 function timesWithin([from, to]) {
   const { slice, times } = report.timeline;
   const totals = report.states.map(() => 0);
   for (let index = Math.floor(from / slice); index < times.length && index * slice < to; index++) {
-    const part = (Math.min(to, (index + 1) * slice, report.duration) - Math.max(from, index * slice)) / slice;
-    times[index].forEach((time, state) => (totals[state] += time * Math.max(0, part)));
+    const [start, end] = [index * slice, Math.min((index + 1) * slice, report.duration)];
+    const part = end > start ? (Math.min(to, end) - Math.max(from, start)) / (end - start) : 1;
+    times[index].forEach((time, state) => (totals[state] += time * part));
   }
   return totals;
 }
@@ -37,12 +39,20 @@ function sharesTrack(span) {
     const bin = bins.findIndex(({ to }) => at <= to);
     return bin >= 0 && describeBin(bins[bin], stateParts(shares[bin]), (share) => formatShare(share, 1));
   };
-  const shapes = stackedShapes(span, bins, shares, report.states.map((_, id) => stateColour(id)), 1);
+  const shapes = stackedShapes(
+    span,
+    bins,
+    shares,
+    report.states.map((_, id) => stateColour(id)),
+    1,
+  );
   return track({ name: "Share of time", note: "by state", height: 140, span, shapes, describe });
 }
 
 function describeNearest(events, at, tolerance) {
-  const near = events.filter((event) => at >= event.at - event.duration - tolerance && at <= event.at + tolerance);
+  const near = events.filter(
+    (event) => at >= event.at - event.duration - tolerance && at <= event.at + tolerance,
+  );
   if (near.length === 0) return null;
   const nearest = near.reduce((a, b) => (Math.abs(a.at - at) <= Math.abs(b.at - at) ? a : b));
   const others = near.length > 1 && `, with ${formatCount(near.length - 1)} more nearby`;
@@ -50,13 +60,18 @@ function describeNearest(events, at, tolerance) {
 }
 
 function laneTrack({ name }, events, span) {
-  const box = ({ at, duration }) => {
-    const left = Math.round(chartX(span, at - duration));
-    return `M${left} 18H${Math.max(left + 1.5, Math.round(chartX(span, at)))}V82H${left}z`;
-  };
+  // Each tier has a band of the lane, so that one does not hide another.
+  const bands = [...groupBy(events, eventColour)];
+  const box =
+    (band) =>
+    ({ at, duration }) => {
+      const [top, bottom] = [band, band + 1].map((edge) => 14 + (72 * edge) / bands.length);
+      const left = Math.min(Math.round(chartX(span, at - duration)), CHART_WIDTH - 2);
+      return `M${left} ${top}H${Math.max(left + 1.5, Math.round(chartX(span, at)))}V${bottom}H${left}z`;
+    };
   // Thousands of events fall on the same few pixels, which are drawn once.
-  const shapes = Array.from(groupBy(events, eventColour), ([fill, alike]) =>
-    svg("path", { d: [...new Set(alike.map(box))].join(""), style: { fill } }),
+  const shapes = bands.map(([colour, alike], band) =>
+    svg("path", { d: [...new Set(alike.map(box(band)))].join(""), style: { fill: colour } }),
   );
   const describe = (at, tolerance) => describeNearest(events, at, tolerance);
   return track({ name, note: formatCount(events.length), height: 22, span, shapes, describe });
@@ -73,7 +88,14 @@ function heapTrack(span) {
   ]);
   const shapes = svg("path.heap", { d: `M${point(0, 0)}L${points.join("L")}V${CHART_HEIGHT}z` });
   const describe = (at, tolerance) => describeNearest(collections, at, 4 * tolerance);
-  return track({ name: "Heap in use", note: `peak ${formatBytes(most)}`, height: 64, span, shapes, describe });
+  return track({
+    name: "Heap in use",
+    note: `peak ${formatBytes(most)}`,
+    height: 64,
+    span,
+    shapes,
+    describe,
+  });
 }
 
 function eventRow(event) {
@@ -156,10 +178,13 @@ function openTimeline() {
     ],
     update(route) {
       span = spanIn(route);
-      const events = report.timeline.events.filter((it) => it.at >= span[0] && it.at - it.duration <= span[1]);
+      const events = report.timeline.events.filter(
+        (it) => it.at >= span[0] && it.at - it.duration <= span[1],
+      );
       const byKind = groupBy(events, (event) => event.kind);
       const lanes = LANES.map((lane) => laneTrack(lane, byKind.get(lane.kind) ?? [], span));
-      fill(heading, `From ${formatCount(span[0])} ms to ${formatCount(span[1])} ms`);
+      const [from, to] = span.map((at) => formatCount(span[1] - span[0] < 20 ? at : Math.round(at)));
+      fill(heading, `From ${from} ms to ${to} ms`);
       fill(shares, stateShares(timesWithin(span)));
       fill(chart, sharesTrack(span), lanes, heapTrack(span), timeAxis(span));
       filter.value = LANES.some((lane) => lane.kind === route.kind) ? route.kind : "";
