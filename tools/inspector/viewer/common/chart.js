@@ -74,8 +74,9 @@ function timeAxis([from, to]) {
   const first = Math.ceil(from / step);
   const ticks = range(Math.floor(to / step) - first + 1).map((index) => {
     const at = (first + index) * step;
-    const style = { left: `${(100 * (at - from)) / (to - from)}%` };
-    return el("span", { style }, `${formatCount(at)} ms`);
+    const percent = (100 * (at - from)) / (to - from);
+    const hasRoom = percent < 94;
+    return hasRoom && el("span", { style: { left: `${percent}%` } }, `${formatCount(at)} ms`);
   });
   return el("div.track", el("div"), el("div.axis", ticks));
 }
