@@ -69,7 +69,7 @@ pub use heap::{Heap, HeapOptions, NoGc, ReserveError};
 pub(crate) use kind::FIXED_KIND;
 pub use kind::Layout;
 pub use memory::MAX_SMALL_WORDS;
-pub use os::stack_bounds;
+pub use os::{stack_bounds, wipe_dead_stack};
 pub use rooted::{Root, Rooted, RootedVec};
 pub use sampling::Pick;
 pub use scratch::Scratch;

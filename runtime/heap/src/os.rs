@@ -84,6 +84,13 @@ fn query_stack_bounds() -> Range<usize> {
     lowest.addr()..lowest.addr() + bytes
 }
 
+/// Zeroes some of the stack below the caller. The frames that are made there next then have no stale words, which
+/// the scan would take for references.
+#[inline(never)]
+pub fn wipe_dead_stack() {
+    black_box(&mut [0u8; 64 << 10]);
+}
+
 unsafe extern "C" {
     // Unlike `setjmp`, this stores every callee-saved register as it is, on every architecture.
     fn getcontext(context: *mut libc::ucontext_t) -> c_int;

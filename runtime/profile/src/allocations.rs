@@ -106,6 +106,7 @@ impl AllocationProfiler {
 
     /// Collects, to see what has survived, and stops sampling. `vm` is the one that it was started with.
     pub fn finish(self, vm: &mut Vm) -> AllocationProfile {
+        patas_heap::wipe_dead_stack();
         vm.collect(CollectionKind::Major);
         vm.heap.sample_allocations(&mut vm.context.allocator, None);
         vm.stop_observing(&*self.0);

@@ -122,7 +122,8 @@ impl CodeGenerator for Cranelift {
 
         stages.begin("clif-translate");
         let mut builder = FunctionBuilder::new(&mut codegen.func, frontend);
-        let tables = translate::translate(&lir, &module.graph.convention, &expander, &mut builder)?;
+        let tables =
+            translate::translate(&lir, &module.graph.convention, options.profiled, &expander, &mut builder)?;
         builder.finalize(isa.frontend_config());
         let clif = options.listings.then(|| codegen.func.to_string());
 

@@ -19,6 +19,8 @@ pub(crate) enum Thunk {
     Rust { function: u64 },
     /// Does what that routine does, for a function that also has arguments on the stack.
     RustWithStack { function: u64, bytes: u32 },
+    /// Calls a leaf helper from an exit frame, so that a sample can tell who called.
+    Leaf { function: u64 },
     /// Fills the first `count` argument registers, and goes on to the code whose address is stored at `entry`.
     Entry { entry: u64, count: usize },
     /// Calls a routine on C's first argument. It keeps every register, the scratch ones too, since Cranelift
@@ -42,6 +44,12 @@ impl Thunk {
                 asm.jump_to(asm.context(Routine::CallRust.offset()));
             }
             Self::RustWithStack { function, bytes } => asm.forward_with_stack(function, bytes),
+            Self::Leaf { function } => {
+                asm.enter_exit_frame(0);
+                asm.call_leaf(function);
+                asm.leave_frame();
+                asm.ret();
+            }
             Self::Entry { entry, count } => {
                 asm.mov(Pointer, scratch, asm.context(Context::TOP_OFFSET));
                 let passed = &conventions.arguments[..count];

@@ -20,7 +20,7 @@ use patas_bytecode::Bytecode;
 use patas_jit::feedback::{self, Assumptions};
 use patas_jit::{Jit, Optimiser};
 use patas_settings::settings;
-use patas_vm::{Request, Tier, Vm};
+use patas_vm::{Needs, Request, Tier, Vm};
 
 use crate::worker::{Job, Outcome, Worker};
 
@@ -98,7 +98,8 @@ impl Tier for Warp {
         if let Some(why) = request.function.body().and_then(|body| self.settings.refusal(&body.bytecode)) {
             return vm.give_up(request, &why);
         }
-        let (mut feedback, mut assumptions) = feedback::copy(vm, request.function, false);
+        let (mut feedback, mut assumptions) =
+            feedback::copy(vm, request.function, vm.needs().contains(Needs::INPUTS));
         if !self.settings.speculates {
             general::generalise(&mut feedback);
             assumptions.watchpoints.clear();

@@ -134,6 +134,15 @@ impl<'a> Profiles<'a> {
 
     /// Writes all the files that it can, and gives the first failure.
     pub fn finish(self, engine: &mut Engine) -> Result<(), Failure> {
+        // What the program has left on the stack would pass for a leak.
+        if self.outputs.iter().any(Option::is_some) {
+            patas::heap::wipe_dead_stack();
+        }
+        self.write_files(engine)
+    }
+
+    #[inline(never)]
+    fn write_files(self, engine: &mut Engine) -> Result<(), Failure> {
         let [cpu_file, allocations_file, snapshot, page, json, iongraph] = self.outputs;
         let mut outcomes = Vec::new();
         let (cpu, allocations) = match self.samplers {

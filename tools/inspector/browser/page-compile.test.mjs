@@ -240,6 +240,7 @@ test("a link restores the pass, the selection and the panes, and Back undoes a s
     const shown = () => textOf(page, ".selected, [aria-pressed=true], .selection-bar");
     const before = await shown();
     await page.reload();
+    await settle(page);
     assert.equal(await shown(), before);
     assert(await page.locator(pane("bytecode")).isHidden());
     assert((await page.locator(pane("assembly")).boundingBox()).width > narrow.width);

@@ -14,9 +14,10 @@ async function usualViews(page) {
   const compile = (await toCompile.count())
     ? (await toCompile.first().getAttribute("href")).slice(1)
     : "view=compile";
-  const root = await page.evaluate((hash) => {
+  const root = await page.evaluate(async (hash) => {
     const shown = compileIn(routeOf(`#${hash}`));
-    return shown && [...readCompile(shown).timeByNode].sort((a, b) => b[1] - a[1])[0]?.[0];
+    const code = shown && readCompile(shown, await unpackDetail(shown));
+    return code && [...code.timeByNode].sort((a, b) => b[1] - a[1])[0]?.[0];
   }, compile);
   const views = ["findings", "timeline", "memory", "source"].map((name) => [name, `view=${name}`]);
   const dependence = ["dependence", `${compile}&graph=dependence&select=node:${root}`];
@@ -34,6 +35,7 @@ const browser = await launchChromium();
 try {
   const page = await browser.newPage({ viewport: VIEWPORT });
   await page.goto(urlOf(report));
+  await settle(page);
   const views = named.length > 0 ? named.map((it) => it.split(/=#?(.*)/s, 2)) : await usualViews(page);
   for (const [name, hash] of views) {
     // A fresh load shows just what a link would.

@@ -53,7 +53,7 @@ export function abridged(path, change) {
   const data = dataOf(path);
   change(data);
   const html = readFileSync(path, "utf8")
-    .replace(/<script type="application\/json" id="detail-\d+">.*?<\/script>/gs, "")
+    .replace(/<script type="application\/gzip" id="detail-\d+">.*?<\/script>/gs, "")
     .replace(REPORT_DATA, () => JSON.stringify(data).replaceAll("<", "\\u003c"));
   return program("page.html", html);
 }
@@ -79,6 +79,7 @@ export async function withPage(browser, path, hash, use) {
   });
   try {
     await page.goto(urlOf(path, hash));
+    await settle(page);
     await use(page);
   } finally {
     await page.close();
@@ -87,8 +88,12 @@ export async function withPage(browser, path, hash, use) {
 }
 
 /** Waits until the page has dealt with what has happened to it, and has been drawn. */
-export const settle = (page) =>
-  page.evaluate(() => new Promise((done) => setTimeout(() => requestAnimationFrame(() => done()))));
+export async function settle(page) {
+  const nextFrame = () => new Promise((done) => setTimeout(() => requestAnimationFrame(() => done())));
+  await page.evaluate(nextFrame);
+  await page.waitForSelector("#view[aria-busy=false]", { state: "attached" });
+  await page.evaluate(nextFrame);
+}
 
 /** Goes to another hash of the same page. */
 export async function visit(page, hash) {

@@ -14,7 +14,7 @@ use crate::archive::{Archive, Entry};
 use crate::report::EventKind;
 
 /// Of each kind, on the timeline.
-pub const MOST_EVENTS: usize = 10_000;
+const MOST_EVENTS: usize = 10_000;
 /// Of compiles, and of each sort of thing that is noted by place. Only a program that makes code without end has more.
 pub const MOST_RECORDS: usize = 50_000;
 
@@ -71,8 +71,26 @@ pub struct Widening {
     pub count: usize,
 }
 
+/// The events of one kind. Whenever there are too many, every other one goes, so the rest still span the run.
+#[derive(Default)]
+pub struct Lane {
+    pub kept: Vec<Timed>,
+    pub count: usize,
+    halvings: u32,
+}
+
+impl Lane {
+    fn add(&mut self, event: impl FnOnce() -> Timed) {
+        if self.count == MOST_EVENTS << self.halvings {
+            self.kept = std::mem::take(&mut self.kept).into_iter().step_by(2).collect();
+            self.halvings += 1;
+        }
+        self.kept.extend(self.count.is_multiple_of(1 << self.halvings).then(event));
+        self.count += 1;
+    }
+}
+
 pub struct Timed {
-    pub kind: EventKind,
     pub at: Instant,
     pub event: Event,
     pub compile: Option<usize>,
@@ -88,8 +106,7 @@ pub struct Log {
     pub widenings: Ordered<(Spot, ElementsForm), Widening>,
     /// The latest remark on each call that was not inlined.
     pub not_inlined: Ordered<Spot, (Location, String)>,
-    pub events: Vec<Timed>,
-    pub event_counts: Ordered<EventKind, usize>,
+    pub events: Ordered<EventKind, Lane>,
     pub is_full: bool,
     /// The compile that is being installed: its stages and remarks come first, then its code, then its event.
     entry: Entry,
@@ -127,11 +144,11 @@ impl Log {
 
     pub fn add(&mut self, event: &Event) {
         let Some((kind, compile)) = self.note(event) else { return };
-        let count = self.event_counts.entry(kind).or_default();
-        *count += 1;
-        if *count <= MOST_EVENTS {
-            self.events.push(Timed { kind, at: Instant::now(), event: event.clone(), compile });
-        }
+        self.events.entry(kind).or_default().add(|| Timed {
+            at: Instant::now(),
+            event: event.clone(),
+            compile,
+        });
     }
 
     /// Gives what the timeline needs, if the event belongs there.

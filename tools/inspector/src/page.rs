@@ -2,9 +2,12 @@
 
 use std::io::{self, Write};
 
-use serde::Serialize;
+use data_encoding::BASE64;
+use flate2::Compression;
+use flate2::write::GzEncoder;
 
 use crate::Report;
+use crate::report::Detail;
 
 const PAGE: &str = include_str!("../viewer/page.html");
 const STYLES: &[&str] = &[
@@ -44,26 +47,26 @@ const SCRIPTS: &[&str] = &[
     include_str!("../viewer/main.js"),
 ];
 
-/// JSON in which no `<` can end the element, since each is inside a string and so can be escaped.
-fn write_data(output: &mut impl Write, id: &str, data: &impl Serialize) -> io::Result<()> {
-    let json = serde_json::to_string(data)?.replace('<', "\\u003c");
-    writeln!(output, r#"<script type="application/json" id="{id}">{json}</script>"#)
+/// JSON, compressed to about a seventh, in base64.
+fn packed(detail: &Detail) -> io::Result<String> {
+    let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
+    packer.write_all(&serde_json::to_vec(detail)?)?;
+    Ok(BASE64.encode(&packer.finish()?))
 }
 
 impl Report {
-    /// Writes the page. The detail of each compile is apart, and is parsed only when it is shown.
+    /// Writes the page. The detail of each compile is apart, and is unpacked only when it is shown.
     pub fn write_page(&self, mut output: impl Write) -> io::Result<()> {
         let page = PAGE.replacen("/* styles */", &STYLES.concat(), 1);
         let (head, tail) = page.split_once("<!-- data -->").expect("the page has a place for its data");
         output.write_all(head.as_bytes())?;
-        let mut summary = serde_json::to_value(self)?;
-        for (index, compile) in summary["compiles"].as_array_mut().into_iter().flatten().enumerate() {
-            let detail = compile["detail"].take();
-            if !detail.is_null() {
-                write_data(&mut output, &format!("detail-{index}"), &detail)?;
-            }
+        for (id, detail) in &self.details {
+            let (id, packed) = (id.as_u32(), packed(detail)?);
+            writeln!(output, r#"<script type="application/gzip" id="detail-{id}">{packed}</script>"#)?;
         }
-        write_data(&mut output, "report", &summary)?;
+        // No `<` can end the element, since each is inside a string and so can be escaped.
+        let json = serde_json::to_string(self)?.replace('<', "\\u003c");
+        writeln!(output, r#"<script type="application/json" id="report">{json}</script>"#)?;
         output.write_all(tail.replacen("/* scripts */", &SCRIPTS.concat(), 1).as_bytes())
     }
 }

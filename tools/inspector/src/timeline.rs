@@ -5,7 +5,7 @@ use std::time::Duration;
 use patas::mir::entity::EntityRef;
 use patas::{Event, Location};
 
-use crate::log::{Log, MOST_EVENTS, Timed};
+use crate::log::{Lane, Log, Timed};
 use crate::report::{self, CompileId, EventKind, Timeline};
 use crate::tables::Tables;
 use crate::times::Times;
@@ -24,10 +24,19 @@ pub fn make(log: &Log, times: &Times, tables: &mut Tables, omissions: &mut Vec<S
         spent[index.min(count - 1)][times.state_id(sample.state).index()] += sample.busy;
     }
 
-    for (&kind, count) in log.event_counts.iter().filter(|&(_, &count)| count > MOST_EVENTS) {
-        omissions.push(format!("The timeline has only the first {MOST_EVENTS} of {count} {}.", plural(kind)));
+    for (&kind, Lane { kept, count, .. }) in
+        log.events.iter().filter(|(_, lane)| lane.kept.len() < lane.count)
+    {
+        omissions.push(format!(
+            "The timeline has {} of {count} {}, evenly picked.",
+            kept.len(),
+            plural(kind)
+        ));
     }
-    let event = |Timed { kind, at, event, compile }: &Timed| {
+    let lanes = log.events.iter().flat_map(|(kind, lane)| lane.kept.iter().map(move |timed| (kind, timed)));
+    let mut events: Vec<_> = lanes.collect();
+    events.sort_by_key(|(_, timed)| timed.at);
+    let event = |(kind, Timed { at, event, compile }): (&EventKind, &Timed)| {
         let (place, duration, bytes) = facts(event);
         report::Event {
             kind: *kind,
@@ -42,7 +51,7 @@ pub fn make(log: &Log, times: &Times, tables: &mut Tables, omissions: &mut Vec<S
     Timeline {
         slice: slice.into(),
         times: spent.into_iter().map(|states| states.into_iter().map(Into::into).collect()).collect(),
-        events: log.events.iter().map(event).collect(),
+        events: events.into_iter().map(event).collect(),
     }
 }
 

@@ -1,12 +1,19 @@
 // The bar at the top, and the choice of view.
 //
 // A view's `open(route)` gives `{ element, update?, keys?, search? }`. It stays open, and is only told to
-// `update(route)`, while the route's `subject` is the same.
+// `update(route)`, while the route's `subject` is the same. If it has a `load(route)`, then `open` also
+// gets what that has promised.
 
 const VIEWS = [
   { name: "findings", title: "Findings", open: openFindings },
   { name: "timeline", title: "Timeline", open: openTimeline },
-  { name: "compile", title: "Compiles", open: openCompile, subject: (route) => compileIn(route)?.id },
+  {
+    name: "compile",
+    title: "Compiles",
+    open: openCompile,
+    subject: (route) => compileIn(route)?.id,
+    load: (route) => unpackDetail(compileIn(route)),
+  },
   { name: "memory", title: "Memory", open: openMemory },
   { name: "source", title: "Source", open: openSource, subject: (route) => positionIn(route)?.source },
 ];
@@ -15,15 +22,19 @@ const THEME_KEY = "patas-inspector-theme";
 const stage = document.getElementById("view");
 const tabs = VIEWS.map(({ name, title }) => link({ view: name }, title));
 const scrollPositions = new Map();
-let shown = {};
+let shown = { keys: [] };
 
-function showRoute() {
-  const route = currentRoute();
+async function showRoute() {
+  const [route, hash] = [currentRoute(), location.hash];
   const view = VIEWS.find(({ name }) => name === route.view) ?? VIEWS[0];
   const identity = `${view.name} ${view.subject?.(route)}`;
   if (identity !== shown.identity) {
+    stage.ariaBusy = true;
+    const loaded = await view.load?.(route);
+    // A later call has taken over.
+    if (hash !== location.hash) return;
     scrollPositions.set(shown.identity, stage.scrollTop);
-    shown = { identity, keys: [], ...view.open(route) };
+    shown = { identity, keys: [], ...view.open(route, loaded) };
     stage.replaceChildren(shown.element);
     stage.scrollTop = scrollPositions.get(identity) ?? 0;
     tabs.forEach((tab, index) => tab.setAttribute("aria-current", VIEWS[index] === view && "page"));
@@ -32,6 +43,7 @@ function showRoute() {
   // A tab leads back to where its view was left.
   tabs[VIEWS.indexOf(view)].href = hashOf({ ...route, view: view.name });
   shown.update?.(route);
+  stage.ariaBusy = false;
 }
 
 /** A browser may refuse storage to a local file. The choice then lasts as long as the page. */

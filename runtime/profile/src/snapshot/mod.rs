@@ -58,6 +58,12 @@ impl Ids {
 ///
 /// From then on the runtime keeps an id for each cell that was in it, which costs 16 bytes while the cell lives.
 pub fn write_heap_snapshot(vm: &mut Vm, output: impl Write) -> io::Result<()> {
+    patas_heap::wipe_dead_stack();
+    write_on_clean_stack(vm, output)
+}
+
+#[inline(never)]
+fn write_on_clean_stack(vm: &mut Vm, output: impl Write) -> io::Result<()> {
     let ids = vm.observer::<Ids>().unwrap_or_else(|| {
         let ids = Rc::<Ids>::default();
         vm.observe(ids.clone());

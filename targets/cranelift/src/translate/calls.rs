@@ -73,6 +73,12 @@ impl Translator<'_, '_, '_> {
     }
 
     pub(super) fn call_address(&mut self, code: Operand) {
+        if let Inst::CallLeaf { function } = self.current.inst
+            && self.shows_leaves
+            && self.stack_arguments.is_empty()
+        {
+            return self.call(Callee::Thunk(Thunk::Leaf { function }));
+        }
         let address = self.read(I64, code);
         self.call(Callee::Address(address));
     }

@@ -59,6 +59,8 @@ struct Translator<'a, 'b, 'f> {
     lir: &'a Function,
     conventions: &'b Conventions,
     is_standalone: bool,
+    /// Whether leaf helpers are called by way of a thunk.
+    shows_leaves: bool,
     tables: Tables<'a>,
 
     blocks: SecondaryMap<Label, Option<Block>>,
@@ -87,6 +89,7 @@ struct Translator<'a, 'b, 'f> {
 pub(crate) fn translate<'a>(
     lir: &'a Function,
     convention: &Convention,
+    profiled: bool,
     expander: &Expander<'_>,
     builder: &mut FunctionBuilder<'_>,
 ) -> Result<Tables<'a>, Error> {
@@ -103,6 +106,7 @@ pub(crate) fn translate<'a>(
         lir,
         conventions: expander.conventions(),
         is_standalone: *convention == Convention::Standalone,
+        shows_leaves: profiled && *convention != Convention::Standalone,
         tables,
         blocks: SecondaryMap::new(),
         values: vec![None; lir.registers.len()],

@@ -131,7 +131,10 @@ pub fn suspects(vm: &Vm, log: &Log, times: &Times) -> Vec<Suspect> {
                 .map(|(at, time)| (format!("`{}` spent {time:.0?} here", at.name()), Some(at.clone())))
                 .collect(),
             advice,
-            compile: lines().next().and_then(|(at, _)| times.hottest_compile(at.into())),
+            compile: lines().next().and_then(|(worst, _)| {
+                let on_line = times.places.iter().filter(|(_, (at, _))| line_of(at) == line_of(worst));
+                times.hottest_compile(*on_line.max_by_key(|(_, (_, time))| time)?.0)
+            }),
         }
     };
     log.widenings.values().map(suspect).collect()

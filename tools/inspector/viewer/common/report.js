@@ -1,13 +1,19 @@
 // The report, and the ways in which every view names its parts. Its fields are those of `report/mod.rs`.
 
-const readData = (id) => JSON.parse(document.getElementById(id).textContent);
-
-const report = readData("report");
+const report = JSON.parse(document.getElementById("report").textContent);
 for (const items of [report.places, report.functions, report.compiles, report.sources, report.allocators]) {
   items.forEach((item, id) => (item.id = id));
 }
 
 const hasDetail = (compile) => document.getElementById(`detail-${compile.id}`) !== null;
+
+/** `null` if it was left out. */
+function unpackDetail(compile) {
+  if (!compile || !hasDetail(compile)) return null;
+  const packed = atob(document.getElementById(`detail-${compile.id}`).textContent);
+  const bytes = new Blob([Uint8Array.from(packed, (byte) => byte.charCodeAt(0))]).stream();
+  return new Response(bytes.pipeThrough(new DecompressionStream("gzip"))).json();
+}
 
 /** The hottest first. Among equals, the later and so the better code is first. */
 const rankedCompiles = memoize(() => [...report.compiles].sort((a, b) => b.time - a.time || b.id - a.id));

@@ -2,9 +2,9 @@
 
 const NO_DETAIL = { frames: [], bytecode: [], remarks: [], stages: [], passes: [], blocks: [], nodes: [] };
 
-function readCompile(compile) {
+function readCompile(compile, unpacked) {
   const noCode = Object.fromEntries(CODE_LISTS.map((list) => [list, []]));
-  const detail = hasDetail(compile) ? readData(`detail-${compile.id}`) : { ...NO_DETAIL, ...noCode };
+  const detail = unpacked ?? { ...NO_DETAIL, ...noCode };
   const timeBy = (keyOf) => {
     const groups = groupBy(
       detail.assembly.filter((line) => line.time && keyOf(line) !== undefined),
@@ -126,13 +126,13 @@ function searchCompile({ detail, links, passes }, current, pattern) {
   return results;
 }
 
-function openCompile(route) {
+function openCompile(route, detail) {
   const compile = compileIn(route);
   if (!compile) {
     const words = el("p", "No function ran often enough to leave the interpreter.");
     return { element: el("div.page", el("div.card.empty", el("h3", "Nothing was compiled"), words)) };
   }
-  const code = readCompile(compile);
+  const code = readCompile(compile, detail);
   const panes = panesOf(code);
   const mir = panes.find((pane) => pane.name === "mir");
   let [active, visible, state] = [];
