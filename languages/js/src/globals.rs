@@ -147,8 +147,8 @@ pub(crate) fn initialise(vm: &mut Vm, realm: Realm) -> Result<()> {
 
 impl Trace for Globals {
     fn trace(&self, tracer: &mut Tracer) {
-        tracer.label("global object").visit_pinned(self.object);
-        tracer.label("global lexical variables").visit_pinned(self.lexicals);
+        tracer.label_global("global object").visit_pinned(self.object);
+        tracer.label_global("global lexical variables").visit_pinned(self.lexicals);
         self.agent.trace(tracer.label("agent"));
         self.shapes.0.trace(tracer.label("shape"));
         self.library.trace(tracer.label("built-in"));

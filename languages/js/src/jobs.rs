@@ -64,8 +64,8 @@ impl Queues {
     pub fn trace(&self, tracer: &mut Tracer) {
         let (mut jobs, mut tasks) = (self.jobs.borrow_mut(), self.tasks.borrow_mut());
         for job in jobs.iter_mut().chain(tasks.values_mut().map(|(job, _)| job)) {
-            tracer.visit_all(&mut job.values);
-            tracer.visit_pinned(job.realm);
+            tracer.label_global("job or timer").visit_all(&mut job.values);
+            tracer.label("realm").visit_pinned(job.realm);
         }
     }
 

@@ -18,6 +18,8 @@ pub enum Via {
     Word(usize),
     /// From Rust data, under the last [label](Tracer::label) that it gave. That may be empty.
     Payload(&'static str),
+    /// The same, under the label of [a global](Tracer::label_global).
+    Global(&'static str),
 }
 
 /// The Rust value in a [`Fixed`](crate::Fixed) cell.
@@ -29,8 +31,8 @@ pub struct PayloadSummary {
     pub external_bytes: usize,
 }
 
-fn trace_labelled(trace: impl FnOnce(&mut Tracer), mut visit: impl FnMut(&'static str, Cell)) {
-    let label = cell::Cell::new("");
+fn trace_labelled(trace: impl FnOnce(&mut Tracer), mut visit: impl FnMut(Via, Cell)) {
+    let label = cell::Cell::new(Via::Payload(""));
     let mut visit = |cell| {
         visit(label.get(), cell);
         cell
@@ -47,12 +49,15 @@ impl Heap {
     }
 
     /// Visits what `roots` and the rooted containers refer to, each with its [label](Tracer::label).
-    pub fn for_each_root(&self, roots: &mut dyn Roots, visit: impl FnMut(&'static str, Cell)) {
+    pub fn for_each_root(&self, roots: &mut dyn Roots, mut visit: impl FnMut(&'static str, Cell)) {
         let trace = |tracer: &mut Tracer| {
             roots.trace(tracer);
             self.rooted.for_each(|container| container.trace(tracer.label("rooted by Rust code")));
         };
-        trace_labelled(trace, visit);
+        trace_labelled(trace, |via, cell| match via {
+            Via::Payload(label) | Via::Global(label) => visit(label, cell),
+            Via::Tag | Via::Word(_) => unreachable!("roots are Rust data"),
+        });
     }
 
     /// Visits what `cell` refers to strongly, and the keys and values of its ephemerons.
@@ -68,10 +73,7 @@ impl Heap {
             target.into_iter().for_each(|target| visit(Via::Word(offset), target));
         }
         if let Some(payload) = cell.payload() {
-            trace_labelled(
-                |tracer| payload.trace(tracer),
-                |label, target| visit(Via::Payload(label), target),
-            );
+            trace_labelled(|tracer| payload.trace(tracer), visit);
         }
     }
 

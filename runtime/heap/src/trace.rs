@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use patas_layout::Value;
 
-use crate::Cell;
+use crate::{Cell, Via};
 
 /// Something small that may point to one cell. A typed wrapper around a [`Cell`] implements this to be
 /// traced and rooted as it is.
@@ -58,7 +58,7 @@ pub struct Tracer<'a> {
     /// How many references were shown, cells or not.
     pub(crate) shown: usize,
     /// Only while the heap is being drawn.
-    label: Option<&'a cell::Cell<&'static str>>,
+    label: Option<&'a cell::Cell<Via>>,
 }
 
 impl<'a> Tracer<'a> {
@@ -66,15 +66,21 @@ impl<'a> Tracer<'a> {
         Self { visit, shown: 0, label: None }
     }
 
-    pub(crate) fn labelling(self, label: &'a cell::Cell<&'static str>) -> Self {
+    pub(crate) fn labelling(self, label: &'a cell::Cell<Via>) -> Self {
         Self { label: Some(label), ..self }
     }
 
-    /// Says what heap snapshots call the references that follow. A collection takes no notice. Retainer paths
-    /// start at the objects whose labels begin with `global `.
+    /// Says what heap snapshots call the references that follow. A collection takes no notice.
     #[inline]
     pub fn label(&mut self, name: &'static str) -> &mut Self {
-        self.label.inspect(|label| label.set(name));
+        self.label.inspect(|label| label.set(Via::Payload(name)));
+        self
+    }
+
+    /// The same, for what a programmer thinks of as a root. Retainer paths start there.
+    #[inline]
+    pub fn label_global(&mut self, name: &'static str) -> &mut Self {
+        self.label.inspect(|label| label.set(Via::Global(name)));
         self
     }
 

@@ -26,3 +26,4 @@ pub use perf::PerfLog;
 pub use snapshot::{save_heap_snapshot, write_heap_snapshot};
 pub use stacks::{Call, CallId, ProfiledFunction, ProfiledFunctionId, Stacks};
 pub use usage::MemoryUsage;
+pub use weak::WeakCells;

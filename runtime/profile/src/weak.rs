@@ -19,6 +19,7 @@ impl<T> Default for WeakCells<T> {
 }
 
 impl<T: Copy> WeakCells<T> {
+    /// Starts to follow a cell.
     pub fn push(&mut self, heap: &Heap, cell: Cell, item: T) {
         if heap.large_cell_containing(cell.address()).is_some() {
             self.large.push((cell, (cell.address() + ((cell.words() - 1) * WORD) as Address, item)));
@@ -35,6 +36,7 @@ impl<T: Copy> WeakCells<T> {
         self.young.iter().chain(&self.old).copied().chain(large)
     }
 
+    /// Finds the large cells that have lost their fronts.
     pub fn before_collection(&mut self, heap: &Heap) {
         for (cell, (last_word, _)) in &mut self.large {
             *cell = heap.large_cell_containing(*last_word).expect("only a collection frees cells");

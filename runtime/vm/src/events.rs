@@ -102,7 +102,7 @@ pub enum Event {
         /// The fact that changed, if a watchpoint took a stub away.
         why: Option<String>,
     },
-    /// A site is about to turn megamorphic.
+    /// A site has had to give up on a stub for each case.
     TooManyCases {
         /// The source of its instruction.
         at: Location,

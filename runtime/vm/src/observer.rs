@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use patas_heap::{Cell, CollectionKind, Pick, Survivors};
 
-use crate::{Bridge, Code, Event, SharedCode, Vm};
+use crate::{Bridge, Code, Elements, Event, Inputs, SharedCode, Site, Vm};
 
 bitflags::bitflags! {
     /// What tiers should keep for an [`Observer`], which they would not otherwise.
@@ -59,6 +59,15 @@ pub trait Observer: Any {
 
     /// The same, for code that belongs to no function.
     fn shared_code_made(&self, vm: &Vm, code: &SharedCode) {}
+
+    /// No stub of a site has taken these inputs.
+    fn site_missed(&self, vm: &Vm, site: &Site, inputs: Inputs) {}
+
+    /// These are the elements of the [`Event::Widened`] that has just been sent.
+    fn elements_widened(&self, vm: &Vm, elements: Elements) {}
+
+    /// An object has got new elements in place of its old ones, as it does when they grow.
+    fn elements_replaced(&self, vm: &Vm, old: Elements, new: Elements) {}
 
     /// An allocation that [sampling](patas_heap::Heap::sample_allocations) has picked is about to be made.
     fn allocation_picked(&self, vm: &mut Vm) {}

@@ -42,7 +42,7 @@ impl RealmData {
 impl Trace for RealmData {
     fn trace(&self, tracer: &mut Tracer) {
         tracer.label("state of the language").visit_pinned(self.globals.get().copied());
-        self.variables.trace(tracer.label("global variables"));
+        self.variables.trace(tracer.label_global("global variables"));
     }
 }
 

@@ -10,7 +10,7 @@ use crate::failure::Failure;
 use crate::input::{default_language, language_for};
 use crate::list::list;
 use crate::options::RunOptions;
-use crate::profiles::{Profiles, ReportOptions};
+use crate::profiles::{Profiles, ReportOptions, Subject};
 use crate::programs::{ProgramArguments, Programs};
 use crate::repl;
 use crate::shell::Shell;
@@ -42,7 +42,7 @@ pub fn execute(mut builder: Builder, command: Command) -> Result<(), Failure> {
                 builder,
                 programs.language,
                 &options,
-                &ReportOptions::default(),
+                &Subject { programs: programs.names(), ..Subject::default() },
                 io::sink(),
                 |engine| {
                     let _timer = start_timer(engine, options.timeout)?;
@@ -58,11 +58,11 @@ fn run(
     builder: Builder,
     programs: &ProgramArguments,
     options: &RunOptions,
-    mut report: ReportOptions,
+    report: ReportOptions,
 ) -> Result<(), Failure> {
     let programs = Programs::read(&builder, programs)?;
-    report.title = programs.names().join(", ");
-    with_engine(builder, programs.language, options, &report, io::stdout(), |engine| {
+    let subject = Subject { programs: programs.names(), report };
+    with_engine(builder, programs.language, options, &subject, io::stdout(), |engine| {
         let _timer = start_timer(engine, options.timeout)?;
         programs.run(engine)
     })
@@ -78,7 +78,7 @@ fn in_session(
         Some(extension) => language_for(&builder, extension.trim_start_matches('.'))?,
         None => default_language(&builder)?,
     };
-    with_engine(builder, language, &session.options, &ReportOptions::default(), io::stdout(), |engine| {
+    with_engine(builder, language, &session.options, &Subject::default(), io::stdout(), |engine| {
         let shell = session.shell.install(engine)?;
         work(engine, shell)
     })
@@ -89,7 +89,7 @@ fn with_engine(
     builder: Builder,
     language: &'static dyn Language,
     options: &RunOptions,
-    report: &ReportOptions,
+    subject: &Subject,
     output: impl Write + 'static,
     work: impl FnOnce(&mut Engine) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
@@ -99,7 +99,7 @@ fn with_engine(
     options.traces.attach(&mut engine);
     let stats = options.stats.then(|| Stats::attach(&mut engine));
     let limit = builder.pass_limit.map(|limit| LimitWatch::attach(&mut engine, limit));
-    let profiles = Profiles::start(&builder, &mut engine, &options.profiles, report)?;
+    let profiles = Profiles::start(&builder, &mut engine, &options.profiles, subject)?;
     let outcome = work(&mut engine);
     limit.inspect(LimitWatch::finish);
     if let Some(stats) = stats {

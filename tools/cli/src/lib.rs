@@ -19,6 +19,7 @@ mod list;
 mod memory;
 mod opt;
 mod options;
+mod outputs;
 mod profiles;
 mod programs;
 mod repl;

@@ -1,16 +1,18 @@
 //! The files that a run leaves: profiles, a snapshot, and the inspector's report.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use clap::Args;
+use patas::bytecode::counted;
 use patas::profile::{AllocationProfiler, CpuProfiler, PerfLog};
 use patas::{Builder, Engine};
+use patas_inspector::report::Finding;
 use patas_inspector::{Recorder, Recording, Report};
 
 use crate::failure::Failure;
+use crate::outputs::{Opener, Output};
 
 #[derive(Args)]
 #[command(next_help_heading = "Profiles")]
@@ -41,40 +43,34 @@ pub struct ReportOptions {
     /// Write the graphs of MIR for Mozilla's iongraph
     #[arg(long, value_name = "FILE")]
     iongraph: Option<PathBuf>,
-    #[arg(skip)]
-    pub title: String,
 }
 
-/// A file that was opened before the run, so that a wrong path costs no time.
-struct Output<'a>(&'a Path, File);
+/// What a command wants besides its [`ProfileOptions`].
+#[derive(Default)]
+pub struct Subject {
+    /// The paths of the programs.
+    pub programs: Vec<String>,
+    pub report: ReportOptions,
+}
 
-impl<'a> Output<'a> {
-    fn open(builder: &Builder, path: &'a Option<PathBuf>) -> Result<Option<Self>, Failure> {
-        let Some(path) = path else { return Ok(None) };
-        // Whoever forgets the name of the output gives that of a program in its place.
-        if path
-            .extension()
-            .is_some_and(|extension| builder.language_for(&extension.to_string_lossy()).is_ok())
-        {
-            return Err(Failure::Call(format!(
-                "will not write over {}, which is named like a program",
-                path.display()
-            )));
-        }
-        let file = File::create(path)
-            .map_err(|why| Failure::Call(format!("cannot write {}: {why}", path.display())))?;
-        Ok(Some(Self(path, file)))
+struct Outputs<'a> {
+    cpu: Output<'a>,
+    allocations: Output<'a>,
+    snapshot: Output<'a>,
+    page: Output<'a>,
+    json: Output<'a>,
+    iongraph: Output<'a>,
+}
+
+impl Outputs<'_> {
+    fn report_paths(&self) -> impl Iterator<Item = &Path> {
+        [&self.page, &self.json, &self.iongraph].into_iter().filter_map(Output::path)
     }
-}
 
-fn write(
-    output: Option<Output>,
-    content: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
-) -> Result<(), Failure> {
-    let Some(Output(path, file)) = output else { return Ok(()) };
-    let mut file = BufWriter::new(file);
-    let written = content(&mut file).and_then(|()| file.flush());
-    written.map_err(|why| Failure::System(format!("cannot write {}: {why}", path.display())))
+    fn is_empty(&self) -> bool {
+        let others = [&self.cpu, &self.allocations, &self.snapshot].into_iter().filter_map(Output::path);
+        self.report_paths().chain(others).next().is_none()
+    }
 }
 
 /// A report has both profiles in it.
@@ -87,9 +83,8 @@ enum Samplers {
 pub struct Profiles<'a> {
     samplers: Samplers,
     perf: Option<Rc<PerfLog>>,
-    /// The two profiles and the snapshot, and then the three forms of the report.
-    outputs: [Option<Output<'a>>; 6],
-    title: &'a str,
+    outputs: Outputs<'a>,
+    programs: &'a [String],
 }
 
 impl<'a> Profiles<'a> {
@@ -97,45 +92,39 @@ impl<'a> Profiles<'a> {
         builder: &Builder,
         engine: &mut Engine,
         options: &'a ProfileOptions,
-        report: &'a ReportOptions,
+        subject: &'a Subject,
     ) -> Result<Self, Failure> {
-        let paths = [
-            &options.cpu_prof,
-            &options.heap_prof,
-            &options.heap_snapshot,
-            &report.output,
-            &report.json,
-            &report.iongraph,
-        ];
-        let named: Vec<_> = paths.into_iter().flatten().collect();
-        if let Some((_, twice)) =
-            named.iter().enumerate().find(|&(index, path)| named[..index].contains(path))
-        {
-            return Err(Failure::Call(format!("{} is named for two outputs", twice.display())));
-        }
-        let mut outputs = [const { None }; 6];
-        for (output, path) in outputs.iter_mut().zip(paths) {
-            *output = Output::open(builder, path)?;
-        }
+        let mut opener = Opener::new(builder, &subject.programs);
+        let outputs = Outputs {
+            cpu: opener.open(&options.cpu_prof)?,
+            allocations: opener.open(&options.heap_prof)?,
+            snapshot: opener.open(&options.heap_snapshot)?,
+            page: opener.open(&subject.report.output)?,
+            json: opener.open(&subject.report.json)?,
+            iongraph: opener.open(&subject.report.iongraph)?,
+        };
         let mut start = || {
+            if !outputs.is_empty() {
+                interrupt_at_control_c(engine).map_err(io::Error::other)?;
+            }
             let perf = options.perf.then(|| engine.log_for_perf(Path::new("."))).transpose()?;
-            let samplers = match &outputs {
-                [cpu, allocations, _, None, None, None] => Samplers::Apart(
-                    cpu.as_ref().map(|_| engine.profile_cpu(CpuProfiler::INTERVAL)).transpose()?,
-                    allocations.as_ref().map(|_| engine.profile_allocations()).transpose()?,
+            let samplers = match outputs.report_paths().next() {
+                Some(_) => Samplers::Report(Recorder::start(engine)?),
+                None => Samplers::Apart(
+                    outputs.cpu.path().map(|_| engine.profile_cpu(CpuProfiler::INTERVAL)).transpose()?,
+                    outputs.allocations.path().map(|_| engine.profile_allocations()).transpose()?,
                 ),
-                _ => Samplers::Report(Recorder::start(engine)?),
             };
             io::Result::Ok((samplers, perf))
         };
         let (samplers, perf) = start().map_err(|why| Failure::System(format!("cannot profile: {why}")))?;
-        Ok(Self { samplers, perf, outputs, title: &report.title })
+        Ok(Self { samplers, perf, outputs, programs: &subject.programs })
     }
 
     /// Writes all the files that it can, and gives the first failure.
     pub fn finish(self, engine: &mut Engine) -> Result<(), Failure> {
         // What the program has left on the stack would pass for a leak.
-        if self.outputs.iter().any(Option::is_some) {
+        if !self.outputs.is_empty() {
             patas::heap::wipe_dead_stack();
         }
         self.write_files(engine)
@@ -143,36 +132,47 @@ impl<'a> Profiles<'a> {
 
     #[inline(never)]
     fn write_files(self, engine: &mut Engine) -> Result<(), Failure> {
-        let [cpu_file, allocations_file, snapshot, page, json, iongraph] = self.outputs;
-        let mut outcomes = Vec::new();
+        let (outputs, mut outcomes) = (&self.outputs, Vec::new());
         let (cpu, allocations) = match self.samplers {
             Samplers::Apart(cpu, allocations) => (
                 cpu.map(|it| engine.finish_cpu_profile(it)),
                 allocations.map(|it| engine.finish_allocation_profile(it)),
             ),
             Samplers::Report(recorder) => {
-                let Recording { report, cpu, allocations } = recorder.finish(engine, self.title);
-                outcomes.push(write(page, |file| report.write_page(file)));
-                outcomes.push(write(json, |file| report.write_json(file)));
-                outcomes.push(write(iongraph, |file| report.write_iongraph(file)));
+                let Recording { report, cpu, allocations } =
+                    recorder.finish(engine, &self.programs.join(", "));
+                outcomes.push(outputs.page.write(|file| report.write_page(file)));
+                outcomes.push(outputs.json.write(|file| report.write_json(file)));
+                outcomes.push(outputs.iongraph.write(|file| report.write_iongraph(file)));
                 eprint!("{}", summary(&report));
                 (Some(cpu), Some(allocations))
             }
         };
-        outcomes.extend(cpu.map(|profile| write(cpu_file, |file| profile.write(file))));
-        outcomes.extend(allocations.map(|profile| write(allocations_file, |file| profile.write(file))));
-        outcomes.push(write(snapshot, |file| engine.write_heap_snapshot(file)));
+        outcomes.extend(cpu.map(|profile| outputs.cpu.write(|file| profile.write(file))));
+        outcomes.extend(allocations.map(|profile| outputs.allocations.write(|file| profile.write(file))));
+        outcomes.push(outputs.snapshot.write(|file| engine.write_heap_snapshot(file)));
         let logged = self.perf.map_or(Ok(()), |log| log.check());
         outcomes.push(logged.map_err(|why| Failure::System(format!("cannot write for perf: {why}"))));
         outcomes.into_iter().collect()
     }
 }
 
+/// So that a program which is too slow to wait for still leaves its files. A second one ends the process.
+fn interrupt_at_control_c(engine: &Engine) -> Result<(), ctrlc::Error> {
+    const STATUS: i32 = 128 + libc::SIGINT;
+    let mut interrupter = Some(engine.interrupter());
+    ctrlc::set_handler(move || interrupter.take().unwrap_or_else(|| std::process::exit(STATUS)).interrupt())
+}
+
 fn summary(report: &Report) -> String {
     const MOST_FINDINGS: usize = 3;
-    let line = |finding: &patas_inspector::report::Finding| {
+    let line = |finding: &Finding| {
         let share = 100.0 * finding.time.0 / report.time.0;
         format!("{share:5.1}%  {}  {}\n", report.file_and_line(finding.place), finding.title)
     };
-    report.findings.iter().take(MOST_FINDINGS).map(line).collect()
+    let heading = match report.findings.is_empty() {
+        true => format!("No findings in {}.\n", counted(report.samples, "sample", "samples")),
+        false => "The first findings, by the share of the time that is at stake:\n".to_owned(),
+    };
+    report.findings.iter().take(MOST_FINDINGS).map(line).fold(heading, |text, line| text + &line)
 }

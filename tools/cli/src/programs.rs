@@ -46,8 +46,8 @@ impl Programs {
         Ok(Self { language, sources, modules, shell: arguments.shell.clone() })
     }
 
-    pub fn names(&self) -> Vec<&str> {
-        self.sources.iter().chain(&self.modules).map(|source| &*source.name).collect()
+    pub fn names(&self) -> Vec<String> {
+        self.sources.iter().chain(&self.modules).map(|source| source.name.to_string()).collect()
     }
 
     /// Runs them in a new engine, and then all that they have left to be done.

@@ -123,5 +123,5 @@ test("perf names a hot Lox function and its lines by the jitdump", () => {
   perf("inject", "--jit", "-i", "perf.data", "-o", "jitted.data");
   const report = (...options) => perf("report", "-i", "jitted.data", "--stdio", "-g", "none", ...options);
   const [, file] = report("--no-children").match(/%.* (jitted-\S+\.so) .* warp:cover \(/);
-  assert.match(report("--no-children", "--dsos", file, "--sort", "srcline"), /shapes.lox:23/);
+  assert.match(report("--no-children", "--dsos", file, "--sort", "dso,srcline"), /shapes.lox:23/);
 });

@@ -19,7 +19,7 @@
 
 // | Modules | Job |
 // |---|---|
-// | `recorder`, `log`, `archive` | what is kept while the program runs |
+// | `recorder`, `log`, `archive`, `widenings` | what is kept while the program runs |
 // | `assemble`, `tables`, `times`, `findings`, `timeline`, `allocations`, `detail` | from that to a report |
 // | `report`, `page`, `iongraph` | a report, and the forms that it is written in |
 mod allocations;
@@ -35,6 +35,7 @@ pub mod report;
 mod tables;
 mod timeline;
 mod times;
+mod widenings;
 
 pub use recorder::{Recorder, Recording};
 pub use report::Report;

@@ -6,12 +6,13 @@ use std::time::{Duration, Instant};
 use indexmap::IndexMap;
 use patas::bytecode::Position;
 use patas::heap::CollectionKind;
-use patas::vm::{Code, CodeId, ElementsForm};
+use patas::vm::{Code, CodeId};
 use patas::{Event, Location};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::archive::{Archive, Entry};
 use crate::report::EventKind;
+use crate::widenings::Widenings;
 
 /// Of each kind, on the timeline.
 const MOST_EVENTS: usize = 10_000;
@@ -29,6 +30,13 @@ impl From<&Location> for Spot {
     fn from(location: &Location) -> Self {
         Self { source: Arc::as_ptr(&location.source).addr(), position: location.position }
     }
+}
+
+/// Where a function starts, and its name. A script starts where its first function may.
+pub type FunctionKey = (Spot, Arc<str>);
+
+pub fn key_of(function: &Location) -> FunctionKey {
+    (function.into(), function.function.clone())
 }
 
 pub type Ordered<K, V> = IndexMap<K, V, FxBuildHasher>;
@@ -64,13 +72,6 @@ pub struct Megamorphic {
     pub shapes: Vec<String>,
 }
 
-pub struct Widening {
-    pub at: Location,
-    pub from: ElementsForm,
-    pub to: ElementsForm,
-    pub count: usize,
-}
-
 /// The events of one kind. Whenever there are too many, every other one goes, so the rest still span the run.
 #[derive(Default)]
 pub struct Lane {
@@ -100,10 +101,9 @@ pub struct Timed {
 pub struct Log {
     pub archive: Archive,
     pub compiles: Vec<Compiled>,
-    /// By where the function starts.
-    pub histories: Ordered<Spot, History>,
+    pub histories: Ordered<FunctionKey, History>,
     pub megamorphic: Ordered<Spot, Megamorphic>,
-    pub widenings: Ordered<(Spot, ElementsForm), Widening>,
+    pub widenings: Widenings,
     /// The latest remark on each call that was not inlined.
     pub not_inlined: Ordered<Spot, (Location, String)>,
     pub events: Ordered<EventKind, Lane>,
@@ -136,7 +136,7 @@ impl Log {
     }
 
     fn history(&mut self, function: &Location) -> Option<&mut History> {
-        bounded((&mut self.histories, &mut self.is_full), function.into(), || {
+        bounded((&mut self.histories, &mut self.is_full), key_of(function), || {
             let (bailouts, discards, troubled_since, refusals, compiles) = Default::default();
             History { function: function.clone(), bailouts, discards, troubled_since, refusals, compiles }
         })
@@ -222,10 +222,7 @@ impl Log {
                 let new = || Megamorphic { at: at.clone(), site: site.clone(), shapes: shapes.clone() };
                 bounded((&mut self.megamorphic, &mut self.is_full), at.into(), new);
             }
-            Event::Widened { at, from, to } => {
-                let new = || Widening { at: at.clone(), from: *from, to: *to, count: 0 };
-                bounded((&mut self.widenings, &mut self.is_full), (at.into(), *to), new)?.count += 1;
-            }
+            Event::Widened { at, from, to } => self.widenings.add(at, *from, *to),
             Event::Site { .. } | Event::StubFailed { .. } | Event::Fault(_) => {}
         }
         None

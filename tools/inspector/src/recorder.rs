@@ -4,9 +4,9 @@ use std::cell::RefCell;
 use std::io;
 use std::rc::Rc;
 
-use patas::heap::Survivors;
+use patas::heap::{CollectionKind, Survivors};
 use patas::profile::{AllocationProfile, AllocationProfiler, CpuProfile, CpuProfiler};
-use patas::vm::{Code, Needs, Observer, Vm};
+use patas::vm::{Code, Elements, Inputs, Needs, Observer, Site, Vm};
 use patas::{Engine, Event};
 
 use crate::Report;
@@ -47,13 +47,31 @@ impl Observer for Watcher {
         self.0.borrow_mut().add_code(code);
     }
 
+    fn site_missed(&self, _: &Vm, site: &Site, inputs: Inputs) {
+        self.0.borrow_mut().widenings.note_miss(site, inputs);
+    }
+
+    fn elements_widened(&self, vm: &Vm, elements: Elements) {
+        self.0.borrow_mut().widenings.follow_latest(vm, elements);
+    }
+
+    fn elements_replaced(&self, vm: &Vm, old: Elements, new: Elements) {
+        self.0.borrow_mut().widenings.follow_successor(vm, old, new);
+    }
+
+    fn before_collection(&self, vm: &Vm, _: CollectionKind) {
+        self.0.borrow_mut().widenings.before_collection(vm);
+    }
+
     fn sweep_weak(&self, survivors: &Survivors) {
-        self.0.borrow_mut().archive.sweep_weak(survivors);
+        let log = &mut *self.0.borrow_mut();
+        log.archive.sweep_weak(survivors);
+        log.widenings.sweep_weak(survivors);
     }
 }
 
 fn runtime(engine: &mut Engine) -> &mut Vm {
-    // SAFETY: the only cells that are held are functions, in the archive, which forgets those that die.
+    // SAFETY: the only cells that are held are in the log, which follows them as they move and die.
     unsafe { engine.vm() }
 }
 

@@ -135,6 +135,10 @@ impl<'a> Times<'a> {
             return;
         };
         let start = stacks[callee.function].extent.start;
+        // The top level of a source, as `eval` runs it, is new each time and could never be inlined.
+        if start.0 == 0 && stacks[callee.function].name.is_empty() {
+            return;
+        }
         let name = self.start_of(callee).map_or_else(String::new, |it| it.name().to_owned());
         let call =
             self.calls.entry((&at).into()).or_insert_with(|| CallTimes { at, entering: Ordered::default() });

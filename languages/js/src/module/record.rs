@@ -65,7 +65,8 @@ pub(crate) struct Record {
 impl Trace for Record {
     fn trace(&self, tracer: &mut Tracer) {
         self.body.trace(tracer);
-        tracer.visit_pinned(self.variables);
+        tracer.label_global("variables of a module").visit_pinned(self.variables);
+        tracer.label("");
         self.imports.borrow().keys().for_each(|&name| tracer.visit_pinned(name));
         self.namespace_exports.trace(tracer);
         self.meta.trace(tracer);

@@ -133,6 +133,7 @@ fn ask_cache(helper: &'static helper::Helper) -> Draft {
         let result = w.call_helper(helper, &[object, name]);
         guard_handled(w, result)
     })
+    .catching_all()
 }
 
 /// `(base)`

@@ -95,6 +95,7 @@ fn through_cache(site: &Site) -> Draft {
         let mode = w.index(site.data);
         w.call_helper(&SET_CACHED, &[object, name, w.input(2), mode])
     })
+    .catching_all()
 }
 
 /// `(object, value)`

@@ -46,10 +46,15 @@ impl CpuProfile {
         let mut ticks = BTreeMap::<(usize, usize), usize>::new();
         let mut end = Duration::ZERO;
         for sample in &self.samples {
-            let began = sample.at.saturating_sub(sample.busy).max(end);
-            let has_waited = began - end > self.interval / 2;
-            if has_waited {
+            // Some readers go by the count of samples, so each stands for about one interval.
+            let has_run = sample.busy >= self.interval / 4;
+            let began = if has_run { sample.at.saturating_sub(sample.busy) } else { sample.at };
+            while end + self.interval / 2 < began {
                 starts.push((end, tree.special_child(CallTree::ROOT, "(idle)")));
+                end = began.min(end + self.interval);
+            }
+            if !has_run {
+                continue;
             }
             let caller = tree.node_of(sample.stack);
             let node = match sample.state {
@@ -58,7 +63,7 @@ impl CpuProfile {
                 State::Host => tree.special_child(caller, "(program)"),
                 State::Tier(_) | State::Runtime => caller,
             };
-            starts.push((if has_waited { began } else { end }, node));
+            starts.push((end, node));
             end = sample.at;
 
             let call = sample.stack.map(|call| self.stacks[call]).filter(|_| node == caller);

@@ -91,7 +91,7 @@ fn describe(vm: &Vm, cell: Cell) -> (NodeType, String) {
         )
     } else if let Some(payload) = cell.payload_summary() {
         system(NodeType::Native, payload.type_name.trim_start_matches("patas_"))
-    } else if cell.kind().0 & !0x0F == CellKind::FIRST_STRING.0 {
+    } else if (CellKind::FIRST_STRING.0..CellKind::FIRST_TABLE.0).contains(&cell.kind().0) {
         (NodeType::Array, "(string buffer)".to_owned())
     } else {
         system(NodeType::Hidden, &format!("cell of kind {}", cell.kind().0))
@@ -126,9 +126,10 @@ impl<'a> Cells<'a> {
             let chain = std::iter::successors(Some(closure.environment()), |it| it.parent());
             self.scopes.extend(chain.map(Environment::cell).zip(levels.clone()));
         } else if cell.payload_summary().is_some() {
-            self.vm.heap.for_each_reference(cell, |via, target| match via {
-                Via::Payload(label) if label.starts_with("global ") => self.globals.push((label, target)),
-                _ => {}
+            self.vm.heap.for_each_reference(cell, |via, target| {
+                if let Via::Global(label) = via {
+                    self.globals.push((label, target));
+                }
             });
         }
         for (key, value) in self.ephemerons(cell).collect::<Vec<_>>() {
@@ -167,7 +168,11 @@ impl<'a> Cells<'a> {
     }
 
     pub fn add_to(&self, graph: &mut Graph, ids: &[u32]) {
-        let globals: AddressMap<_, _> = self.globals.iter().map(|&(label, cell)| (cell, label)).collect();
+        // An object that holds variables goes by its label, since its class says nothing.
+        let holds_variables =
+            |cell| as_object(cell).is_some_and(|it| !it.is_closure() && it.shape().is_watched());
+        let holders = self.globals.iter().filter(|&&(_, cell)| holds_variables(cell));
+        let globals: AddressMap<_, _> = holders.map(|&(label, cell)| (cell, label)).collect();
         for (&cell, &id) in self.all.iter().zip(ids) {
             let (ty, name) = describe(self.vm, cell);
             let bytes = cell.words() * WORD + cell.payload_summary().map_or(0, |it| it.external_bytes);
@@ -271,7 +276,7 @@ impl<'a> Cells<'a> {
                     None => graph.add_indexed_edge(EdgeType::Hidden, (offset / WORD) as u32, to),
                 },
                 Via::Tag | Via::Payload("") => graph.add_indexed_edge(EdgeType::Hidden, 0, to),
-                Via::Payload(label) => graph.add_edge(EdgeType::Internal, label, to),
+                Via::Payload(label) | Via::Global(label) => graph.add_edge(EdgeType::Internal, label, to),
             }
         });
     }

@@ -221,11 +221,11 @@ impl Object {
     /// Moves the dense elements to a cell of this capacity, at least as wide as `form`.
     fn reallocate(self, vm: &mut Vm, capacity: u32, form: ElementsForm) -> Result<()> {
         let old = self.elements();
-        old.tell_of_widening(vm, join(old.form(), form));
         let new = Elements::with_capacity(vm, join(old.form(), form), capacity)?;
         new.0.set_tag(old.len());
         new.copy(vm, 0, old, 0..old.len());
         self.set_elements(vm, new);
+        new.tell_of_widening(vm, old, old.form());
         Ok(())
     }
 }

@@ -261,25 +261,28 @@ impl Elements {
     fn change_form(self, vm: &Vm, new: ElementsForm) {
         let old = self.form();
         if self.capacity() > 0 {
-            self.tell_of_widening(vm, new);
             self.0.set_kind(new.kind());
             self.convert(0..self.len(), old);
+            self.tell_of_widening(vm, self, old);
         }
     }
 
-    /// Elements that have yet to get their first value are only finding their form.
+    /// `before` is these elements as they were, or else these themselves.
     #[inline]
-    pub(super) fn tell_of_widening(self, vm: &Vm, to: ElementsForm) {
+    pub(super) fn tell_of_widening(self, vm: &Vm, before: Self, from: ElementsForm) {
+        // Elements that have yet to get their first value are only finding their form.
+        let matters = || self.is_sparse() || before.values(vm).any(|value| value != Value::HOLE);
         if vm.has_listeners()
-            && to != self.form()
-            && [0, self.len().saturating_sub(1)].iter().any(|&index| self.get(index).is_some())
+            && from != self.form()
+            && matters()
             && let Some(frame) = vm.innermost_frame()
         {
             vm.emit(|_| Event::Widened {
                 at: frame.function.location_of(frame.position),
-                from: self.form(),
-                to,
+                from,
+                to: self.form(),
             });
+            vm.observers.all.iter().for_each(|observer| observer.elements_widened(vm, self));
         }
     }
 

@@ -39,7 +39,6 @@ impl Object {
         if dense.is_sparse() {
             return Ok(());
         }
-        dense.tell_of_widening(vm, ElementsForm::SPARSE);
         let sparse = vm.allocate(ElementsForm::SPARSE.kind(), dense.len(), STAYS_SPARSE_OFFSET / WORD + 1)?;
         for index in 0..dense.len() {
             let Some(value) = dense.get(index) else { continue };
@@ -49,6 +48,7 @@ impl Object {
             }
         }
         self.set_elements(vm, Elements(sparse));
+        Elements(sparse).tell_of_widening(vm, dense, dense.form());
         Ok(())
     }
 

@@ -305,6 +305,10 @@ impl Object {
     /// Replaces all elements with ones that belong to no other object. Sparse ones leave their properties.
     #[inline]
     pub fn set_elements(self, vm: &mut Vm, elements: Elements) {
+        vm.observers
+            .all
+            .iter()
+            .for_each(|observer| observer.elements_replaced(vm, self.elements(), elements));
         self.adopt_elements(vm, elements, self.known_hash());
         if elements.capacity() > 0 {
             self.note_elements(vm);

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use patas_bytecode::{Instruction, Pc, counted};
 use patas_layout::{Kinds, Value};
 use patas_mir::Type;
+use rustc_hash::FxHashSet;
 
 use crate::{
     Body, CallSite, CallTarget, Class, Closure, ElementsForm, Function, Inputs, Object, Shape, Site,
@@ -151,14 +152,16 @@ impl Body {
 }
 
 impl Vm {
-    /// The first shape that each of a site's stubs names, and then that of its first input.
+    /// The first shape that each of a site's stubs names, and then that of its first input that is an object.
     pub(super) fn shapes_seen(&self, site: &Site, inputs: Inputs) -> Vec<String> {
         let first_shape = |stub: Stub| {
             let (index, _) = stub.program().data_types().find(|&(_, ty)| ty == Type::Shape)?;
             Shape::from_cell(stub.referent(index)?)
         };
-        let last = Object::from_value(inputs[0]).map(Object::shape);
-        let shapes: Vec<_> = site.stubs().filter_map(first_shape).chain(last).collect();
+        let last = inputs.into_iter().find_map(Object::from_value).map(Object::shape);
+        let mut shapes: Vec<_> = site.stubs().filter_map(first_shape).chain(last).collect();
+        let mut seen = FxHashSet::default();
+        shapes.retain(|shape| seen.insert(shape.cell()));
         let describe = |&shape: &Shape| {
             format!(
                 "{} {}",

@@ -200,6 +200,7 @@ impl Vm {
     pub fn miss(&mut self, site: &Site, mut inputs: Inputs) -> Result<Value> {
         self.check_interrupt()?;
         inputs.iter_mut().skip(site.input_count()).for_each(|unused| *unused = Value::HOLE);
+        self.observers.all.iter().for_each(|observer| observer.site_missed(self, site, inputs));
         let definition = self.language().site_definition(site.kind);
         let run_checked = |vm: &mut Self, occasion| {
             if vm.options.verify { vm.run_checked(site, definition.generic, inputs, occasion) } else { None }
@@ -227,17 +228,16 @@ impl Vm {
         site.retain(|stub| !draft.pattern.replaces(stub.drafted));
         if site.stubs().count() >= self.options.thresholds.sites.max_stubs.into() {
             if !site.is_megamorphic.replace(true) {
-                self.emit(|vm| Event::TooManyCases {
-                    at: site.function.location_at(site.pc),
-                    site: vm.site_name(site),
-                    shapes: vm.shapes_seen(site, inputs),
-                });
+                self.tell_of_too_many_cases(site, inputs);
                 site.retain(|_| false);
                 self.emit_site_event(site, None);
                 // The generator gets its chance at the next miss, so this one does not count against it.
                 return true;
             }
             return false;
+        }
+        if draft.is_catch_all && site.stubs().count() > 1 && !site.is_megamorphic() {
+            self.tell_of_too_many_cases(site, inputs);
         }
         let stub = self.new_stub(draft, Some(site));
         if site.function.body().is_some_and(|body| body.is_linked.get()) {
@@ -255,6 +255,14 @@ impl Vm {
             site.retain(|other| other != stub);
             self.emit_site_event(site, Some(why));
         }
+    }
+
+    fn tell_of_too_many_cases(&self, site: &Site, inputs: Inputs) {
+        self.emit(|vm| Event::TooManyCases {
+            at: site.function.location_at(site.pc),
+            site: vm.site_name(site),
+            shapes: vm.shapes_seen(site, inputs),
+        });
     }
 
     fn emit_site_event(&mut self, site: &Site, why: Option<&dyn Display>) {

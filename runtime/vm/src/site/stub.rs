@@ -157,7 +157,7 @@ impl Trace for StubData {
 impl Vm {
     /// Makes a stub that would be the last of `site`'s chain. This does not collect.
     pub(super) fn new_stub(&mut self, draft: Draft, site: Option<&Site>) -> Stub {
-        let Draft { program, data, pattern, watchpoints } = draft;
+        let Draft { program, data, pattern, watchpoints, .. } = draft;
         let is_deterministic = |site: &Site| self.language().site_definition(site.kind).is_deterministic;
         let is_checked = self.options.verify && site.is_some_and(is_deterministic) && can_rehearse(&program);
         let shared = self.programs.intern(program, self.options.verify);

@@ -28,7 +28,7 @@ impl Assembly {
 
     /// The parts of [`bytes`](Self::bytes) that are constants and tables, and not instructions.
     pub fn data(&self) -> Vec<Range<u32>> {
-        self.islands.iter().cloned().chain([self.code_size..self.bytes.len() as u32]).collect()
+        self.islands.iter().cloned().chain(std::iter::once(self.code_size..self.bytes.len() as u32)).collect()
     }
 }
 

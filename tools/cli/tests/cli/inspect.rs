@@ -1,6 +1,8 @@
 //! `patas inspect`, and the options that write profiles.
 
 use std::fs;
+use std::io::Read;
+use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
@@ -37,7 +39,7 @@ fn assert_finds(name: &str, cause: &str, line: u64, words: &str) {
 
 #[test]
 fn it_finds_a_function_that_keeps_bailing_out() {
-    assert_finds("bailouts.js", "bailouts", 4, "keeps bailing out: an exception was thrown");
+    assert_finds("bailouts.js", "bailouts", 4, "an exception was thrown");
 }
 
 #[test]
@@ -73,6 +75,75 @@ fn it_gives_the_inliners_own_reason() {
     assert_contains(&summary, "main.js:2  The call of `twice` in `run` is not inlined: too large");
 }
 
+/// The first finding on a program that runs `work()` for a while, as the command prints it.
+fn first_line(program: &str) -> String {
+    let folder = script(format!("{program}\nfor (const end = Date.now() + 600; Date.now() < end; ) work();"));
+    let summary = folder.patas("inspect main.js --json report.json --main-thread").stderr_at(0);
+    summary.lines().nth(1).unwrap_or_default().to_owned()
+}
+
+#[test]
+fn only_the_array_that_is_read_is_blamed_for_each_sort_of_change() {
+    let changes = [
+        ("list[500] = 'x';", "to values of any kind"),
+        ("list[500] = 0.5;", "to doubles"),
+        ("delete list[500];", "to int32s with holes"),
+        ("list[5e7] = 1;", "to a sparse table"),
+    ];
+    for (change, words) in changes {
+        let found = first_line(&format!(
+            "var list = Array.from({{ length: 1000 }}, (_, i) => i); work(); {{ let list = [1, 2, 3]; {change} }}
+             {change}
+             function work() {{ let sum = 0; for (let i = 0; i < 1e5; i++) sum ^= list[i & 511]; return sum; }}"
+        ));
+        assert!(found.contains("main.js:2  An array") && found.ends_with(words), "{change} {found}");
+    }
+}
+
+#[test]
+fn a_computed_key_can_be_megamorphic() {
+    let program = "var all = Array.from({ length: 16 }, (_, i) => ({ ['own' + i]: 0, x: i })), key = 'x';
+        function work() { let sum = 0; for (let i = 0; i < 1e5; i++) sum += all[i & 15][key]; return sum; }";
+    assert_contains(&first_line(program), "in `work` is megamorphic: it has seen too many shapes");
+}
+
+#[test]
+fn a_callee_that_no_pass_was_shown_is_too_large() {
+    let rare: String = (0..100).map(|case| format!("if (x == -{case}) x = x * {case} + 1; ")).collect();
+    let program = format!(
+        "function step(x) {{ if (x < 0) {{ {rare} }} return x; }}
+         function work() {{ let sum = 0; for (let i = 0; i < 1e5; i++) sum ^= step(i); return sum; }}"
+    );
+    assert_contains(
+        &first_line(&program),
+        "main.js:2  The call of `step` in `work` is not inlined: too large, with",
+    );
+}
+
+#[test]
+fn a_function_at_the_very_start_is_not_the_script() {
+    let folder = script(
+        "function work() { for (let i = 0; i < 1e5; i++); }\nfor (const end = Date.now() + 300; Date.now() < end; ) work();",
+    );
+    let summary = folder.patas("inspect main.js --json report.json --set warp.largest=3").stderr_at(0);
+    assert_contains(&summary, "`work` is hot, but stuck");
+}
+
+#[test]
+fn control_c_still_leaves_a_report() {
+    let folder = script("print('started'); for (;;);");
+    let mut child = folder
+        .command("inspect main.js --json report.json")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0; 8]).unwrap();
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+    assert_eq!(read_json(&folder, "report.json")["title"], "main.js");
+}
+
 #[test]
 fn a_program_that_fails_still_leaves_every_file() {
     let folder = script(format!("{BUSY} throw 1"));
@@ -94,10 +165,11 @@ fn a_wrong_output_is_refused_before_the_program_runs() {
     );
     assert_eq!(folder.patas("run other.js").result(), "kept\n");
     assert_contains(&folder.patas("run main.js --heap-prof no/such").stderr_at(2), "cannot write no/such");
-    assert_contains(
-        &folder.patas("inspect main.js -o a --json a").stderr_at(2),
-        "a is named for two outputs",
-    );
+    assert_contains(&folder.patas("inspect main.js -o a --json ./a").stderr_at(2), "another output");
+    let folder = folder.file("module", "print('whole')");
+    assert_contains(&folder.patas("run --module module --cpu-prof module").stderr_at(2), "is an input");
+    folder.patas("inspect main.js -o module --json no/such").stderr_at(2);
+    assert_eq!(folder.patas("run module").result(), "whole\n");
     assert_contains(&folder.patas("inspect main.js").stderr_at(2), "--output");
 }
 
@@ -119,6 +191,7 @@ fn time_that_is_spent_waiting_is_idle() {
     let micros: u64 =
         lengths.filter(|(node, _)| **node == idle["id"]).map(|(_, it)| it.as_u64().unwrap()).sum();
     assert!(micros > 150_000, "{micros}");
+    assert!(idle["hitCount"].as_u64().unwrap() as usize > items(&profile["samples"]).count() * 3 / 4);
 }
 
 #[test]

@@ -1,34 +1,35 @@
 //! Arrays that have had to take a wider form.
 //!
-//! The change itself is cheap. What costs is each later access, so a change is charged with the lines whose sites
-//! show by their feedback that they have met such an array. Changes of one sort share those lines.
+//! The change itself is cheap. What costs is each later access, so a change is charged with the sites that have had
+//! no stub for one of its arrays, if their feedback shows that they are the worse for it.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
 use patas::Location;
 use patas::bytecode::counted;
 use patas::layout::{Kinds, Value};
-use patas::vm::{ElementsForm, Pattern, Site, Vm, describe_form};
+use patas::vm::{ElementsForm, Site, Vm, describe_form};
 use rustc_hash::FxHashMap;
 
 use super::Suspect;
-use crate::log::{Log, Ordered, Spot, Widening};
+use crate::log::{Log, Spot};
 use crate::report::Cause;
 use crate::times::Times;
+use crate::widenings::Widening;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 enum Harm {
     /// Numbers are among other values, so each must be checked.
     Boxed,
     /// Some arrays have int32s and others doubles.
     Mixed,
-    /// Holes are met.
     Holes,
     Sparse,
 }
 
 impl Harm {
-    fn of_change(Widening { from, to, .. }: &Widening) -> Self {
+    fn of(Widening { from, to, .. }: &Widening) -> Self {
         match *to - *from {
             gained if gained.contains(ElementsForm::SPARSE) => Self::Sparse,
             gained if gained.contains(ElementsForm::TAGGED) => Self::Boxed,
@@ -37,105 +38,89 @@ impl Harm {
         }
     }
 
-    /// Those that a site which loads elements shows.
-    fn of_site(site: &Site) -> Vec<Self> {
-        let load = site.stubs().find_map(|stub| match stub.pattern {
-            Pattern::LoadElement(form) => Some(form),
-            _ => None,
-        });
-        let (form, results) = (load.unwrap_or(ElementsForm::INT32), site.results.get());
-        let has_other_cases = load.is_some() && (site.stubs().count() > 1 || site.unhandled() > 0);
-        let signs = [
-            (Self::Boxed, form.contains(ElementsForm::TAGGED) && results.intersects(Kinds::NUMBER)),
-            (Self::Mixed, form.contains(ElementsForm::TAGGED) && results == Kinds::NUMBER),
-            (Self::Holes, form.contains(ElementsForm::HOLEY) && has_other_cases),
-            (Self::Sparse, site.input_count() == 2 && site.key == Value::HOLE && site.unhandled() > 0),
-        ];
-        signs.into_iter().filter_map(|(harm, shows)| shows.then_some(harm)).collect()
-    }
-}
-
-/// The address of a source, and a line of it.
-type Line = (usize, usize);
-
-fn line_of(at: &Location) -> Line {
-    (Spot::from(at).source, at.source.line_and_column(at.position).0)
-}
-
-pub fn suspects(vm: &Vm, log: &Log, times: &Times) -> Vec<Suspect> {
-    if log.widenings.is_empty() {
-        return Vec::new();
-    }
-    let mut by_line = FxHashMap::<Line, Duration>::default();
-    times
-        .places
-        .iter()
-        .for_each(|(&spot, (at, _))| *by_line.entry(line_of(at)).or_default() += times.direct_at(spot));
-    let mut victims = FxHashMap::<Harm, Ordered<Line, (Location, Duration)>>::default();
-    for function in vm.guest_functions() {
-        for site in function.body().into_iter().flat_map(|body| body.sites.values()) {
-            for harm in Harm::of_site(site) {
-                let at = function.location_at(site.pc);
-                let Some(&time) = by_line.get(&line_of(&at)) else { continue };
-                victims.entry(harm).or_default().insert(line_of(&at), (at, time));
-            }
+    fn shows_at(self, site: &Site) -> bool {
+        let (is_indexed, results) = (site.key == Value::HOLE, site.results.get());
+        match self {
+            Self::Boxed => is_indexed && results.intersects(Kinds::NUMBER),
+            Self::Mixed => is_indexed && results == Kinds::NUMBER,
+            Self::Holes => is_indexed && (site.stubs().count() > 1 || site.unhandled() > 0),
+            Self::Sparse => true,
         }
     }
-    victims.values_mut().for_each(|lines| lines.sort_by(|_, left, _, right| right.1.cmp(&left.1)));
-    let mut culprits = FxHashMap::<Harm, u32>::default();
-    log.widenings.values().for_each(|change| *culprits.entry(Harm::of_change(change)).or_default() += 1);
 
-    let suspect = |change: &Widening| {
-        let (harm, Widening { at, from, to, count }) = (Harm::of_change(change), change);
-        let lines = || victims.get(&harm).into_iter().flat_map(Ordered::values);
-        let (cost, advice) = match harm {
-            Harm::Boxed => (
+    fn cost_and_advice(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Boxed => (
                 "each number that is read from it must be checked and unboxed",
                 "Keep only numbers in it, and mark a missing one with NaN or -1.",
             ),
-            Harm::Mixed => (
+            Self::Mixed => (
                 "code that sees both forms must check each element",
                 "Use a typed array, or start it with a fraction in it.",
             ),
-            Harm::Holes => (
+            Self::Holes => (
                 "each read must check for a hole, and look further if it finds one",
                 "Fill it in order from index 0, and delete no elements.",
             ),
-            Harm::Sparse => (
+            Self::Sparse => (
                 "each element must be looked up in a hash table",
-                "Keep the indices close together, or use a map.",
+                "Fill it in order from index 0 and do not freeze it, or use a map.",
             ),
-        };
-        let shared = match culprits[&harm] - 1 {
-            0 => String::new(),
-            others => format!(
-                " Their time is shared with {} of this sort.",
-                counted(others, "other change", "other changes")
-            ),
-        };
+        }
+    }
+}
+
+/// A site that some changes have harmed.
+struct Victim {
+    at: Location,
+    /// Its own, and that of the next instruction, which is the one to check what it gives.
+    time: Duration,
+    culprits: Vec<usize>,
+}
+
+fn victims(vm: &Vm, log: &Log, times: &Times) -> Vec<Victim> {
+    let (changes, mut tripped) = (&log.widenings.all, FxHashMap::<Spot, Vec<usize>>::default());
+    for (index, change) in changes.values().enumerate() {
+        change.victims.iter().for_each(|&spot| tripped.entry(spot).or_default().push(index));
+    }
+    let mut victims = Vec::new();
+    for function in vm.guest_functions() {
+        for site in function.body().into_iter().flat_map(|body| body.sites.values()) {
+            let at = function.location_at(site.pc);
+            let Some(mut culprits) = tripped.remove(&Spot::from(&at)) else { continue };
+            culprits.retain(|&index| Harm::of(&changes[index]).shows_at(site));
+            let next = Some(function.location_at(site.pc.next())).filter(|next| next.position != at.position);
+            let time = next.iter().chain([&at]).map(|it| times.direct_at(it.into())).sum();
+            victims.push(Victim { at, time, culprits });
+        }
+    }
+    victims.retain(|victim| !victim.time.is_zero());
+    victims.sort_by_key(|victim| Reverse(victim.time));
+    victims
+}
+
+pub fn suspects(vm: &Vm, log: &Log, times: &Times) -> Vec<Suspect> {
+    let (victims, mut by_change) = (victims(vm, log, times), vec![Vec::new(); log.widenings.all.len()]);
+    victims.iter().for_each(|victim| victim.culprits.iter().for_each(|&index| by_change[index].push(victim)));
+    let suspect = |(change, victims): (&Widening, Vec<&Victim>)| {
+        let (Widening { at, from, to, count, .. }, (cost, advice)) =
+            (change, Harm::of(change).cost_and_advice());
+        let (from, to) = (describe_form(*from), describe_form(*to));
+        let evidence =
+            |it: &&Victim| (format!("`{}` spent {:.0?} here", it.at.name(), it.time), Some(it.at.clone()));
         Suspect {
             cause: Cause::ElementKind,
-            title: format!(
-                "An array in `{}` changed its element kind from {} to {}",
-                at.name(),
-                describe_form(*from),
-                describe_form(*to)
-            ),
+            title: format!("An array in `{}` changed its element kind from {from} to {to}", at.name()),
             at: at.clone(),
-            time: lines().map(|&(_, time)| time).sum::<Duration>() / culprits[&harm],
+            time: victims.iter().map(|victim| victim.time / victim.culprits.len() as u32).sum(),
             explanation: format!(
-                "That happened here {}. An array never changes back, so {cost}. The lines below read such arrays.{shared}",
+                "That happened here {}. From then on, {cost}. These places have met one of them:",
                 counted(count, "time", "times"),
             ),
-            evidence: lines()
-                .map(|(at, time)| (format!("`{}` spent {time:.0?} here", at.name()), Some(at.clone())))
-                .collect(),
+            evidence: victims.iter().map(evidence).collect(),
             advice,
-            compile: lines().next().and_then(|(worst, _)| {
-                let on_line = times.places.iter().filter(|(_, (at, _))| line_of(at) == line_of(worst));
-                times.hottest_compile(*on_line.max_by_key(|(_, (_, time))| time)?.0)
-            }),
+            compile: victims.iter().find_map(|victim| times.hottest_compile((&victim.at).into())),
         }
     };
-    log.widenings.values().map(suspect).collect()
+    log.widenings.all.values().zip(by_change).map(suspect).collect()
 }

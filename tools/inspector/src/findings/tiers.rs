@@ -10,7 +10,7 @@ use patas::profile::State;
 use patas::vm::{TierId, Vm};
 
 use super::Suspect;
-use crate::log::{History, Log, Ordered, Spot};
+use crate::log::{FunctionKey, History, Log, Ordered, Spot, key_of};
 use crate::report::Cause;
 use crate::times::Times;
 
@@ -29,7 +29,7 @@ struct Lost {
 }
 
 pub fn suspects(vm: &Vm, log: &Log, times: &Times) -> Vec<Suspect> {
-    let mut functions = Ordered::<Spot, Lost>::default();
+    let mut functions = Ordered::<FunctionKey, Lost>::default();
     for sample in times.profile.samples.iter().filter(|it| times.is_direct(it) || it.state == State::Compiler)
     {
         let Some(call) = times.guest_call(sample) else { continue };
@@ -39,9 +39,9 @@ pub fn suspects(vm: &Vm, log: &Log, times: &Times) -> Vec<Suspect> {
         let (Some(function), Some(tier)) = (host.and_then(|host| times.start_of(host)), call.tier) else {
             continue;
         };
-        let history = log.histories.get(&Spot::from(&function));
+        let history = log.histories.get(&key_of(&function));
         let new = || Lost { function: function.clone(), below: Ordered::default(), troubled: Duration::ZERO };
-        let lost = functions.entry((&function).into()).or_insert_with(new);
+        let lost = functions.entry(key_of(&function)).or_insert_with(new);
         if tier < times.top_tier && sample.state != State::Compiler {
             *lost.below.entry(tier).or_default() += sample.busy;
         }
@@ -56,8 +56,8 @@ pub fn suspects(vm: &Vm, log: &Log, times: &Times) -> Vec<Suspect> {
             lost.troubled += sample.busy;
         }
     }
-    let judge = |(spot, lost): (Spot, Lost)| {
-        let history = log.histories.get(&spot);
+    let judge = |(key, lost): (FunctionKey, Lost)| {
+        let history = log.histories.get(&key);
         history
             .and_then(|history| bailing_out(history, &lost))
             .or_else(|| stuck(vm, log, times, history, &lost))
@@ -88,6 +88,9 @@ fn bailing_out(history: &History, lost: &Lost) -> Option<Suspect> {
         }
     };
     let title = match worst {
+        Some((cause, at, _)) if at.name() != name => {
+            format!("`{name}` keeps bailing out where it has inlined `{}`: {}", at.name(), cause.reason)
+        }
         Some((cause, ..)) => format!("`{name}` keeps bailing out: {}", cause.reason),
         None => format!("`{name}` keeps losing its optimised code"),
     };

@@ -45,6 +45,7 @@ pub struct Draft {
     pub(crate) data: StubData,
     pub(crate) pattern: Pattern,
     pub(crate) watchpoints: Vec<Watchpoint>,
+    pub(crate) is_catch_all: bool,
 }
 
 /// Which ready-made stub this is, so that an interpreter can run it without evaluating its ops. The comment
@@ -274,7 +275,7 @@ impl Draft {
     /// The stub that `writer` has written, giving `result`.
     pub fn new(writer: Writer, result: Local) -> Self {
         let (program, data) = writer.finish(result);
-        Self { program, data, pattern: Pattern::Other, watchpoints: Vec::new() }
+        Self { program, data, pattern: Pattern::Other, watchpoints: Vec::new(), is_catch_all: false }
     }
 
     /// Writes a stub with `inputs` inputs. `write` gives its result.
@@ -309,7 +310,13 @@ impl Draft {
             }
             locals[self.program.result.index()]
         });
-        draft.watching(self.watchpoints)
+        Self { is_catch_all: self.is_catch_all, ..draft.watching(self.watchpoints) }
+    }
+
+    /// Says that it looks each case up. If a site that has several stubs comes to this, tools hear that it has
+    /// [too many cases](crate::Event::TooManyCases).
+    pub fn catching_all(self) -> Self {
+        Self { is_catch_all: true, ..self }
     }
 
     fn with_pattern(self, pattern: Pattern) -> Self {
