@@ -63,7 +63,7 @@ impl Engine {
     fn find_function(&self, wanted: &str) -> Result<Function, Error> {
         let label = |function: &Function| {
             let location = function.location();
-            format!("{}:{}", location.name(), location.source.line_and_column(location.position).0)
+            format!("{}:{}", location.name(), location.source.line_of(location.position))
         };
         let all = self.vm.guest_functions();
         let matches = |function: &&Function| {

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use cranelift_entity::EntityRef;
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::Serialize;
 
-use crate::{CallId, ProfiledFunctionId, Stacks};
+use crate::{CallId, ProfiledFunction, ProfiledFunctionId, Stacks};
 
 /// The DevTools protocol's `Runtime.CallFrame`. Lines and columns count from zero.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct CallFrame<'a> {
     function_name: &'a str,
@@ -18,6 +18,26 @@ pub struct CallFrame<'a> {
     url: &'a str,
     line_number: isize,
     column_number: isize,
+}
+
+impl<'a> CallFrame<'a> {
+    fn nowhere(function_name: &'a str) -> Self {
+        Self { function_name, script_id: "0".to_owned(), url: "", line_number: -1, column_number: -1 }
+    }
+
+    /// `scripts` numbers the sources, by address.
+    fn of(function: &'a ProfiledFunction, scripts: &mut IndexSet<usize, FxBuildHasher>) -> Self {
+        let Some(source) = &function.source else { return Self::nowhere(&function.name) };
+        let (line, column) = source.line_and_column(function.extent.start);
+        let script = scripts.insert_full(Arc::as_ptr(source).addr()).0;
+        Self {
+            function_name: &function.name,
+            script_id: (script + 1).to_string(),
+            url: &source.name,
+            line_number: line as isize - 1,
+            column_number: column as isize - 1,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,12 +59,10 @@ impl Serialize for NodeId {
 }
 
 pub struct CallTree<'a> {
-    stacks: &'a Stacks,
     /// Each with its parent. The root is its own.
     nodes: IndexSet<(NodeId, Label), FxBuildHasher>,
     by_call: Vec<NodeId>,
-    /// By address.
-    sources: IndexSet<usize, FxBuildHasher>,
+    frames: FxHashMap<ProfiledFunctionId, CallFrame<'a>>,
 }
 
 impl<'a> CallTree<'a> {
@@ -52,11 +70,14 @@ impl<'a> CallTree<'a> {
 
     pub fn new(stacks: &'a Stacks) -> Self {
         let nodes = [(Self::ROOT, Label::Special("(root)"))].into_iter().collect();
-        let mut tree = Self { stacks, nodes, by_call: Vec::new(), sources: IndexSet::default() };
+        let mut tree = Self { nodes, by_call: Vec::new(), frames: FxHashMap::default() };
+        let mut scripts = IndexSet::default();
         for (_, call) in stacks.calls() {
             let node = tree.nodes.insert_full((tree.node_of(call.caller), Label::Function(call.function))).0;
             tree.by_call.push(NodeId(node));
-            tree.sources.extend(stacks[call.function].source.as_ref().map(|it| Arc::as_ptr(it).addr()));
+            tree.frames
+                .entry(call.function)
+                .or_insert_with(|| CallFrame::of(&stacks[call.function], &mut scripts));
         }
         tree
     }
@@ -79,27 +100,9 @@ impl<'a> CallTree<'a> {
     }
 
     pub fn call_frame(&self, node: NodeId) -> CallFrame<'a> {
-        let nowhere = |function_name| CallFrame {
-            function_name,
-            script_id: "0".to_owned(),
-            url: "",
-            line_number: -1,
-            column_number: -1,
-        };
-        let function = match self.nodes[node.0].1 {
-            Label::Function(id) => &self.stacks[id],
-            Label::Special(name) => return nowhere(name),
-        };
-        let Some(source) = &function.source else { return nowhere(&function.name) };
-        let (line, column) = source.line_and_column(function.extent.start);
-        let script =
-            self.sources.get_index_of(&Arc::as_ptr(source).addr()).expect("`new` has met each source");
-        CallFrame {
-            function_name: &function.name,
-            script_id: (script + 1).to_string(),
-            url: &source.name,
-            line_number: line as isize - 1,
-            column_number: column as isize - 1,
+        match self.nodes[node.0].1 {
+            Label::Function(id) => self.frames[&id].clone(),
+            Label::Special(name) => CallFrame::nowhere(name),
         }
     }
 }

@@ -172,7 +172,7 @@ impl fmt::Display for Event {
             Self::Compiled { function, tier, loop_header, time, bytes } => {
                 write!(f, "{tier} compiled {function}")?;
                 if let Some(header) = loop_header {
-                    write!(f, " from its loop at line {}", header.source.line_and_column(header.position).0)?;
+                    write!(f, " from its loop at line {}", header.source.line_of(header.position))?;
                 }
                 write!(f, ": {bytes} bytes in {time:.2?}")
             }

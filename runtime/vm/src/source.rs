@@ -39,13 +39,14 @@ impl Source {
     fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| {
             let first = self.text.len() - self.text.trim_start_matches('\u{feff}').len();
-            let ends_line = |&(at, end): &(usize, &str)| end == "\n" || !self.text[at..].starts_with("\r\n");
-            let ends = self.text.match_indices(['\n', '\r']).filter(ends_line);
-            std::iter::once(first).chain(ends.map(|(at, _)| at + 1)).collect()
+            let breaks = memchr::memchr2_iter(b'\n', b'\r', self.text.as_bytes());
+            let ends = breaks.filter(|&at| !self.text[at..].starts_with("\r\n"));
+            std::iter::once(first).chain(ends.map(|at| at + 1)).collect()
         })
     }
 
-    fn line_of(&self, position: Position) -> usize {
+    /// The line of a position, from 1.
+    pub fn line_of(&self, position: Position) -> usize {
         self.line_starts().partition_point(|&start| start <= position.0 as usize).max(1)
     }
 

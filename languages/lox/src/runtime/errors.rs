@@ -44,5 +44,5 @@ pub fn in_customary_form(report: Report) -> Report {
 // ANCHOR_END: customary
 
 fn line(source: &Source, position: Position) -> String {
-    format!("[line {}]", source.line_and_column(position).0)
+    format!("[line {}]", source.line_of(position))
 }

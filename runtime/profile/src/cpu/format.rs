@@ -68,7 +68,7 @@ impl CpuProfile {
 
             let call = sample.stack.map(|call| self.stacks[call]).filter(|_| node == caller);
             if let Some(at) = call.and_then(|call| self.stacks[call.function].location_of(call.position)) {
-                *ticks.entry((node.0, at.source.line_and_column(at.position).0)).or_default() += 1;
+                *ticks.entry((node.0, at.source.line_of(at.position))).or_default() += 1;
             }
         }
 

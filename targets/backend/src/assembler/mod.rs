@@ -27,7 +27,6 @@ mod rounding;
 mod values;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::Range;
 
@@ -256,9 +255,11 @@ impl<'a> Assembler<'a> {
         assembly.calls = self.calls.iter().map(|&(label, mark)| (assembly.offset(label), mark)).collect();
         assembly.calls.sort_unstable_by_key(|&(offset, _)| offset);
         // Of the spans that start at one place, all but the last are empty.
-        let mut spans = BTreeMap::new();
-        spans.extend(self.spans.iter().map(|&(label, mark)| (assembly.offset(label), mark)));
-        assembly.spans = spans.into_iter().collect();
+        let mut spans: Vec<_> =
+            self.spans.iter().map(|&(label, mark)| (assembly.offset(label), mark)).collect();
+        spans.sort_by_key(|&(offset, _)| offset);
+        assembly.spans =
+            spans.chunk_by(|left, right| left.0 == right.0).flat_map(<[_]>::last).copied().collect();
         Ok(assembly)
     }
 
