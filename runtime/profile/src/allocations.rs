@@ -11,8 +11,9 @@ use patas_heap::{Cell, CollectionKind, Survivors};
 use patas_layout::WORD;
 use patas_vm::{Observer, Vm};
 use serde::Serialize;
+use serde_json::value::RawValue;
 
-use crate::call_tree::{CallFrame, CallTree, NodeId};
+use crate::call_tree::{CallTree, NodeId};
 use crate::snapshot::sort_of;
 use crate::weak::WeakCells;
 use crate::{CallId, Stacks};
@@ -176,7 +177,7 @@ struct HeapProfile<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Node<'a> {
-    call_frame: CallFrame<'a>,
+    call_frame: &'a RawValue,
     self_size: u64,
     id: NodeId,
     children: Vec<Node<'a>>,

@@ -6,13 +6,14 @@ use cranelift_entity::EntityRef;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::Serialize;
+use serde_json::value::RawValue;
 
 use crate::{CallId, ProfiledFunction, ProfiledFunctionId, Stacks};
 
 /// The DevTools protocol's `Runtime.CallFrame`. Lines and columns count from zero.
-#[derive(Clone, Serialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct CallFrame<'a> {
+struct CallFrame<'a> {
     function_name: &'a str,
     script_id: String,
     url: &'a str,
@@ -23,6 +24,10 @@ pub struct CallFrame<'a> {
 impl<'a> CallFrame<'a> {
     fn nowhere(function_name: &'a str) -> Self {
         Self { function_name, script_id: "0".to_owned(), url: "", line_number: -1, column_number: -1 }
+    }
+
+    fn to_json(&self) -> Box<RawValue> {
+        serde_json::value::to_raw_value(self).expect("it has only strings and numbers")
     }
 
     /// `scripts` numbers the sources, by address.
@@ -58,28 +63,32 @@ impl Serialize for NodeId {
     }
 }
 
-pub struct CallTree<'a> {
+#[derive(Default)]
+pub struct CallTree {
     /// Each with its parent. The root is its own.
     nodes: IndexSet<(NodeId, Label), FxBuildHasher>,
     by_call: Vec<NodeId>,
-    frames: FxHashMap<ProfiledFunctionId, CallFrame<'a>>,
+    /// Each is repeated in many nodes, so it is turned into text once.
+    frames: FxHashMap<Label, Box<RawValue>>,
 }
 
-impl<'a> CallTree<'a> {
+impl CallTree {
     pub const ROOT: NodeId = NodeId(0);
 
-    pub fn new(stacks: &'a Stacks) -> Self {
-        let nodes = [(Self::ROOT, Label::Special("(root)"))].into_iter().collect();
-        let mut tree = Self { nodes, by_call: Vec::new(), frames: FxHashMap::default() };
-        let mut scripts = IndexSet::default();
+    pub fn new(stacks: &Stacks) -> Self {
+        let (mut tree, mut scripts) = (Self::default(), IndexSet::default());
+        tree.special_child(Self::ROOT, "(root)");
         for (_, call) in stacks.calls() {
-            let node = tree.nodes.insert_full((tree.node_of(call.caller), Label::Function(call.function))).0;
-            tree.by_call.push(NodeId(node));
-            tree.frames
-                .entry(call.function)
-                .or_insert_with(|| CallFrame::of(&stacks[call.function], &mut scripts));
+            let frame = || CallFrame::of(&stacks[call.function], &mut scripts);
+            let node = tree.child(tree.node_of(call.caller), Label::Function(call.function), frame);
+            tree.by_call.push(node);
         }
         tree
+    }
+
+    fn child<'a>(&mut self, parent: NodeId, label: Label, frame: impl FnOnce() -> CallFrame<'a>) -> NodeId {
+        self.frames.entry(label).or_insert_with(|| frame().to_json());
+        NodeId(self.nodes.insert_full((parent, label)).0)
     }
 
     pub fn node_of(&self, stack: Option<CallId>) -> NodeId {
@@ -87,7 +96,7 @@ impl<'a> CallTree<'a> {
     }
 
     pub fn special_child(&mut self, parent: NodeId, name: &'static str) -> NodeId {
-        NodeId(self.nodes.insert_full((parent, Label::Special(name))).0)
+        self.child(parent, Label::Special(name), || CallFrame::nowhere(name))
     }
 
     /// By node.
@@ -99,10 +108,7 @@ impl<'a> CallTree<'a> {
         children
     }
 
-    pub fn call_frame(&self, node: NodeId) -> CallFrame<'a> {
-        match self.nodes[node.0].1 {
-            Label::Function(id) => self.frames[&id].clone(),
-            Label::Special(name) => CallFrame::nowhere(name),
-        }
+    pub fn call_frame(&self, node: NodeId) -> &RawValue {
+        &self.frames[&self.nodes[node.0].1]
     }
 }

@@ -68,7 +68,7 @@ impl Output<'_> {
             if file.metadata()?.is_file() {
                 file.set_len(0)?;
             }
-            let mut writer = BufWriter::new(file);
+            let mut writer = BufWriter::with_capacity(1 << 18, file);
             content(&mut writer).and_then(|()| writer.flush())
         };
         replace().map_err(|why| Failure::System(format!("cannot write {}: {why}", path.display())))

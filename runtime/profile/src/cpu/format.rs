@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use serde::Serialize;
+use serde_json::value::RawValue;
 
 use super::{CpuProfile, State};
-use crate::call_tree::{CallFrame, CallTree, NodeId};
+use crate::call_tree::{CallTree, NodeId};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -23,7 +24,7 @@ struct Profile<'a> {
 #[serde(rename_all = "camelCase")]
 struct Node<'a> {
     id: NodeId,
-    call_frame: CallFrame<'a>,
+    call_frame: &'a RawValue,
     hit_count: usize,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     children: Vec<NodeId>,

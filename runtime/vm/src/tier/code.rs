@@ -39,15 +39,17 @@ pub struct CodeEntries {
     pub loops: Vec<(Pc, LoopEntry)>,
 }
 
+/// An offset into some code, and one level of the guest calls that are active there.
+type Row = (u32, Function, Position);
+
 /// For each call in some code, the guest calls that are active while it runs.
 #[derive(Default)]
 pub struct CallTable {
-    /// Each return address as an offset, with a function and a position. An inlined call has one row for
-    /// each level, innermost first.
-    rows: Vec<(u32, Function, Position)>,
+    /// By return address. An inlined call has one row for each level, innermost first.
+    rows: Vec<Row>,
     idle_slots: Vec<(u32, SlotSet)>,
     /// As `rows`, for the instructions from each offset up to the next.
-    spans: Vec<(u32, Function, Position)>,
+    spans: Vec<Row>,
 }
 
 impl CallTable {
@@ -137,9 +139,17 @@ impl CodeData {
     }
 }
 
-fn levels(rows: &[(u32, Function, Position)], offset: u32) -> impl Iterator<Item = (Function, Position)> {
+fn levels(rows: &[Row], offset: u32) -> impl Iterator<Item = (Function, Position)> {
     let rows = &rows[rows.partition_point(|row| row.0 < offset)..];
     rows.iter().take_while(move |row| row.0 == offset).map(|&(_, function, position)| (function, position))
+}
+
+/// Most neighbouring spans are for the same place, and together they would be larger than the code.
+fn join_alike(spans: &[Row]) -> Vec<Row> {
+    let place = |&(_, function, position): &Row| (function, position);
+    let mut spans: Vec<_> = spans.chunk_by(|left, right| left.0 == right.0).collect();
+    spans.dedup_by(|later, earlier| later.iter().map(place).eq(earlier.iter().map(place)));
+    spans.concat()
 }
 
 impl Trace for CodeData {
@@ -172,6 +182,7 @@ impl Vm {
     ) -> Code {
         calls.rows.sort_by_key(|row| row.0);
         calls.spans.sort_by_key(|row| row.0);
+        calls.spans = join_alike(&calls.spans);
         calls.idle_slots.sort_by_key(|row| row.0);
         let crate::Request { function, tier, .. } = request;
         let is_discarded = Cell::new(false);
