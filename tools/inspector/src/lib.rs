@@ -9,7 +9,7 @@
 //! engine.run(Source::new("sum.js", "function sum(n) { return n && n + sum(n - 1) } sum(100)"))?;
 //! let report = recorder.finish(&mut engine, "sum.js").report;
 //!
-//! assert!(report.compiles.iter().any(|compile| report.functions[compile.function].name == "sum"));
+//! assert!(report.compiles.values().any(|compile| report.functions[compile.function].name == "sum"));
 //! let mut page = Vec::new();
 //! report.write_page(&mut page)?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
