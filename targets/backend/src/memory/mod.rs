@@ -35,6 +35,12 @@ struct Room {
     highest: usize,
 }
 
+impl Room {
+    fn take(&mut self, wanted: usize) -> Option<Range<usize>> {
+        self.free.take(wanted).inspect(|range| self.highest = self.highest.max(range.end))
+    }
+}
+
 impl Region {
     fn room(&self) -> MutexGuard<'_, Room> {
         self.room.lock().unwrap_or_else(PoisonError::into_inner)
@@ -43,7 +49,7 @@ impl Region {
     fn take(&self, wanted: usize) -> Result<Range<usize>, Error> {
         let mut room = self.room();
         if room.retired_bytes < RETIRED_BATCH
-            && let Some(range) = room.free.take(wanted)
+            && let Some(range) = room.take(wanted)
         {
             return Ok(range);
         }
@@ -54,7 +60,7 @@ impl Region {
             retired.drain(..).for_each(|range| free.give_back(range));
             *retired_bytes = 0;
         }
-        free.take(wanted).ok_or(Error::CodeMemoryFull { wanted, capacity: self.mapping.size() })
+        room.take(wanted).ok_or(Error::CodeMemoryFull { wanted, capacity: self.mapping.size() })
     }
 
     fn give_back(&self, range: Range<usize>) {
@@ -105,9 +111,6 @@ impl CodeMemory {
     /// Copies code in, for this thread to run.
     pub fn install(&self, bytes: &[u8]) -> Result<Code, Error> {
         let range = self.0.take(bytes.len().max(1).next_multiple_of(Self::ALIGNMENT))?;
-        let mut room = self.0.room();
-        room.highest = room.highest.max(range.end);
-        drop(room);
         let code = Code { region: self.0.clone(), range };
         // SAFETY: the range lies in the mapping, and was free, so nothing else writes or runs it.
         unsafe { self.0.mapping.write(code.range.start, bytes) };
