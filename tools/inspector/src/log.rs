@@ -115,7 +115,7 @@ pub struct Log {
 }
 
 /// The value for `key`, unless there is none and no room for one.
-fn bounded<'a, K: std::hash::Hash + Eq, V>(
+pub fn bounded<'a, K: std::hash::Hash + Eq, V>(
     (map, is_full): (&'a mut Ordered<K, V>, &mut bool),
     key: K,
     new: impl FnOnce() -> V,
@@ -222,7 +222,7 @@ impl Log {
                 let new = || Megamorphic { at: at.clone(), site: site.clone(), shapes: shapes.clone() };
                 bounded((&mut self.megamorphic, &mut self.is_full), at.into(), new);
             }
-            Event::Widened { at, from, to } => self.widenings.add(at, *from, *to),
+            Event::Widened { at, from, to } => self.widenings.add(at, *from, *to, &mut self.is_full),
             Event::Site { .. } | Event::StubFailed { .. } | Event::Fault(_) => {}
         }
         None

@@ -6,7 +6,7 @@ use patas::profile::WeakCells;
 use patas::vm::{Elements, ElementsForm, Inputs, Object, Site, Vm};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::log::{MOST_RECORDS, Ordered, Spot};
+use crate::log::{Ordered, Spot, bounded};
 
 /// At one time, for each change. A site misses at the first such array that it meets, so a few are enough.
 const MOST_FOLLOWED: usize = 16;
@@ -36,22 +36,15 @@ pub struct Widenings {
 }
 
 impl Widenings {
-    pub fn add(&mut self, at: &Location, from: ElementsForm, to: ElementsForm) {
+    /// Sets `is_full` if there is no room for a new place.
+    pub fn add(&mut self, at: &Location, from: ElementsForm, to: ElementsForm, is_full: &mut bool) {
         let key = (at.into(), to);
-        self.latest = (self.all.len() < MOST_RECORDS || self.all.contains_key(&key)).then(|| {
-            let entry = self.all.entry(key);
-            let index = entry.index();
-            let new = || Widening {
-                at: at.clone(),
-                from,
-                to,
-                count: 0,
-                victims: FxHashSet::default(),
-                followed: 0,
-            };
-            entry.or_insert_with(new).count += 1;
-            index
-        });
+        let new =
+            || Widening { at: at.clone(), from, to, count: 0, victims: FxHashSet::default(), followed: 0 };
+        if let Some(widening) = bounded((&mut self.all, is_full), key, new) {
+            widening.count += 1;
+        }
+        self.latest = self.all.get_index_of(&key);
     }
 
     pub fn follow_latest(&mut self, vm: &Vm, elements: Elements) {
@@ -90,5 +83,27 @@ impl Widenings {
         self.followed.sweep(survivors, |_, index| self.all[index].followed -= 1);
         self.changes.clear();
         self.followed.iter().for_each(|(cell, index)| self.changes.entry(cell).or_default().push(index));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use patas::Source;
+    use patas::bytecode::Position;
+
+    use super::*;
+    use crate::log::MOST_RECORDS;
+
+    #[test]
+    fn a_place_that_finds_no_room_is_owned_up_to() {
+        let (source, form) = (Source::new("a.js", ""), ElementsForm::DOUBLE);
+        let (mut widenings, mut is_full) = (Widenings::default(), false);
+        for offset in 0..=MOST_RECORDS as u32 {
+            assert!(!is_full);
+            let at = Location { function: "f".into(), source: source.clone(), position: Position(offset) };
+            widenings.add(&at, form, form, &mut is_full);
+        }
+        assert!(is_full);
+        assert_eq!(widenings.all.len(), MOST_RECORDS);
     }
 }
