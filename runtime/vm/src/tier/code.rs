@@ -147,9 +147,15 @@ fn levels(rows: &[Row], offset: u32) -> impl Iterator<Item = (Function, Position
 /// Most neighbouring spans are for the same place, and together they would be larger than the code.
 fn join_alike(spans: &[Row]) -> Vec<Row> {
     let place = |&(_, function, position): &Row| (function, position);
-    let mut spans: Vec<_> = spans.chunk_by(|left, right| left.0 == right.0).collect();
-    spans.dedup_by(|later, earlier| later.iter().map(place).eq(earlier.iter().map(place)));
-    spans.concat()
+    let (mut joined, mut earlier) = (Vec::new(), &spans[..0]);
+    for span in spans.chunk_by(|left, right| left.0 == right.0) {
+        if !span.iter().map(place).eq(earlier.iter().map(place)) {
+            joined.extend_from_slice(span);
+        }
+        earlier = span;
+    }
+    joined.shrink_to_fit();
+    joined
 }
 
 impl Trace for CodeData {
