@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 use std::path::Path;
 use std::rc::Rc;
-use std::time::Duration;
 
-use patas_profile::{AllocationProfile, AllocationProfiler, CpuProfile, CpuProfiler, MemoryUsage, PerfLog};
+use patas_profile::{
+    AllocationProfile, AllocationProfiler, CpuProfile, CpuProfiler, MemoryUsage, Pace, PerfLog,
+};
 
 use crate::Engine;
 
@@ -34,8 +35,8 @@ impl Engine {
     }
 
     /// Starts to sample the stack. [`CpuProfiler`] has an example.
-    pub fn profile_cpu(&mut self, interval: Duration) -> io::Result<CpuProfiler> {
-        CpuProfiler::start(&mut self.vm, interval)
+    pub fn profile_cpu(&mut self, pace: Pace) -> io::Result<CpuProfiler> {
+        CpuProfiler::start(&mut self.vm, pace)
     }
 
     /// Stops a profiler that this engine has started.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use patas::js::JavaScript;
-use patas::profile::{CpuProfile, CpuProfiler, Fate, Sample, Stacks, State};
+use patas::profile::{CpuProfile, Fate, Pace, Sample, Stacks, State};
 use patas::{Builder, Engine, Options, Source};
 use serde_json::Value;
 
@@ -25,9 +25,9 @@ fn run(engine: &mut Engine, program: &str) {
     engine.run(Source::new("main.js", program)).unwrap();
 }
 
-fn sample(builder: Builder, interval: Duration, program: &str) -> CpuProfile {
+fn sample(builder: Builder, pace: Pace, program: &str) -> CpuProfile {
     let mut engine = engine(builder);
-    let profiler = engine.profile_cpu(interval).unwrap();
+    let profiler = engine.profile_cpu(pace).unwrap();
     run(&mut engine, program);
     engine.finish_cpu_profile(profiler)
 }
@@ -44,7 +44,8 @@ fn path(profile: &CpuProfile, sample: &Sample) -> String {
 /// A tenth of the samples must have this state, and a path that `fits`.
 #[track_caller]
 fn assert_common(builder: Builder, program: &str, state: State, fits: impl Fn(&str) -> bool) {
-    let (profile, mut counts) = (sample(builder, CpuProfiler::INTERVAL, program), HashMap::<_, usize>::new());
+    let (profile, mut counts) =
+        (sample(builder, Pace::even(Duration::from_millis(1)), program), HashMap::<_, usize>::new());
     profile.samples.iter().for_each(|it| *counts.entry((path(&profile, it), it.state)).or_default() += 1);
     let fitting = counts.iter().filter(|((path, own), _)| *own == state && fits(path));
     assert!(10 * fitting.map(|(_, count)| count).sum::<usize>() > profile.samples.len(), "{counts:?}");
@@ -109,19 +110,34 @@ fn sampling_is_safe_while_everything_changes() {
             const made = eval(`(function made(o, k) { let s = 0; for (let i = 0; i < 30; i++) s += o.m() + k(i); return [s]; })`);
             for (let j = 0; j < 9; j++) made(new A, i => { if (j == 8 && i == 9) A.prototype.m = () => n; return [i].map(x => x / 2)[0]; });
         }";
-    let profile = sample(builder, Duration::from_micros(200), program);
+    let profile = sample(builder, Pace::even(Duration::from_micros(200)), program);
     let in_collector = profile.samples.iter().filter(|it| it.state == State::Collector);
     assert!(in_collector.map(|it| path(&profile, it)).any(|path| path.contains("made")));
 }
 
 #[test]
+fn a_long_run_takes_fewer_samples_and_its_file_still_counts_milliseconds() {
+    let program = "for (const end = Date.now() + 1000; Date.now() < end; );";
+    let profile = sample(Builder::standard(), Pace::EASING, program);
+    let millis = profile.samples.last().unwrap().at.as_millis() as usize;
+    assert!(profile.samples.len() <= 300 + millis / 8, "{} in {millis} ms", profile.samples.len());
+
+    let mut file = Vec::new();
+    profile.write(&mut file).unwrap();
+    let file: serde_json::Value = serde_json::from_slice(&file).unwrap();
+    let written = file["samples"].as_array().unwrap().len();
+    assert!(written.abs_diff(millis) < millis / 4, "{written} in {millis} ms");
+}
+
+#[test]
 fn a_thread_has_one_sampler_at_a_time_and_dropping_the_engine_ends_it() {
     let (mut first, mut second) = (engine(Builder::standard()), engine(Builder::standard()));
-    let _unfinished = first.profile_cpu(CpuProfiler::INTERVAL).unwrap();
-    assert!(second.profile_cpu(CpuProfiler::INTERVAL).is_err());
+    let _unfinished = first.profile_cpu(Pace::EASING).unwrap();
+    assert!(second.profile_cpu(Pace::EASING).is_err());
     drop(first);
-    assert!(second.profile_cpu(Duration::ZERO).is_err());
-    let profiler = second.profile_cpu(CpuProfiler::INTERVAL).unwrap();
+    assert!(second.profile_cpu(Pace::even(Duration::ZERO)).is_err());
+    assert!(second.profile_cpu(Pace { last: Duration::ZERO, ..Pace::EASING }).is_err());
+    let profiler = second.profile_cpu(Pace::EASING).unwrap();
     run(&mut second, NESTED);
     assert!(!second.finish_cpu_profile(profiler).samples.is_empty());
 }

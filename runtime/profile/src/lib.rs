@@ -21,7 +21,7 @@ mod usage;
 mod weak;
 
 pub use allocations::{Allocation, AllocationProfile, AllocationProfiler, Fate};
-pub use cpu::{CpuProfile, CpuProfiler, Sample, State};
+pub use cpu::{CpuProfile, CpuProfiler, Pace, Sample, State};
 pub use perf::PerfLog;
 pub use snapshot::{save_heap_snapshot, write_heap_snapshot};
 pub use stacks::{Call, CallId, ProfiledFunction, ProfiledFunctionId, Stacks};

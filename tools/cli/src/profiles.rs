@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use clap::Args;
 use patas::bytecode::counted;
-use patas::profile::{AllocationProfiler, CpuProfiler, PerfLog};
+use patas::profile::{AllocationProfiler, CpuProfiler, Pace, PerfLog};
 use patas::{Builder, Engine};
 use patas_inspector::report::Finding;
 use patas_inspector::{Recorder, Recording, Report};
@@ -17,7 +17,7 @@ use crate::outputs::{Opener, Output};
 #[derive(Args)]
 #[command(next_help_heading = "Profiles")]
 pub struct ProfileOptions {
-    /// Sample the stack every millisecond, and write a .cpuprofile for Chrome's DevTools
+    /// Sample the stack, and write a .cpuprofile for Chrome's DevTools
     #[arg(long, value_name = "FILE")]
     cpu_prof: Option<PathBuf>,
     /// Sample allocations, and write a .heapprofile
@@ -111,7 +111,7 @@ impl<'a> Profiles<'a> {
             let samplers = match outputs.report_paths().next() {
                 Some(_) => Samplers::Report(Recorder::start(engine)?),
                 None => Samplers::Apart(
-                    outputs.cpu.path().map(|_| engine.profile_cpu(CpuProfiler::INTERVAL)).transpose()?,
+                    outputs.cpu.path().map(|_| engine.profile_cpu(Pace::EASING)).transpose()?,
                     outputs.allocations.path().map(|_| engine.profile_allocations()).transpose()?,
                 ),
             };

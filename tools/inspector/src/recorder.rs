@@ -3,15 +3,19 @@
 use std::cell::RefCell;
 use std::io;
 use std::rc::Rc;
+use std::time::Duration;
 
 use patas::heap::{CollectionKind, Survivors};
-use patas::profile::{AllocationProfile, AllocationProfiler, CpuProfile, CpuProfiler};
+use patas::profile::{AllocationProfile, AllocationProfiler, CpuProfile, CpuProfiler, Pace};
 use patas::vm::{Code, Elements, Inputs, Needs, Observer, Site, Vm};
 use patas::{Engine, Event};
 
 use crate::Report;
 use crate::assemble::Draft;
 use crate::log::Log;
+
+/// The timeline needs as many samples at the end of a run as at its start.
+const PACE: Pace = Pace::even(Duration::from_millis(1));
 
 /// Records all that one engine does until it is [finished](Self::finish). The crate's front page has an example.
 #[must_use = "it records until it is finished"]
@@ -81,7 +85,7 @@ impl Recorder {
     /// # Errors
     /// As for [`CpuProfiler::start`] and [`AllocationProfiler::start`].
     pub fn start(engine: &mut Engine) -> io::Result<Self> {
-        let cpu = engine.profile_cpu(CpuProfiler::INTERVAL)?;
+        let cpu = engine.profile_cpu(PACE)?;
         let allocations = match engine.profile_allocations() {
             Ok(allocations) => allocations,
             Err(error) => {

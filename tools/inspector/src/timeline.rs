@@ -13,10 +13,9 @@ use crate::times::Times;
 const MOST_SLICES: u32 = 400;
 
 pub fn make(log: &Log, times: &Times, tables: &mut Tables, omissions: &mut Vec<String>) -> Timeline {
-    let profile = times.profile;
+    let (profile, interval) = (times.profile, times.profile.pace.last);
     // Whole intervals, so that no slice has one more sample than its neighbours by chance.
-    let slice =
-        profile.interval * ((profile.duration / MOST_SLICES).div_duration_f64(profile.interval) as u32 + 1);
+    let slice = interval * ((profile.duration / MOST_SLICES).div_duration_f64(interval) as u32 + 1);
     let count = profile.duration.div_duration_f64(slice) as usize + 1;
     let mut spent = vec![vec![Duration::ZERO; times.state_count()]; count];
     for sample in &profile.samples {

@@ -45,14 +45,14 @@ impl CpuProfile {
         // Readers take a sample to last until the next, so each is put where its time began.
         let mut starts: Vec<(Duration, NodeId)> = Vec::new();
         let mut ticks = BTreeMap::<(usize, usize), usize>::new();
-        let mut end = Duration::ZERO;
+        let (mut end, interval) = (Duration::ZERO, self.pace.first);
         for sample in &self.samples {
-            // Some readers go by the count of samples, so each stands for about one interval.
-            let has_run = sample.busy >= self.interval / 4;
+            // Some readers go by the count of samples, so each in the file stands for about the first interval.
+            let has_run = sample.busy >= interval / 4;
             let began = if has_run { sample.at.saturating_sub(sample.busy) } else { sample.at };
-            while end + self.interval / 2 < began {
+            while end + interval / 2 < began {
                 starts.push((end, tree.special_child(CallTree::ROOT, "(idle)")));
-                end = began.min(end + self.interval);
+                end = began.min(end + interval);
             }
             if !has_run {
                 continue;
@@ -64,12 +64,14 @@ impl CpuProfile {
                 State::Host => tree.special_child(caller, "(program)"),
                 State::Tier(_) | State::Runtime => caller,
             };
-            starts.push((end, node));
+            let length = sample.at.saturating_sub(end);
+            let count = (length.div_duration_f64(interval).round() as u32).max(1);
+            starts.extend((0..count).map(|index| (end + length * index / count, node)));
             end = sample.at;
 
             let call = sample.stack.map(|call| self.stacks[call]).filter(|_| node == caller);
             if let Some(at) = call.and_then(|call| self.stacks[call.function].location_of(call.position)) {
-                *ticks.entry((node.0, at.source.line_of(at.position))).or_default() += 1;
+                *ticks.entry((node.0, at.source.line_of(at.position))).or_default() += count as usize;
             }
         }
 

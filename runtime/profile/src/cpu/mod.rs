@@ -6,6 +6,7 @@
 
 mod buffer;
 mod format;
+mod pace;
 mod resolve;
 mod signal;
 
@@ -18,6 +19,7 @@ use patas_heap::CollectionKind;
 use patas_vm::{CodeId, Needs, Observer, TierId, Vm};
 
 use self::buffer::Buffer;
+pub use self::pace::Pace;
 use self::signal::Ticker;
 use crate::{CallId, Stacks};
 
@@ -57,8 +59,8 @@ pub struct CpuProfile {
     pub started: Instant,
     /// By the wall clock.
     pub duration: Duration,
-    /// Between samples.
-    pub interval: Duration,
+    /// How far apart the samples are.
+    pub pace: Pace,
     /// In order.
     pub samples: Vec<Sample>,
     /// What the samples refer to.
@@ -67,16 +69,16 @@ pub struct CpuProfile {
     pub dropped: usize,
 }
 
-/// Samples one runtime's stack at even intervals, through inlining.
+/// Samples one runtime's stack at a given [`Pace`], through inlining.
 ///
 /// It takes the signal `SIGPROF`. Start it before the code of interest is compiled: older code is known only by its
 /// function and its calls.
 ///
 /// ```
-/// use patas_profile::CpuProfiler;
+/// use patas_profile::Pace;
 ///
 /// let mut engine = patas::Builder::standard().build(&patas::js::JavaScript)?;
-/// let profiler = engine.profile_cpu(CpuProfiler::INTERVAL)?;
+/// let profiler = engine.profile_cpu(Pace::EASING)?;
 /// engine.run(patas::Source::new("a.js", "function spin(end) { while (Date.now() < end); } spin(Date.now() + 200)"))?;
 /// let profile = engine.finish_cpu_profile(profiler);
 ///
@@ -95,22 +97,17 @@ struct Sampler {
 }
 
 impl CpuProfiler {
-    /// The usual time between samples.
-    pub const INTERVAL: Duration = Duration::from_millis(1);
-
     /// # Errors
     /// If this thread is being sampled already, something else handles `SIGPROF`, or the system has no timer to give.
-    /// Also if `interval` is below 50 µs, when the program would do little but take samples.
-    pub fn start(vm: &mut Vm, interval: Duration) -> io::Result<Self> {
-        if interval < Duration::from_micros(50) {
-            return Err(io::Error::new(io::ErrorKind::InvalidInput, "samples must be at least 50 µs apart"));
-        }
+    /// Also if `pace` is not as its fields ask.
+    pub fn start(vm: &mut Vm, pace: Pace) -> io::Result<Self> {
+        pace.check().map_err(|cause| io::Error::new(io::ErrorKind::InvalidInput, cause))?;
         let started = Instant::now();
         let (samples, stacks, duration) = Default::default();
-        let profile = CpuProfile { started, duration, interval, samples, stacks, dropped: 0 };
+        let profile = CpuProfile { started, duration, pace, samples, stacks, dropped: 0 };
         let buffer = Rc::new(Buffer::new(started));
         // SAFETY: a runtime stays in its box, and ends its observers before that is freed.
-        let ticker = unsafe { Ticker::start(vm, buffer.clone(), interval) }?;
+        let ticker = unsafe { Ticker::start(vm, buffer.clone(), pace) }?;
         let sampler = Rc::new(Sampler { ticker: Some(ticker).into(), buffer, profile: Some(profile).into() });
         vm.observe(sampler.clone());
         Ok(Self(sampler))

@@ -9,6 +9,7 @@ use std::{io, mem, ptr};
 
 use patas_vm::{Interrupted, Vm};
 
+use super::Pace;
 use super::buffer::Buffer;
 
 /// Whether [`Interrupted::link`] is given only if it is a return address. A link register may hold anything.
@@ -18,6 +19,31 @@ struct Target {
     vm: *const Vm,
     buffer: Rc<Buffer>,
     stack: Range<usize>,
+    timer: libc::timer_t,
+    pace: Pace,
+    ticks: Cell<usize>,
+}
+
+impl Target {
+    /// A signal's handler may call this.
+    fn set_timer(&self, interval: Duration) -> io::Result<()> {
+        // SAFETY: all zeroes is a valid time, and the timer lasts as long as the target is in `TARGET`.
+        unsafe {
+            let mut period: libc::timespec = mem::zeroed();
+            (period.tv_sec, period.tv_nsec) = (interval.as_secs() as _, interval.subsec_nanos() as _);
+            let schedule = libc::itimerspec { it_interval: period, it_value: period };
+            checked(libc::timer_settime(self.timer, 0, &schedule, ptr::null_mut()))
+        }
+    }
+
+    fn keep_pace(&self) {
+        let before = self.ticks.replace(self.ticks.get().saturating_add(1));
+        let interval = self.pace.after(self.ticks.get());
+        if interval != self.pace.after(before) {
+            // If that fails, samples only come more often than they need to.
+            _ = self.set_timer(interval);
+        }
+    }
 }
 
 thread_local! {
@@ -26,10 +52,7 @@ thread_local! {
 }
 
 /// Has this thread sampled until it is dropped.
-pub struct Ticker {
-    timer: libc::timer_t,
-    _target: Rc<Target>,
-}
+pub struct Ticker(Rc<Target>);
 
 fn checked(result: c_int) -> io::Result<()> {
     if result == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
@@ -38,25 +61,24 @@ fn checked(result: c_int) -> io::Result<()> {
 impl Ticker {
     /// # Safety
     /// `vm` must be this thread's, and outlive the result.
-    pub unsafe fn start(vm: *const Vm, buffer: Rc<Buffer>, interval: Duration) -> io::Result<Self> {
+    pub unsafe fn start(vm: *const Vm, buffer: Rc<Buffer>, pace: Pace) -> io::Result<Self> {
         if !TARGET.get().is_null() {
             return Err(io::Error::other("this thread is being sampled already"));
         }
         install_handler()?;
-        let target = Rc::new(Target { vm, buffer, stack: patas_heap::stack_bounds() });
         // SAFETY: all zeroes is a valid value of these C structures, and the pointers are to locals.
-        unsafe {
-            let (mut event, mut timer, mut period): (libc::sigevent, _, libc::timespec) = mem::zeroed();
+        let timer = unsafe {
+            let (mut event, mut timer): (libc::sigevent, _) = mem::zeroed();
             (event.sigev_notify, event.sigev_signo) = (libc::SIGEV_THREAD_ID, libc::SIGPROF);
             event.sigev_notify_thread_id = libc::gettid();
             // A timer of processor time would fire only at the scheduler's ticks.
             checked(libc::timer_create(libc::CLOCK_MONOTONIC, &mut event, &mut timer))?;
-            TARGET.set(Rc::as_ptr(&target));
-            let ticker = Self { timer, _target: target };
-            (period.tv_sec, period.tv_nsec) = (interval.as_secs() as _, interval.subsec_nanos() as _);
-            let schedule = libc::itimerspec { it_interval: period, it_value: period };
-            checked(libc::timer_settime(timer, 0, &schedule, ptr::null_mut())).map(|()| ticker)
-        }
+            timer
+        };
+        let stack = patas_heap::stack_bounds();
+        let ticker = Self(Rc::new(Target { vm, buffer, stack, timer, pace, ticks: Cell::new(0) }));
+        TARGET.set(Rc::as_ptr(&ticker.0));
+        ticker.0.set_timer(pace.first).map(|()| ticker)
     }
 }
 
@@ -64,7 +86,7 @@ impl Drop for Ticker {
     fn drop(&mut self) {
         TARGET.set(ptr::null());
         // SAFETY: the timer is this one's.
-        unsafe { libc::timer_delete(self.timer) };
+        unsafe { libc::timer_delete(self.0.timer) };
     }
 }
 
@@ -93,6 +115,7 @@ extern "C" fn handle(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
             at.stack_pointer = target.stack.end;
         }
         target.buffer.take_sample(&*target.vm, at);
+        target.keep_pace();
     }
 }
 

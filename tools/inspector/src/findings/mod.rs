@@ -48,7 +48,7 @@ pub fn find(
     suspects.extend(calls::calls_not_inlined(vm, log, times));
     suspects.extend(elements::suspects(vm, log, times));
     let mut suspects = one_for_each_place(suspects);
-    let floor = (times.total / SMALLEST_SHARE).max(times.profile.interval * FEWEST_SAMPLES);
+    let floor = (times.total / SMALLEST_SHARE).max(times.profile.pace.last * FEWEST_SAMPLES);
     suspects.retain(|suspect| suspect.time >= floor);
     suspects.sort_by_key(|suspect| Reverse(suspect.time));
     if suspects.len() > MOST_FINDINGS {
