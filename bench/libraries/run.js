@@ -1,6 +1,6 @@
-// Runs the `workload` of the driver that comes before it, and prints the lines that it gives.
+// Runs the `workload` of the driver that comes before it, and prints the lines that it gives or promises.
 // With `driverSettings.repeats`, the work is done as often as the driver says, and must give the same lines each time.
-(function () {
+(async function () {
   const tools = {
     read: (path) => read(`${driverSettings.packages}/${path}`),
 
@@ -13,9 +13,9 @@
   };
 
   const work = workload.prepare(tools);
-  const first = work().join("\n");
+  const first = (await work()).join("\n");
   for (let round = 1; driverSettings.repeats && round < workload.rounds; round++) {
-    if (work().join("\n") !== first) throw new Error(`round ${round} differs from the first`);
+    if ((await work()).join("\n") !== first) throw new Error(`round ${round} differs from the first`);
   }
   print(first);
 })();

@@ -7,9 +7,10 @@ use anyhow::{Result, ensure};
 
 use crate::workspace;
 
-const CARGO_COMMANDS: [&str; 14] = [
+const CARGO_COMMANDS: [&str; 15] = [
     "xtask octane",
     "xtask libraries",
+    "xtask idioms",
     "xtask test262",
     "xtask memory",
     "xtask passes",

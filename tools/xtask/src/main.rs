@@ -1,6 +1,7 @@
 //! `cargo xtask`: the project's own commands. It drives `patas` as a process and links none of it, so it
 //! builds in seconds.
 
+mod against_v8;
 mod bench;
 mod book;
 mod checks;
@@ -10,6 +11,7 @@ mod exercise;
 mod full;
 mod fuzz;
 mod fuzz_parsers;
+mod idioms;
 mod inspector;
 mod libraries;
 mod limits;
@@ -36,8 +38,10 @@ enum Task {
     Bench(bench::Options),
     /// Check that Octane's programs pass their own checks under each tier setting
     Octane(checks::OctaneOptions),
-    /// Check that five npm libraries print what they print on V8
+    /// Check that npm libraries print what they print on V8
     Libraries(libraries::Options),
+    /// Check that programs in everyday idioms print what they print on V8
+    Idioms(idioms::Options),
     /// Run ECMAScript's conformance suite, and compare its failures with the known ones
     Test262(test262::Options),
     /// Run the Lox test suite under each tier setting
@@ -73,6 +77,7 @@ fn main() -> ExitCode {
         Task::Bench(options) => bench::run(&options),
         Task::Octane(options) => checks::octane(&options),
         Task::Libraries(options) => libraries::run(&options),
+        Task::Idioms(options) => idioms::run(&options),
         Task::Test262(options) => test262::run(&options),
         Task::Lox(options) => lox::run(&options),
         Task::Passes(options) => passes::run(&options),

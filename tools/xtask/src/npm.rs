@@ -9,12 +9,19 @@ use serde_json::Value;
 
 use crate::workspace;
 
-const PACKAGES: [(&str, &str); 6] = [
+const PACKAGES: [(&str, &str); 13] = [
+    ("@highlightjs/cdn-assets", "11.13.0"),
     ("acorn", "8.19.2"),
     ("benchmark-octane", "1.0.1"),
+    ("decimal.js", "10.6.0"),
+    ("handlebars", "4.7.10"),
+    ("immutable", "5.2.1"),
     ("js-yaml", "5.7.0"),
     ("lodash", "4.18.1"),
     ("marked", "18.4.5"),
+    ("pako", "3.0.3"),
+    ("prettier", "3.10.3"),
+    ("terser", "5.51.4"),
     ("typescript", "5.9.3"),
 ];
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use crate::engine::Engine;
-use crate::{libraries, octane, parallel, workspace};
+use crate::{idioms, libraries, octane, parallel, workspace};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -76,7 +76,9 @@ pub fn small_programs(extensions: &[&str]) -> Result<Vec<(String, PathBuf)>> {
     for folder in fs::read_dir(&root)? {
         for file in fs::read_dir(folder?.path()).into_iter().flatten() {
             let path = file?.path();
-            let stands_alone = !path.starts_with(root.join(libraries::DRIVERS));
+            let stands_alone = [libraries::DRIVERS, idioms::DRIVERS]
+                .iter()
+                .all(|folder| !path.starts_with(root.join(folder)));
             if stands_alone
                 && extensions.iter().any(|&wanted| path.extension().is_some_and(|it| it == wanted))
             {

@@ -40,7 +40,7 @@ impl Measure {
     fn unit_and_decimals(self) -> (&'static str, usize) {
         match self {
             Self::Score => ("Score", 0),
-            Self::WorkTime => ("Seconds", 2),
+            Self::WorkTime => ("Seconds", 3),
             Self::ProcessTime => ("Milliseconds", 1),
         }
     }

@@ -25,7 +25,7 @@ use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 
 use crate::engine::{Engine, PeerOptions};
-use crate::{libraries, octane, workspace};
+use crate::{idioms, libraries, octane, workspace};
 use comparison::{Comparison, Measure};
 use rounds::Rounds;
 
@@ -59,8 +59,10 @@ pub struct Options {
 enum Suite {
     /// Throughput scores of the 15 Octane programs
     Octane,
-    /// The time to load five npm libraries and do some work with each
+    /// The time to load each of a dozen npm libraries and do some work with it
     Libraries,
+    /// The time of a program in each everyday idiom, on small and on large inputs
+    Idioms,
     /// The cost of a call that is not inlined, within each tier and between tiers
     Calls,
     /// Lox programs beside the same programs in JavaScript
@@ -88,7 +90,8 @@ impl Suite {
             Self::Backends | Self::Emulated => {
                 octane::SMALL_PROGRAMS.iter().map(|&it| it.to_owned()).collect()
             }
-            Self::Libraries => libraries::NAMES.map(str::to_owned).into(),
+            Self::Libraries => libraries::names().map(str::to_owned).into(),
+            Self::Idioms => idioms::names(),
             Self::Calls => calls::names(),
             Self::Lox => lox::names(),
             Self::Scaling => scaling::names(),
@@ -106,6 +109,7 @@ impl Suite {
             Self::Libraries => {
                 compare(Measure::ProcessTime, libraries::timing_script, names, engines, rounds)?
             }
+            Self::Idioms => compare(Measure::WorkTime, idioms::timing_script, names, engines, rounds)?,
             Self::Calls => calls::run(names, engines, rounds)?,
             Self::Lox => lox::run(names, &engines[0], rounds)?,
             Self::Scaling => scaling::run(names, &engines[0], rounds)?,

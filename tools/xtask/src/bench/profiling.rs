@@ -25,7 +25,7 @@ pub fn run(names: &[String], patas: &Engine, rounds: &mut Rounds) -> Result<()> 
     ];
     let mut large_script = None;
     for name in names.iter().map(|name| name.trim_start_matches("profiling/")) {
-        let script = if libraries::NAMES.contains(&name) {
+        let script = if libraries::names().contains(&name) {
             libraries::timing_script(name)
         } else {
             octane::timing_script(name)
