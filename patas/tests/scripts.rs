@@ -42,7 +42,10 @@ fn run(builder: &Builder, path: &Path) -> Run {
     eprintln!("running {}", path.display());
     let run = run_unchecked(builder, path);
     assert_eq!(run.report, None, "in {}", path.display());
-    let failed_stub = run.events.iter().find(|event| matches!(event, Event::StubFailed { .. }));
+    let failed_stub = run
+        .events
+        .iter()
+        .find(|event| matches!(event, Event::StubFailed { .. } | Event::Standalone { bytes: Err(_), .. }));
     assert!(failed_stub.is_none(), "{failed_stub:?} in {}", path.display());
     let expected = fs::read_to_string(path.with_extension("out")).unwrap();
     for (line, (printed, expected)) in (1..).zip(run.output.lines().zip(expected.lines())) {

@@ -217,7 +217,9 @@ impl Graph {
             Convention::Replacement(registers) => {
                 parameters.len() == registers.len() && are_boxed(parameters)
             }
-            Convention::Standalone => parameters.iter().all(|&node| self.ty(node).is_scalar()),
+            Convention::Standalone => {
+                parameters.iter().all(|&node| self.ty(node).is_scalar() || self.ty(node) == Type::Pointer)
+            }
             Convention::Stub => parameters.len() <= MAX_SITE_INPUTS && are_boxed(parameters),
         }
     }

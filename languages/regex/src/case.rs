@@ -22,6 +22,11 @@ pub(crate) enum Case {
 }
 
 impl Case {
+    /// What `\b` takes for part of a word.
+    pub fn word_units(self) -> &'static [crate::set::Range] {
+        if self == Self::Folded { crate::set::FOLDED_WORD } else { crate::set::WORD }
+    }
+
     pub fn of(flags: Flags) -> Case {
         match (flags.contains(Flags::IGNORE_CASE), flags.reads_code_points()) {
             (false, _) => Case::Exact,

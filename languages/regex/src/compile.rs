@@ -2,19 +2,18 @@
 //! in the pattern's.
 //!
 //! ```text
-//! (a|bc)\d+      @0 Mark r2          @4 Unit b      @7 Run \d, 1 or more
-//!                @1 Fork @4 needs a  @5 Unit c      @8 Match
-//!                @2 Unit a           @6 Mark r3
+//! (a|bc)\d+      @0 MarkForGood r2   @4 Unit b          @7 Run \d, 1 or more
+//!                @1 Fork @4 needs a  @5 Unit c          @8 Match
+//!                @2 Unit a           @6 MarkForGood r3
 //!                @3 Jump @6
 //! ```
 
-use std::ops::Range;
-
 use cranelift_entity::packed_option::ReservedValue;
 use cranelift_entity::{EntityRef, PrimaryMap};
+use memchr::memmem::Finder;
 
 use crate::node::Node;
-use crate::program::{Direction, Group, Inst, Label, Quantifier, Register, SetId, Step};
+use crate::program::{Direction, Group, GroupRange, Inst, Label, Quantifier, Register, SetId, Step};
 use crate::set::CharSet;
 use crate::text::Groups;
 use crate::{Flags, Regex};
@@ -26,18 +25,32 @@ pub(crate) fn compile(tree: &Node, groups: Groups, flags: Flags) -> Regex {
         registers: Group(groups.count + 1).start().index(),
         direction: Direction::Forward,
     };
-    compiler.node(tree);
+    compiler.node(tree, true);
     compiler.emit(Inst::Match);
     let Compiler { code, sets, registers, .. } = compiler;
-    Regex {
-        flags,
-        code,
-        sets,
-        groups,
-        registers,
-        anchored: tree.is_anchored(),
-        first_units: tree.first_units(),
+    let (anchored, first_units) = (tree.is_anchored(), tree.first_units());
+    let (prefix, progress) = Default::default();
+    let mut regex = Regex { flags, code, sets, groups, registers, anchored, first_units, prefix, progress };
+    if regex.has_back_references() {
+        for inst in regex.code.values_mut() {
+            if let Inst::MarkForGood(register) = *inst {
+                *inst = Inst::Mark(register);
+            }
+        }
     }
+    regex.prefix = find_prefix(&regex);
+    regex
+}
+
+fn find_prefix(regex: &Regex) -> Option<Box<Finder<'static>>> {
+    let consuming = regex
+        .code
+        .values()
+        .filter(|inst| !matches!(inst, Inst::Mark(_) | Inst::MarkForGood(_) | Inst::Assert(_)));
+    let units =
+        consuming.map_while(|inst| if let Inst::Unit(unit) = *inst { u8::try_from(unit).ok() } else { None });
+    let prefix: Vec<_> = units.collect();
+    (!prefix.is_empty() && !regex.has_one_attempt()).then(|| Box::new(Finder::new(&prefix).into_owned()))
 }
 
 struct Compiler {
@@ -48,7 +61,8 @@ struct Compiler {
 }
 
 impl Compiler {
-    fn node(&mut self, node: &Node) {
+    /// `is_certain` if every match passes through the node exactly once.
+    fn node(&mut self, node: &Node, is_certain: bool) {
         let forward = self.direction == Direction::Forward;
         match node {
             Node::Set(set, Step::Point) => {
@@ -63,18 +77,19 @@ impl Compiler {
                 };
                 self.emit(inst);
             }
-            Node::Sequence(nodes) if forward => nodes.iter().for_each(|node| self.node(node)),
-            Node::Sequence(nodes) => nodes.iter().rev().for_each(|node| self.node(node)),
+            Node::Sequence(nodes) if forward => nodes.iter().for_each(|node| self.node(node, is_certain)),
+            Node::Sequence(nodes) => nodes.iter().rev().for_each(|node| self.node(node, is_certain)),
             Node::Choice(nodes) => self.choice(nodes),
-            Node::Repeat { body, quantifier, groups } => self.repeat(body, *quantifier, groups),
+            Node::Repeat { body, quantifier, groups } => self.repeat(body, *quantifier, *groups),
             Node::Capture { body, group } => {
                 let (before, after) =
                     if forward { (group.start(), group.end()) } else { (group.end(), group.start()) };
-                self.emit(Inst::Mark(before));
-                self.node(body);
-                self.emit(Inst::Mark(after));
+                let mark = if is_certain { Inst::MarkForGood } else { Inst::Mark };
+                self.emit(mark(before));
+                self.node(body, is_certain);
+                self.emit(mark(after));
             }
-            Node::Look { body, direction, negated } => self.look(body, *direction, *negated),
+            Node::Look { body, direction, negated, groups } => self.look(body, *direction, *negated, *groups),
             Node::Assert(assertion) => _ = self.emit(Inst::Assert(*assertion)),
             Node::BackReference(group, case) => {
                 _ = self.emit(Inst::BackReference(*group, self.direction, *case))
@@ -87,15 +102,15 @@ impl Compiler {
         let mut jumps = Vec::new();
         for node in others {
             let fork = self.fork_into(node);
-            self.node(node);
+            self.node(node, false);
             jumps.push(self.emit(Inst::Jump(Label::reserved_value())));
             self.land(fork);
         }
-        self.node(last);
+        self.node(last, false);
         jumps.into_iter().for_each(|jump| self.land(jump));
     }
 
-    fn repeat(&mut self, body: &Node, quantifier: Quantifier, groups: &Range<Group>) {
+    fn repeat(&mut self, body: &Node, quantifier: Quantifier, groups: GroupRange) {
         match (body, quantifier.min, quantifier.max) {
             (Node::Set(set, step), ..) if self.direction == Direction::Forward => {
                 let set = self.sets.push(set.clone());
@@ -104,24 +119,40 @@ impl Compiler {
                     Step::Point => Inst::PointRun(set, quantifier),
                 });
             }
-            // `?` and `*` need no count, and a body that always consumes needs no check that it did.
-            (_, 0, max @ (1 | u32::MAX)) if !body.may_be_empty() => {
-                let head = if quantifier.greedy {
-                    self.fork_into(body)
-                } else {
-                    self.emit(Inst::JumpFirst(Label::reserved_value()))
-                };
-                self.round(body, groups);
-                if max > 1 {
-                    self.emit(Inst::Jump(head));
-                }
+            // `?`, `*` and `+` need no count, and a body that always consumes needs no check that it did.
+            (_, 0, 1) if !body.may_be_empty() => {
+                let head = self.offer_round(body, quantifier);
+                // With one round, there is nothing to forget.
+                self.node(body, false);
                 self.land(head);
+            }
+            (_, 0, u32::MAX) if !body.may_be_empty() => {
+                let head = self.offer_round(body, quantifier);
+                self.round(body, groups);
+                self.emit(Inst::Jump(head));
+                self.land(head);
+            }
+            (_, 1, u32::MAX) if !body.may_be_empty() => {
+                let head = self.code.next_key();
+                self.round(body, groups);
+                let again = self.offer_round(body, quantifier);
+                self.emit(Inst::Jump(head));
+                self.land(again);
             }
             _ => self.counted_loop(body, quantifier, groups),
         }
     }
 
-    fn counted_loop(&mut self, body: &Node, quantifier: Quantifier, groups: &Range<Group>) {
+    /// A choice between going on into `body`, and wherever the branch lands.
+    fn offer_round(&mut self, body: &Node, quantifier: Quantifier) -> Label {
+        if quantifier.greedy {
+            self.fork_into(body)
+        } else {
+            self.emit(Inst::JumpFirst(Label::reserved_value()))
+        }
+    }
+
+    fn counted_loop(&mut self, body: &Node, quantifier: Quantifier, groups: GroupRange) {
         let count = self.register();
         let start = body.may_be_empty().then(|| self.register());
         self.emit(Inst::ResetCount(count));
@@ -133,30 +164,33 @@ impl Compiler {
         self.land(head);
     }
 
-    fn round(&mut self, body: &Node, groups: &Range<Group>) {
-        if groups.start != groups.end {
-            self.emit(Inst::Forget(groups.start, groups.end));
+    fn round(&mut self, body: &Node, groups: GroupRange) {
+        if !groups.is_empty() {
+            self.emit(Inst::Forget(groups));
         }
-        self.node(body);
+        self.node(body, false);
     }
 
-    fn look(&mut self, body: &Node, direction: Direction, negated: bool) {
+    fn look(&mut self, body: &Node, direction: Direction, negated: bool, groups: GroupRange) {
         let outer = std::mem::replace(&mut self.direction, direction);
         let (position, depth) = (self.register(), self.register());
+        if !groups.is_empty() {
+            self.emit(Inst::Save(groups));
+        }
         self.emit(Inst::BeginLook { position, depth });
         if negated {
             let fork = self.fork_into(body);
-            self.node(body);
+            self.node(body, false);
             self.emit(Inst::RejectLook { depth });
             self.land(fork);
         } else {
-            self.node(body);
+            self.node(body, false);
             self.emit(Inst::AcceptLook { position, depth });
         }
         self.direction = outer;
     }
 
-    /// A fork that tries `node`, which must be compiled next.
+    /// A fork that tries `node`, which must come next.
     fn fork_into(&mut self, node: &Node) -> Label {
         let first_units = if self.direction == Direction::Forward { node.first_units() } else { None };
         let needs = first_units.map(|set| self.sets.push(set));
@@ -166,13 +200,7 @@ impl Compiler {
     /// Points the branch at the next instruction.
     fn land(&mut self, branch: Label) {
         let here = self.code.next_key();
-        match &mut self.code[branch] {
-            Inst::Jump(target)
-            | Inst::JumpFirst(target)
-            | Inst::Fork { other: target, .. }
-            | Inst::Round { exit: target, .. } => *target = here,
-            inst => unreachable!("{inst:?} does not branch"),
-        }
+        *self.code[branch].target_mut().expect("it branches") = here;
     }
 
     fn emit(&mut self, inst: Inst) -> Label {

@@ -2,11 +2,13 @@
 //!
 //! ```text
 //! pattern ─ text, oxc ─▶ syntax tree ─ tree ─▶ nodes ─ compile ─▶ program ─ matcher ─▶ captures
+//!                                                                    └─ native ─▶ MIR
 //! ```
 //!
 //! A pattern becomes one program, which runs on Latin-1 and on UTF-16 input alike. The matcher backtracks
 //! on a stack of its own, of at most [`MAX_BACKTRACK_BYTES`], and regularly asks its caller whether to go
-//! on, so no pattern can overflow the native stack or hang its host.
+//! on, so no pattern can overflow the native stack or hang its host. A host that has a backend can
+//! [compile](Regex::compile) the patterns that grow [hot](Regex::is_hot), and the same holds of their code.
 //!
 //! Compile a [`Regex`] once, and search with [`Matcher::find`], which gives [`Captures`]:
 //!
@@ -28,11 +30,13 @@ mod compile;
 mod error;
 mod flags;
 mod matcher;
+mod native;
 mod node;
 mod program;
 mod property;
 mod search;
 mod set;
+mod subject;
 mod text;
 mod tree;
 mod utf16;
@@ -41,7 +45,9 @@ pub use class::MAX_PARTS;
 pub use error::{PatternError, Stop};
 pub use flags::Flags;
 pub use matcher::{Captures, MAX_BACKTRACK_BYTES, Matcher};
-pub use program::Regex;
+pub use native::MachineCode;
+pub use program::{Regex, Width};
 pub use set::{is_line_terminator, is_space};
+pub use subject::Unit;
 pub use text::{MAX_GROUPS, MAX_NESTING, MAX_PATTERN_LENGTH};
 pub use utf16::point_after;

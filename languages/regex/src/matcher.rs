@@ -2,8 +2,10 @@
 
 use std::ops::{ControlFlow, Range};
 
+use crate::native::Compiled;
 use crate::search::{Entry, Search, UNSET, WORK_BETWEEN_POLLS};
-use crate::{Regex, Stop};
+use crate::subject::Subject;
+use crate::{Regex, Stop, Unit, utf16};
 
 /// The most memory that a search uses to remember its choices, unless its [`Matcher`] says less.
 pub const MAX_BACKTRACK_BYTES: usize = 256 << 20;
@@ -11,17 +13,22 @@ pub const MAX_BACKTRACK_BYTES: usize = 256 << 20;
 /// What an idle matcher keeps of that memory, in entries.
 const RETAINED_ENTRIES: usize = 4096;
 
+/// What an interpreted search costs before it has looked at anything, in units of work.
+const STARTING_WORK: usize = 8;
+
 /// The working memory of searches. Keep one and use it for every pattern.
 pub struct Matcher {
     /// The most memory that a search may use to remember its choices. It starts as [`MAX_BACKTRACK_BYTES`].
     pub most_bytes: usize,
     registers: Vec<u32>,
     stack: Vec<Entry>,
+    /// Compiled code has both in this.
+    words: Vec<u32>,
 }
 
 impl Default for Matcher {
     fn default() -> Self {
-        Self { most_bytes: MAX_BACKTRACK_BYTES, registers: Vec::new(), stack: Vec::new() }
+        Self { most_bytes: MAX_BACKTRACK_BYTES, registers: Vec::new(), stack: Vec::new(), words: Vec::new() }
     }
 }
 
@@ -50,14 +57,33 @@ impl<'a> Captures<'a> {
 impl Matcher {
     /// Finds the first match at or after `start` in Latin-1 (`u8`) or UTF-16 (`u16`) input, which must be
     /// shorter than `u32::MAX` units. A long search calls `poll` often, and stops if that says so.
-    pub fn find<Unit: Copy + Into<u16>>(
+    #[inline]
+    pub fn find<U: Unit>(
         &mut self,
         regex: &Regex,
-        input: &[Unit],
-        start: usize,
+        input: &[U],
+        mut start: usize,
         poll: &mut dyn FnMut() -> ControlFlow<()>,
     ) -> Result<Option<Captures<'_>>, Stop> {
         assert!(input.len() < UNSET as usize, "positions must fit in a register");
+        if regex.flags.reads_code_points() {
+            start = utf16::start_of_point(input, start);
+        }
+        let subject = Subject { regex, input };
+        let Some(start) = subject.skip_to_prefix(start) else { return Ok(None) };
+        match regex.progress(U::WIDTH).code().filter(|_| input.len() <= Compiled::LONGEST_INPUT) {
+            Some(code) => code.first_match(subject, start, (&mut self.words, self.most_bytes), poll),
+            None => self.interpret(subject, start, poll),
+        }
+    }
+
+    fn interpret<U: Unit>(
+        &mut self,
+        Subject { regex, input }: Subject<U>,
+        start: usize,
+        poll: &mut dyn FnMut() -> ControlFlow<()>,
+    ) -> Result<Option<Captures<'_>>, Stop> {
+        regex.progress(U::WIDTH).add_work(STARTING_WORK + regex.code.len() / 4);
         self.registers.clear();
         self.registers.resize(regex.registers, UNSET);
         let (registers, stack) = (&mut self.registers[..], &mut self.stack);

@@ -1,9 +1,7 @@
 //! A pattern's meaning, and what can be known about its matches in advance.
 
-use std::ops::Range;
-
 use crate::case::Case;
-use crate::program::{Assertion, Direction, Group, Quantifier, Step};
+use crate::program::{Assertion, Direction, Group, GroupRange, Quantifier, Step};
 use crate::set::{self, CharSet};
 use crate::utf16;
 
@@ -16,7 +14,7 @@ pub(crate) enum Node {
     Repeat {
         body: Box<Node>,
         quantifier: Quantifier,
-        groups: Range<Group>,
+        groups: GroupRange,
     },
     Capture {
         body: Box<Node>,
@@ -26,6 +24,7 @@ pub(crate) enum Node {
         body: Box<Node>,
         direction: Direction,
         negated: bool,
+        groups: GroupRange,
     },
     Assert(Assertion),
     BackReference(Group, Case),

@@ -2,15 +2,14 @@
 //!
 //! The machine has a position in the input, registers, and a stack of choices not yet tried. An instruction
 //! that fails resumes the latest choice, with the registers as they were when it was left.
-//!
-//! Flags, names and Unicode tables are all resolved by now, and every branch has a fixed target. So each
-//! instruction can become a few blocks of MIR, with registers as variables and a switch over labels to resume.
 
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use memchr::memmem::Finder;
 use oxc_allocator::Allocator;
 use oxc_regular_expression::ast::Pattern;
 
 use crate::case::Case;
+use crate::native::{Compiled, Progress};
 use crate::set::CharSet;
 use crate::text::{Groups, Prepared};
 use crate::{Flags, PatternError, compile, text, tree};
@@ -20,7 +19,6 @@ const STACK_BASE: usize = 64 << 10;
 const STACK_PER_GROUP: usize = 16 << 10;
 
 /// A compiled pattern.
-#[derive(Debug)]
 pub struct Regex {
     pub(crate) flags: Flags,
     pub(crate) code: PrimaryMap<Label, Inst>,
@@ -31,6 +29,25 @@ pub struct Regex {
     pub(crate) anchored: bool,
     /// A match can begin only at one of these units.
     pub(crate) first_units: Option<CharSet>,
+    /// Finds the Latin-1 text that every match begins with. There is none if a search makes only one attempt.
+    pub(crate) prefix: Option<Box<Finder<'static>>>,
+    /// By [`Width`].
+    pub(crate) progress: [Progress; 2],
+}
+
+impl std::fmt::Debug for Regex {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Regex").field("flags", &self.flags).field("code", &self.code).finish_non_exhaustive()
+    }
+}
+
+/// The size of an input's units.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Width {
+    /// Eight bits.
+    Latin1,
+    /// Sixteen bits.
+    Utf16,
 }
 
 impl Regex {
@@ -62,10 +79,19 @@ impl Regex {
         self.groups.count as usize + 1
     }
 
-    /// The memory that the program owns, for a collector that counts it.
+    /// The memory that the program and its machine code own, for a collector that counts it.
     pub fn heap_bytes(&self) -> usize {
         let sets = self.sets.values().map(|set| size_of::<CharSet>() + set.heap_bytes());
-        self.code.len() * size_of::<Inst>() + sets.sum::<usize>()
+        let compiled = self.progress.iter().filter_map(Progress::code).map(Compiled::bytes);
+        self.code.len() * size_of::<Inst>() + sets.chain(compiled).sum::<usize>()
+    }
+
+    pub(crate) fn has_one_attempt(&self) -> bool {
+        self.anchored || self.flags.contains(Flags::STICKY)
+    }
+
+    pub(crate) fn has_back_references(&self) -> bool {
+        self.code.values().any(|inst| matches!(inst, Inst::BackReference(..)))
     }
 }
 
@@ -113,6 +139,20 @@ impl Group {
 
     pub fn end(self) -> Register {
         Register::new(2 * self.0 as usize + 1)
+    }
+}
+
+/// The groups from the first up to, but without, the second.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GroupRange(pub Group, pub Group);
+
+impl GroupRange {
+    pub fn is_empty(self) -> bool {
+        self.0 == self.1
+    }
+
+    pub fn registers(self) -> impl DoubleEndedIterator<Item = Register> + ExactSizeIterator + Clone {
+        (self.0.start().index()..self.1.start().index()).map(Register::new)
     }
 }
 
@@ -179,8 +219,12 @@ pub(crate) enum Inst {
 
     /// Stores the position.
     Mark(Register),
-    /// Unsets the groups from the first up to, but without, the second.
-    Forget(Group, Group),
+    /// The same, where every match passes once and nothing reads the register. So backtracking need not restore it.
+    MarkForGood(Register),
+    /// Has backtracking restore the groups, even if a lookaround drops the record of a later change.
+    Save(GroupRange),
+    /// Unsets the groups.
+    Forget(GroupRange),
 
     /// Starts a counted loop.
     ResetCount(Register),
@@ -207,10 +251,27 @@ pub(crate) enum Inst {
         position: Register,
         depth: Register,
     },
-    /// Undoes everything since `BeginLook`, and fails.
+    /// Drops the choices since `BeginLook`, and fails.
     RejectLook {
         depth: Register,
     },
 
     Match,
+}
+
+impl Inst {
+    /// Where it may go, besides the next instruction.
+    pub fn target(mut self) -> Option<Label> {
+        self.target_mut().copied()
+    }
+
+    pub fn target_mut(&mut self) -> Option<&mut Label> {
+        match self {
+            Self::Jump(target)
+            | Self::JumpFirst(target)
+            | Self::Fork { other: target, .. }
+            | Self::Round { exit: target, .. } => Some(target),
+            _ => None,
+        }
+    }
 }

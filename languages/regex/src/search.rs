@@ -2,7 +2,7 @@
 //!
 //! One stack holds both the choices not yet tried and the old contents of the registers written since, so
 //! popping to a choice also restores the registers. When an attempt fails the stack is empty and the
-//! registers are as at first, which makes an attempt at the next position free to start.
+//! registers that the next will read are as at first, which makes an attempt at the next position free to start.
 
 use std::ops::ControlFlow;
 
@@ -10,7 +10,8 @@ use cranelift_entity::EntityRef;
 
 use crate::case::Case;
 use crate::program::{Assertion, Direction, Group, Inst, Label, Quantifier, Register, SetId};
-use crate::{Captures, Flags, Regex, Stop, set, utf16};
+use crate::subject::Subject;
+use crate::{Captures, Regex, Stop, Unit, set, utf16};
 
 /// How many choices are made, or units scanned, between two polls.
 pub(crate) const WORK_BETWEEN_POLLS: usize = 1 << 14;
@@ -47,9 +48,9 @@ pub(crate) enum Entry {
     },
 }
 
-pub(crate) struct Search<'a, Unit> {
+pub(crate) struct Search<'a, U> {
     pub regex: &'a Regex,
-    pub input: &'a [Unit],
+    pub input: &'a [U],
     pub registers: &'a mut [u32],
     pub stack: &'a mut Vec<Entry>,
     pub most_entries: usize,
@@ -57,17 +58,15 @@ pub(crate) struct Search<'a, Unit> {
     pub fuel: usize,
 }
 
-impl<Unit: Copy + Into<u16>> Search<'_, Unit> {
+impl<U: Unit> Search<'_, U> {
     pub fn first_match(&mut self, mut start: usize) -> Result<bool, Stop> {
-        let one_attempt = self.regex.anchored || self.regex.flags.contains(Flags::STICKY);
-        let reads_points = self.regex.flags.reads_code_points();
-        if reads_points {
-            start = utf16::start_of_point(self.input, start);
-        }
+        let (one_attempt, reads_points) =
+            (self.regex.has_one_attempt(), self.regex.flags.reads_code_points());
         while start <= self.input.len() {
             if !one_attempt && let Some(first_units) = &self.regex.first_units {
                 let skipped =
                     self.input[start..].iter().position(|&unit| first_units.contains(unit.into().into()));
+                self.spend(skipped.unwrap_or(self.input.len() - start))?;
                 let Some(skipped) = skipped else { break };
                 start += skipped;
             }
@@ -125,10 +124,18 @@ impl<Unit: Copy + Into<u16>> Search<'_, Unit> {
                     self.write(register, position as u32)?;
                     continue;
                 }
-                Inst::Forget(first, end) => {
-                    for register in first.start().index()..end.start().index() {
-                        self.write(Register::new(register), UNSET)?;
+                Inst::MarkForGood(register) => {
+                    self.registers[register.index()] = position as u32;
+                    continue;
+                }
+                Inst::Save(groups) => {
+                    for register in groups.registers() {
+                        self.push(Entry::Restore { register, old: self.read(register) })?;
                     }
+                    continue;
+                }
+                Inst::Forget(groups) => {
+                    groups.registers().try_for_each(|register| self.write(register, UNSET))?;
                     continue;
                 }
                 Inst::ResetCount(count) => {
@@ -157,18 +164,11 @@ impl<Unit: Copy + Into<u16>> Search<'_, Unit> {
                     continue;
                 }
                 Inst::AcceptLook { position: saved, depth } => {
-                    let since = self.read(depth) as usize..;
-                    self.stack
-                        .extract_if(since, |entry| !matches!(entry, Entry::Restore { .. }))
-                        .for_each(drop);
+                    self.stack.truncate(self.read(depth) as usize);
                     Some(self.read(saved) as usize)
                 }
                 Inst::RejectLook { depth } => {
-                    for entry in self.stack.drain(self.read(depth) as usize..).rev() {
-                        if let Entry::Restore { register, old } = entry {
-                            self.registers[register.index()] = old;
-                        }
-                    }
+                    self.stack.truncate(self.read(depth) as usize);
                     None
                 }
                 Inst::Match => return Ok(Some(position)),
@@ -290,31 +290,16 @@ impl<Unit: Copy + Into<u16>> Search<'_, Unit> {
         case: Case,
         at: usize,
     ) -> Result<Option<usize>, Stop> {
-        let Some(captured) = Captures(self.registers).group(group.0 as usize) else { return Ok(Some(at)) };
-        let captured = &self.input[captured];
+        let captured = Captures(self.registers).group(group.0 as usize).unwrap_or_default();
         self.spend(captured.len())?;
-        let (start, after) = match (direction, at.checked_sub(captured.len())) {
-            (Direction::Forward, _) => (at, at + captured.len()),
-            (Direction::Backward, Some(start)) => (start, start),
-            (Direction::Backward, None) => return Ok(None),
-        };
-        let Some(here) = self.input.get(start..start + captured.len()) else { return Ok(None) };
-        let is_same = match case {
-            Case::Exact => here.iter().zip(captured).all(|(&a, &b)| a.into() == b.into()),
-            _ => utf16::points(here)
-                .map(|it| case.canonical(it))
-                .eq(utf16::points(captured).map(|it| case.canonical(it))),
-        };
-        let splits_pair = self.regex.flags.reads_code_points() && utf16::splits_pair(self.input, after);
-        Ok((is_same && !splits_pair).then_some(after))
+        Ok(Subject { regex: self.regex, input: self.input }.repeats(captured, direction, case, at))
     }
 
     fn holds(&self, assertion: Assertion, position: usize) -> bool {
         let before = position.checked_sub(1).and_then(|before| self.unit(before));
         let after = self.unit(position);
-        let is_word = |unit: Option<u16>, case: Case| match unit.map(u32::from) {
-            Some(unit) if case == Case::Folded => set::contains(set::WORD, case.canonical(unit)),
-            unit => unit.is_some_and(|unit| set::contains(set::WORD, unit)),
+        let is_word = |unit: Option<u16>, case: Case| {
+            unit.is_some_and(|unit| set::contains(case.word_units(), unit.into()))
         };
         match assertion {
             Assertion::InputStart => before.is_none(),
@@ -361,6 +346,7 @@ impl<Unit: Copy + Into<u16>> Search<'_, Unit> {
 
     #[inline]
     fn spend(&mut self, work: usize) -> Result<(), Stop> {
+        self.regex.progress(U::WIDTH).add_work(work);
         self.fuel = match self.fuel.checked_sub(work) {
             Some(left) => left,
             None if (self.poll)().is_continue() => WORK_BETWEEN_POLLS,

@@ -9,6 +9,9 @@ pub(crate) const ALL: Range = 0..=char::MAX as u32;
 
 pub(crate) const DIGITS: &[Range] = &[0x30..=0x39];
 pub(crate) const WORD: &[Range] = &[0x30..=0x39, 0x41..=0x5a, 0x5f..=0x5f, 0x61..=0x7a];
+/// With the two that fold into it: a long s and the Kelvin sign.
+pub(crate) const FOLDED_WORD: &[Range] =
+    &[0x30..=0x39, 0x41..=0x5a, 0x5f..=0x5f, 0x61..=0x7a, 0x17f..=0x17f, 0x212a..=0x212a];
 pub(crate) const LINE_TERMINATORS: &[Range] = &[0x0a..=0x0a, 0x0d..=0x0d, 0x2028..=0x2029];
 pub(crate) const SPACES: &[Range] = &[
     0x09..=0x0d,
@@ -63,6 +66,11 @@ impl CharSet {
             Some(bits) => bits >> (character % 64) & 1 != 0,
             None => contains(&self.ranges, character),
         }
+    }
+
+    /// One bit for each unit below 256.
+    pub fn latin1(&self) -> [u64; 4] {
+        self.latin1
     }
 
     pub fn ranges(&self) -> impl ExactSizeIterator<Item = Range> {

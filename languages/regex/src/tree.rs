@@ -11,7 +11,7 @@ use oxc_regular_expression::{LiteralParser, Options};
 use crate::case::Case;
 use crate::class::{self, Class, Classes};
 use crate::node::Node;
-use crate::program::{Assertion, Direction, Group, Quantifier, Step};
+use crate::program::{Assertion, Direction, Group, GroupRange, Quantifier, Step};
 use crate::set::{self, CharSet};
 use crate::text::Groups;
 use crate::{Flags, PatternError, utf16};
@@ -75,7 +75,9 @@ impl Reader<'_> {
                     LookAroundAssertionKind::Lookbehind => (Direction::Backward, false),
                     LookAroundAssertionKind::NegativeLookbehind => (Direction::Backward, true),
                 };
-                Node::Look { body: Box::new(self.disjunction(&look.body)?), direction, negated }
+                let first_group = Group(self.groups);
+                let body = Box::new(self.disjunction(&look.body)?);
+                Node::Look { body, direction, negated, groups: GroupRange(first_group, Group(self.groups)) }
             }
             Term::Quantifier(repeat) => {
                 let first_group = Group(self.groups);
@@ -84,7 +86,7 @@ impl Reader<'_> {
                 let count = |count: u64| u32::try_from(count).unwrap_or(u32::MAX);
                 let (min, max) = (count(repeat.min), repeat.max.map_or(u32::MAX, count));
                 let quantifier = Quantifier { min, max, greedy: repeat.greedy };
-                Node::Repeat { body, quantifier, groups: first_group..Group(self.groups) }
+                Node::Repeat { body, quantifier, groups: GroupRange(first_group, Group(self.groups)) }
             }
             Term::CapturingGroup(capture) => {
                 let group = Group(self.groups);

@@ -2,7 +2,13 @@
 
 use std::ops::ControlFlow;
 
-use patas_regex::{Flags, MAX_NESTING, MAX_PATTERN_LENGTH, Matcher, PatternError, Regex, Stop};
+use patas::vm::StandaloneCode;
+use patas_regex::{
+    Flags, MAX_NESTING, MAX_PATTERN_LENGTH, MachineCode, Matcher, PatternError, Regex, Stop, Unit, Width,
+};
+use rand::rngs::SmallRng;
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
 
 fn units(text: &str) -> Vec<u16> {
     text.encode_utf16().collect()
@@ -12,12 +18,38 @@ fn compile(pattern: &str, flags: &str) -> Result<Regex, PatternError> {
     Regex::new(&units(pattern), flags.parse()?)
 }
 
+/// The pattern twice: to be interpreted, and with machine code for both widths.
+fn in_both_forms(pattern: &str, flags: &str) -> [Regex; 2] {
+    thread_local! {
+        static ENGINE: std::cell::RefCell<patas::Engine> = patas::Builder::standard().build(&patas::lox::Lox).unwrap().into();
+    }
+    let forms = [(); 2].map(|()| compile(pattern, flags).unwrap());
+    for width in [Width::Latin1, Width::Utf16] {
+        let generate = |module: &_| {
+            // SAFETY: no value is held.
+            let code = ENGINE
+                .with_borrow_mut(|it| unsafe { it.vm() }.bridge().unwrap().compile_standalone(module, true));
+            let StandaloneCode { range, memory } =
+                code.unwrap_or_else(|why| panic!("/{pattern}/{flags}: {why}"));
+            Some(MachineCode { entry: range.start as usize, bytes: 0, memory })
+        };
+        // SAFETY: the bridge compiles for this machine.
+        unsafe { forms[1].compile(width, generate) };
+        let is_too_large = pattern.contains("RGI_Emoji}");
+        assert_eq!(forms.each_ref().map(|it| it.is_compiled(width)), [false, !is_too_large], "{pattern}");
+    }
+    forms
+}
+
+fn as_latin1(text: &str) -> Option<Vec<u8>> {
+    text.chars().map(|it| u8::try_from(it).ok()).collect()
+}
+
 /// The groups of the first match joined by `|`, with `-` for one that took no part.
-fn find<Unit: Copy + Into<u16>>(regex: &Regex, input: &[Unit], start: usize) -> Option<String> {
+fn find<U: Unit>(regex: &Regex, input: &[U], start: usize) -> Option<String> {
     let mut matcher = Matcher::default();
     let captures = matcher.find(regex, input, start, &mut || ControlFlow::Continue(())).unwrap()?;
-    let text =
-        |units: &[Unit]| String::from_utf16_lossy(&units.iter().map(|&u| u.into()).collect::<Vec<_>>());
+    let text = |units: &[U]| String::from_utf16_lossy(&units.iter().map(|&u| u.into()).collect::<Vec<_>>());
     let groups = captures.groups().map(|group| group.map_or("-".into(), |range| text(&input[range])));
     Some(groups.collect::<Vec<_>>().join("|"))
 }
@@ -25,10 +57,13 @@ fn find<Unit: Copy + Into<u16>>(regex: &Regex, input: &[Unit], start: usize) -> 
 /// Runs each case on UTF-16 input, and on Latin-1 input if it has that form.
 fn check(flags: &str, cases: &[(&str, &str, Option<&str>)]) {
     for &(pattern, input, expected) in cases {
-        let regex = compile(pattern, flags).unwrap();
-        assert_eq!(find(&regex, &units(input), 0).as_deref(), expected, "/{pattern}/{flags} on {input:?}");
-        if let Ok(latin1) = input.chars().map(u8::try_from).collect::<Result<Vec<_>, _>>() {
-            assert_eq!(find(&regex, &latin1, 0).as_deref(), expected, "/{pattern}/{flags} on Latin-1");
+        for regex in in_both_forms(pattern, flags) {
+            let case =
+                format!("/{pattern}/{flags} on {input:?}, compiled: {}", regex.is_compiled(Width::Utf16));
+            assert_eq!(find(&regex, &units(input), 0).as_deref(), expected, "{case}");
+            if let Some(latin1) = as_latin1(input) {
+                assert_eq!(find(&regex, &latin1, 0).as_deref(), expected, "{case}, as Latin-1");
+            }
         }
     }
 }
@@ -252,25 +287,145 @@ fn size_is_limited_before_parsing() {
 #[test]
 fn the_deepest_pattern_compiles_on_a_small_stack() {
     let pattern = format!("{}x{}", "(x|y".repeat(MAX_NESTING), ")*".repeat(MAX_NESTING));
-    let thread = std::thread::Builder::new().stack_size(64 << 10).spawn(move || compile(&pattern, ""));
-    assert_eq!(thread.unwrap().join().unwrap().unwrap().groups(), 1 + MAX_NESTING);
+    let thread = std::thread::Builder::new()
+        .stack_size(64 << 10)
+        .spawn(move || compile(&pattern, "").map(|it| it.groups()));
+    assert_eq!(thread.unwrap().join().unwrap().unwrap(), 1 + MAX_NESTING);
 }
 
 #[test]
 fn long_input_needs_no_native_stack() {
     let input = b"xy".repeat(500_000);
-    assert_eq!(find(&compile("^(?:x|y)*$", "").unwrap(), &input, 0).unwrap().len(), input.len());
+    for regex in in_both_forms("^(?:(x)|y|.)*$", "") {
+        assert_eq!(find(&regex, &input, 0).unwrap().len(), input.len() + "|-".len());
+    }
 }
 
 #[test]
 fn a_search_can_be_stopped_and_the_matcher_used_again() {
     let mut matcher = Matcher::default();
     let mut go_on = || ControlFlow::Continue(());
-    let exponential = compile("(x+)+y", "").unwrap();
-    let stopped = matcher.find(&exponential, &[b'x'; 100], 0, &mut || ControlFlow::Break(()));
-    assert_eq!(stopped.unwrap_err(), Stop::Interrupted);
+    for slow in ["(x+)+y", r"xx*y", r"x.*?y", r"(x{99})\1y", "(?:){4000000000}"] {
+        for regex in in_both_forms(slow, "") {
+            let stopped = matcher.find(&regex, &[b'x'; 10_000], 0, &mut || ControlFlow::Break(()));
+            assert_eq!(stopped.unwrap_err(), Stop::Interrupted, "{slow}");
+        }
+    }
+    matcher.most_bytes = 1 << 20;
+    for hungry in in_both_forms("(?:x?){4000000000}", "") {
+        assert_eq!(matcher.find(&hungry, b"", 0, &mut go_on).unwrap_err(), Stop::BacktrackLimit);
+    }
+    for regex in in_both_forms("(x+)+y", "") {
+        assert_eq!(matcher.find(&regex, b"zxxy", 0, &mut go_on).unwrap().unwrap().range(), 1..4);
+    }
+}
 
-    let hungry = compile("(?:x?){4000000000}", "").unwrap();
-    assert_eq!(matcher.find(&hungry, b"", 0, &mut go_on).unwrap_err(), Stop::BacktrackLimit);
-    assert_eq!(matcher.find(&exponential, b"zxxy", 0, &mut go_on).unwrap().unwrap().range(), 1..4);
+#[test]
+fn compiled_code_goes_on_where_it_paused() {
+    let input = [b"ab ".repeat(30_000), b"abc abc".to_vec()].concat();
+    for (pattern, expected) in
+        [(r"a\w\w", "abc"), (r"(\w{3}) \1", "abc abc|abc"), (r"(?<=c)\W*$", ""), (r"\b.*?c.", "")]
+    {
+        let [interpreted, compiled] =
+            in_both_forms(pattern, "").map(|regex| find(&regex, &input, 0).unwrap());
+        assert!(interpreted == compiled && compiled.ends_with(expected), "{pattern}");
+    }
+}
+
+#[test]
+fn a_pattern_grows_hot_with_use_for_one_width_at_a_time() {
+    let regex = compile(r"\d+px", "").unwrap();
+    let searches = (0..100_000)
+        .take_while(|_| find(&regex, b"width: 12px", 0).is_some() && !regex.is_hot(Width::Latin1));
+    assert!((100..100_000).contains(&searches.count()));
+    assert!(!regex.is_hot(Width::Utf16));
+}
+
+fn random_pattern(random: &mut SmallRng, depth: u32) -> String {
+    const ATOMS: &[&str] = &[
+        "a",
+        "b",
+        "c",
+        "ab",
+        "A",
+        ".",
+        r"\w",
+        r"\W",
+        r"\s",
+        r"\S",
+        "[ab]",
+        "[^a]",
+        "[a-cé]",
+        "é",
+        "ж",
+        "😀",
+        "[😀b]",
+        r"\1",
+        r"\2",
+        r"\p{L}",
+        r"\ud83d",
+        "[^😀ж\\n]",
+    ];
+    const ASSERTIONS: &[&str] = &["^", "$", r"\b", r"\B"];
+    const COUNTS: &[&str] =
+        &["", "", "", "*", "+", "?", "*?", "+?", "??", "{2}", "{0,2}", "{1,3}?", "{2,}", "{5,6}"];
+    let term = |random: &mut SmallRng| {
+        let count = *COUNTS.choose(random).unwrap();
+        match random.random_range(0..if depth == 0 { 7 } else { 12 }) {
+            0 => ASSERTIONS.choose(random).unwrap().to_string(),
+            1..7 => format!("{}{count}", ATOMS.choose(random).unwrap()),
+            7 => format!(
+                "({}{})",
+                ["?=", "?!", "?<=", "?<!"].choose(random).unwrap(),
+                random_pattern(random, depth - 1)
+            ),
+            _ => format!(
+                "({}{}){count}",
+                ["", "?:"].choose(random).unwrap(),
+                random_pattern(random, depth - 1)
+            ),
+        }
+    };
+    let alternatives = (0..*[1, 1, 2, 3].choose(random).unwrap())
+        .map(|_| (0..random.random_range(0..4)).map(|_| term(random)).collect::<String>());
+    alternatives.collect::<Vec<_>>().join("|")
+}
+
+#[test]
+fn compiled_code_finds_what_the_interpreter_does() {
+    const PATTERNS: usize = 600;
+    let (mut random, mut matches) = (SmallRng::seed_from_u64(9), 0);
+    for _ in 0..PATTERNS {
+        let flags = *["", "", "i", "u", "iu", "m", "su", "y"].choose(&mut random).unwrap();
+        let pattern = random_pattern(&mut random, 2);
+        if compile(&pattern, flags).is_err() {
+            continue;
+        }
+        let forms = in_both_forms(&pattern, flags);
+        for letters in [
+            &['a', 'b'][..],
+            &['a', 'a', 'b', 'c', 'A', ' ', '\n', 'é'],
+            &['a', 'b', 'ж', '😀', 'ſ', '\u{2028}'],
+        ]
+        .repeat(4)
+        {
+            let text: String =
+                (0..random.random_range(0..10)).map(|_| letters.choose(&mut random).unwrap()).collect();
+            let (mut wide, start) = (units(&text), *[0, 0, 1, 2].choose(&mut random).unwrap());
+            // Perhaps half of a pair is left.
+            wide.truncate(8);
+            let ranges = |regex: &Regex| {
+                let (mut matcher, mut go_on) = (Matcher::default(), || ControlFlow::Continue(()));
+                let list =
+                    |found: Option<patas_regex::Captures>| found.map(|it| it.groups().collect::<Vec<_>>());
+                let narrow =
+                    as_latin1(&text).map(|text| list(matcher.find(regex, &text, start, &mut go_on).unwrap()));
+                (list(matcher.find(regex, &wide, start, &mut go_on).unwrap()), narrow)
+            };
+            let [interpreted, compiled] = forms.each_ref().map(ranges);
+            assert_eq!(interpreted, compiled, "/{pattern}/{flags} on {text:?} from {start}");
+            matches += usize::from(compiled.0.is_some());
+        }
+    }
+    assert!(matches > PATTERNS, "only {matches} searches found anything");
 }

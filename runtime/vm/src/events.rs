@@ -40,6 +40,15 @@ pub enum Event {
         /// The error that the [`Bridge`](crate::Bridge) gave.
         why: String,
     },
+    /// A language has had MIR of its own [compiled](Vm::compile_standalone).
+    Standalone {
+        /// What the code is for.
+        name: String,
+        /// The size of the code, or why there is none.
+        bytes: Result<usize, String>,
+        /// By the wall clock.
+        time: Duration,
+    },
     /// One stage of an optimising compile has run: a pass, say, or register allocation.
     Stage {
         /// The one that is being compiled.
@@ -177,6 +186,10 @@ impl fmt::Display for Event {
                 write!(f, ": {bytes} bytes in {time:.2?}")
             }
             Self::CompileFailed { function, tier, why } => write!(f, "{tier} gave up on {function}: {why}"),
+            Self::Standalone { name, bytes: Ok(bytes), time } => {
+                write!(f, "compiled {name}: {bytes} bytes in {time:.2?}")
+            }
+            Self::Standalone { name, bytes: Err(why), .. } => write!(f, "gave up on {name}: {why}"),
             Self::StubFailed { why } => write!(f, "gave up on a stub: {why}"),
             Self::Stage { function, name, number: None, time } => {
                 write!(f, "{name} on {function}: {time:.2?}")

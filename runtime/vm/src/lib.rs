@@ -72,7 +72,7 @@ pub use table::{Cursor, Entry, Table, TableForm, hash_bits};
 pub use tier::{
     AfterDiscard, Bridge, CallTable, CandidateThresholds, Code, CodeData, CodeEntries, CodeId, Footing,
     GuessThresholds, InterpreterEntry, LoopEntry, Policy, Promotion, Request, Routines, SharedCode,
-    SiteThresholds, Situation, SplitThresholds, Standing, Thresholds, Tier, TierId, entry,
+    SiteThresholds, Situation, SplitThresholds, StandaloneCode, Standing, Thresholds, Tier, TierId, entry,
 };
 pub use vm::{Fault, NewRuntime, Options, Parts, Result, StartError, Thrown, Vm};
 pub use watchpoint::{Dependent, Watchpoint};

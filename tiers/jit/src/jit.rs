@@ -1,6 +1,6 @@
 //! A backend, and the memory that its code runs from.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use patas_backend::{Backend, Code, CodeMemory, Error, Options, Triple, compile};
 use patas_cache::Program;
 use patas_layout::Address;
 use patas_mir::Module;
-use patas_vm::{Bridge, Needs, Routines, SharedCode};
+use patas_vm::{Bridge, Needs, Routines, SharedCode, StandaloneCode};
 
 use crate::routines;
 
@@ -18,6 +18,8 @@ use crate::routines;
 pub struct Jit {
     backend: Arc<dyn Backend>,
     memory: CodeMemory,
+    /// Reserved when it is first needed.
+    standalone_memory: OnceCell<CodeMemory>,
     routines: Routines,
     /// The code that belongs to no function, and is never freed.
     lasting: RefCell<Vec<Lasting>>,
@@ -43,7 +45,7 @@ impl Jit {
         let code = Rc::new(code);
         let routine = |(name, offsets)| Lasting { sort: "routine", name, code: code.clone(), offsets };
         let lasting = RefCell::new(names.into_iter().map(routine).collect());
-        Ok(Rc::new(Self { backend, memory, routines, lasting }))
+        Ok(Rc::new(Self { backend, memory, standalone_memory: OnceCell::new(), routines, lasting }))
     }
 
     /// The one for the machine that this runs on.
@@ -84,6 +86,22 @@ impl Bridge for Jit {
         let install = || {
             let compiled = compile(&Module::new(program.to_graph()), &*self.backend, options)?;
             Ok(self.publish_shared("stub", name, &compiled.bytes)? + Address::from(compiled.entry))
+        };
+        install().map_err(|error: Error| error.to_string())
+    }
+
+    fn compile_standalone(&self, module: &Module, verify: bool) -> Result<StandaloneCode, String> {
+        if verify {
+            module.graph.verify().map_err(|error| module.explain(&module.graph, &error))?;
+        }
+        let install = || {
+            let compiled = compile(module, &*self.backend, Options { verify, ..Options::default() })?;
+            if self.standalone_memory.get().is_none() {
+                _ = self.standalone_memory.set(CodeMemory::new(CodeMemory::DEFAULT_CAPACITY / 4)?);
+            }
+            let code = self.standalone_memory.get().expect("it was just set").install(&compiled.bytes)?;
+            let range = code.address(compiled.entry)..code.address(compiled.bytes.len() as u32);
+            Ok(StandaloneCode { range, memory: Box::new(code) })
         };
         install().map_err(|error: Error| error.to_string())
     }

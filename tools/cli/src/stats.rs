@@ -89,6 +89,7 @@ impl Stats {
             Event::Fault(_)
             | Event::CompileFailed { .. }
             | Event::StubFailed { .. }
+            | Event::Standalone { .. }
             | Event::Remark { .. }
             | Event::TooManyCases { .. }
             | Event::Widened { .. }

@@ -35,6 +35,7 @@ impl Traces {
             let (label, is_wanted) = match event {
                 Event::Compiled { .. } | Event::Remark { .. } => ("opt", self.trace_opt),
                 Event::CompileFailed { .. } => ("opt", self.trace_opt || self.trace_deopt),
+                Event::Standalone { .. } => ("opt", self.trace_opt),
                 Event::StubFailed { .. } => ("opt", self.trace_opt || self.trace_ic),
                 Event::Bailout { .. } | Event::HandedBack { .. } | Event::Discarded { .. } => {
                     ("deopt", self.trace_deopt)

@@ -223,7 +223,7 @@ impl Log {
                 bounded((&mut self.megamorphic, &mut self.is_full), at.into(), new);
             }
             Event::Widened { at, from, to } => self.widenings.add(at, *from, *to, &mut self.is_full),
-            Event::Site { .. } | Event::StubFailed { .. } | Event::Fault(_) => {}
+            Event::Site { .. } | Event::StubFailed { .. } | Event::Standalone { .. } | Event::Fault(_) => {}
         }
         None
     }

@@ -1,13 +1,16 @@
 //! The machine code that joins Rust to compiled code. The runtime holds none of its own, and without a
 //! bridge it only interprets.
 
+use std::any::Any;
 use std::ops::Range;
+use std::time::Instant;
 
 use patas_cache::Program;
 use patas_layout::context::Routine;
 use patas_layout::{Address, Value};
+use patas_mir::Module;
 
-use crate::{Needs, Vm};
+use crate::{Event, Needs, Vm};
 
 /// Where a bridge's routines are. Those that reach Rust do so through [`entry`](super::entry), after making
 /// a standard frame and storing its frame pointer in `Context::exit_frame`.
@@ -50,6 +53,14 @@ pub struct SharedCode {
     pub bytes: Vec<u8>,
 }
 
+/// A C function that a language has had compiled for its own use.
+pub struct StandaloneCode {
+    /// Where its instructions lie. It is entered at the first.
+    pub range: Range<Address>,
+    /// The code is freed with this.
+    pub memory: Box<dyn Any>,
+}
+
 /// Supplies the machine code that joins Rust to compiled code. A runtime without one only interprets.
 pub trait Bridge {
     /// The routines, which live as long as the bridge.
@@ -59,7 +70,13 @@ pub trait Bridge {
     /// compiled code must do without such stubs. `name` is for profilers.
     fn compile_stub(&self, program: &Program, name: &'static str, needs: Needs) -> Result<Address, String>;
 
-    /// All such code so far, oldest first, without the first `skipped`.
+    /// Compiles a [standalone](patas_mir::Convention::Standalone) module as it stands, with no pass. The code must lie
+    /// outside [`Routines::code_memory`], since to a walker of the stack it is part of the Rust that calls it.
+    fn compile_standalone(&self, _module: &Module, _verify: bool) -> Result<StandaloneCode, String> {
+        Err("this bridge compiles only stubs".to_owned())
+    }
+
+    /// All code of routines and stubs so far, oldest first, without the first `skipped`.
     fn shared_code(&self, _skipped: usize) -> Vec<SharedCode> {
         Vec::new()
     }
@@ -67,5 +84,24 @@ pub trait Bridge {
     /// Makes code memory look anonymous, since `perf` looks in a map file for no other.
     fn make_memory_anonymous(&self) -> std::io::Result<()> {
         Ok(())
+    }
+}
+
+impl Vm {
+    /// Compiles MIR that a language has written itself, as for a regular expression. `name` is for listeners.
+    /// `None` if the runtime only interprets, or the compile fails.
+    pub fn compile_standalone(
+        &mut self,
+        module: &Module,
+        name: impl FnOnce() -> String,
+    ) -> Option<StandaloneCode> {
+        let (bridge, started) = (self.bridge.clone()?, Instant::now());
+        let code = bridge.compile_standalone(module, self.options.verify);
+        self.emit(|_| {
+            let bytes =
+                code.as_ref().map(|code| (code.range.end - code.range.start) as usize).map_err(String::clone);
+            Event::Standalone { name: name(), bytes, time: started.elapsed() }
+        });
+        code.ok()
     }
 }

@@ -13,7 +13,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use patas_bytecode::Pc;
 use patas_layout::Value;
 
-pub use bridge::{Bridge, Routines, SharedCode};
+pub use bridge::{Bridge, Routines, SharedCode, StandaloneCode};
 pub use code::{CallTable, Code, CodeData, CodeEntries, CodeId, LoopEntry};
 pub use policy::{AfterDiscard, Footing, Policy, Promotion, Situation};
 pub(crate) use progress::Progress;

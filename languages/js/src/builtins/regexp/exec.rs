@@ -2,7 +2,7 @@
 
 use std::ops::{ControlFlow, Range};
 
-use patas_regex::{Flags, Stop};
+use patas_regex::{Flags, Stop, Width};
 use patas_vm::{Arguments, Flat, Object, Result, Units, Value, Vm};
 
 use super::found::Found;
@@ -91,8 +91,12 @@ pub fn run(vm: &mut Vm, pattern: Pattern, input: Flat, start: u32) -> Result<Opt
 }
 
 pub fn find(vm: &mut Vm, pattern: Pattern, input: Flat, start: u32) -> Result<Option<Match>> {
+    let width = if matches!(input.units(vm), Units::Latin1(_)) { Width::Latin1 } else { Width::Utf16 };
     loop {
-        match try_run(vm, pattern, input, start as usize) {
+        if pattern::wants_code(vm, pattern, width) {
+            pattern::make_code(vm, pattern, width);
+        }
+        match try_run(vm, pattern, (input, width), start as usize) {
             Ok(found) => return Ok(found),
             Err(Stop::Interrupted) => vm.check_interrupt()?,
             Err(limit @ Stop::BacktrackLimit) => return Err(range_error(vm, limit)),
@@ -100,11 +104,23 @@ pub fn find(vm: &mut Vm, pattern: Pattern, input: Flat, start: u32) -> Result<Op
     }
 }
 
-fn try_run(vm: &Vm, pattern: Pattern, input: Flat, start: usize) -> Result<Option<Match>, Stop> {
+fn try_run(
+    vm: &Vm,
+    pattern: Pattern,
+    (input, width): (Flat, Width),
+    start: usize,
+) -> Result<Option<Match>, Stop> {
     let globals = globals(vm);
     let mut matcher = globals.builtins.regexp.matcher.borrow_mut();
     matcher.most_bytes = patas_regex::MAX_BACKTRACK_BYTES.min(vm.heap.limit());
-    let mut poll = || if vm.is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+    // A long search starts again, as machine code.
+    let mut poll = || {
+        if vm.is_interrupted() || pattern::wants_code(vm, pattern, width) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    };
     let captures = match input.units(vm) {
         Units::Latin1(units) => matcher.find(&pattern.regex, units, start, &mut poll)?,
         Units::Utf16(units) => matcher.find(&pattern.regex, units, start, &mut poll)?,

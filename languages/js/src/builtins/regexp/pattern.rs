@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 
 use patas_heap::{Cell, Fixed, Survivors, Trace, Tracer};
-use patas_regex::{Flags, MAX_PATTERN_LENGTH, PatternError, Regex};
-use patas_vm::{Key, Object, Result, Str, Thrown, Vm};
+use patas_regex::{Flags, MAX_PATTERN_LENGTH, MachineCode, PatternError, Regex, Width};
+use patas_vm::{Key, Object, Result, StandaloneCode, Str, Thrown, Vm};
 use rustc_hash::FxHashMap;
 
 use crate::class::{self, slot};
@@ -60,6 +60,26 @@ pub fn compile(vm: &mut Vm, source: Str, flags: Flags) -> Result<Pattern> {
     let pattern = vm.allocate_fixed(Compiled { source: key, regex });
     cache.borrow_mut().insert((key, flags), pattern);
     Ok(pattern)
+}
+
+#[inline]
+pub fn wants_code(vm: &Vm, pattern: Pattern, width: Width) -> bool {
+    pattern.regex.may_compile(width)
+        && (vm.options.eager || pattern.regex.is_hot(width))
+        && vm.bridge().is_some()
+}
+
+#[cold]
+pub fn make_code(vm: &mut Vm, pattern: Pattern, width: Width) {
+    let before = pattern.regex.heap_bytes();
+    let generate = |module: &_| {
+        let name = || format!("the regular expression {} for {width:?}", describe(pattern.source.into()));
+        let StandaloneCode { range, memory } = vm.compile_standalone(module, name)?;
+        Some(MachineCode { entry: range.start as usize, bytes: (range.end - range.start) as usize, memory })
+    };
+    // SAFETY: the runtime's bridge compiles for this machine.
+    unsafe { pattern.regex.compile(width, generate) };
+    vm.heap.add_external_bytes(pattern.regex.heap_bytes() - before);
 }
 
 pub fn parse_flags(vm: &mut Vm, source: Str, flags: Str) -> Result<Flags> {
