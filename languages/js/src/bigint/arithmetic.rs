@@ -9,30 +9,34 @@ use patas_vm::{Result, Vm};
 use super::{BigInt, too_large};
 use crate::error::{range_error, type_error};
 
-/// The operation on two values whose magnitudes are below 2⁶⁴, if its result is sure to fit.
+/// The operation on two values whose magnitudes are below 2¹²⁷, if its result is sure to fit.
 fn apply_small(op: Arithmetic, left: i128, right: i128) -> Option<i128> {
-    let count = u32::try_from(right).ok().filter(|&count| count < u64::BITS);
+    let count = u32::try_from(right).ok().filter(|&count| count < i128::BITS);
     Some(match op {
-        Arithmetic::Add => left + right,
-        Arithmetic::Sub => left - right,
+        Arithmetic::Add => left.checked_add(right)?,
+        Arithmetic::Sub => left.checked_sub(right)?,
         Arithmetic::Mul => left.checked_mul(right)?,
         Arithmetic::Div => left.checked_div(right)?,
         Arithmetic::Rem => left.checked_rem(right)?,
         Arithmetic::And => left & right,
         Arithmetic::Or => left | right,
         Arithmetic::Xor => left ^ right,
-        Arithmetic::ShiftLeft => left << count?,
+        Arithmetic::ShiftLeft => {
+            left << count.filter(|&count| count < left.unsigned_abs().leading_zeros())?
+        }
         Arithmetic::ShiftRight => left >> count?,
         Arithmetic::ShiftRightUnsigned => return None,
     })
 }
 
 impl BigInt {
-    /// Its value, if it has at most one digit.
+    /// Its value, if its magnitude is below 2¹²⁷.
+    #[inline]
     fn small(self) -> Option<i128> {
-        let mut digits = self.digits();
-        let magnitude = i128::from(digits.next().unwrap_or(0));
-        digits.next().is_none().then_some(if self.is_negative() { -magnitude } else { magnitude })
+        let mut digits = Some(self.digits()).filter(|digits| digits.len() <= 2)?;
+        let [low, high] = [(); 2].map(|()| u128::from(digits.next().unwrap_or(0)));
+        let magnitude = i128::try_from(high << u64::BITS | low).ok()?;
+        Some(if self.is_negative() { -magnitude } else { magnitude })
     }
 
     /// How many bits its magnitude has.
@@ -55,7 +59,8 @@ impl BigInt {
             }
             Arithmetic::Mul if self.bits() + right.bits() > Self::MAX_BITS + 1 => return Err(too_large(vm)),
             Arithmetic::ShiftLeft | Arithmetic::ShiftRight => {
-                let count = right.small().map_or(u64::MAX, |count| count.unsigned_abs() as u64);
+                let count =
+                    right.small().and_then(|count| count.unsigned_abs().try_into().ok()).unwrap_or(u64::MAX);
                 match (op == Arithmetic::ShiftLeft) != right.is_negative() {
                     _ if self.bits() == 0 => return Ok(self),
                     true if count > Self::MAX_BITS - self.bits() => return Err(too_large(vm)),
@@ -65,6 +70,7 @@ impl BigInt {
             }
             Arithmetic::Add => self.to_big() + right.to_big(),
             Arithmetic::Sub => self.to_big() - right.to_big(),
+            Arithmetic::Mul if let Some(factor) = right.small() => self.to_big() * factor,
             Arithmetic::Mul => self.to_big() * right.to_big(),
             Arithmetic::Div => self.to_big() / right.to_big(),
             Arithmetic::Rem => self.to_big() % right.to_big(),
@@ -117,6 +123,9 @@ impl BigInt {
 
     /// NumberToBigInt.
     pub fn from_number(vm: &mut Vm, number: f64) -> Result<Self> {
+        if number == f64::from(number as i32) {
+            return Ok(Self::from_i128(vm, (number as i32).into()));
+        }
         match num_bigint::BigInt::from_f64(number).filter(|_| number.fract() == 0.0) {
             Some(big) => Self::from_big(vm, &big),
             None => Err(range_error(vm, "only a whole number can become a BigInt")),

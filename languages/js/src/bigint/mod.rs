@@ -92,8 +92,8 @@ impl BigInt {
 
     /// A copy outside the heap, to compute with.
     pub fn to_big(self) -> num_bigint::BigInt {
-        let magnitude =
-            BigUint::new(self.digits().flat_map(|digit| [digit as u32, (digit >> 32) as u32]).collect());
+        let halves: Vec<_> = self.digits().map(|digit| [digit as u32, (digit >> 32) as u32]).collect();
+        let magnitude = BigUint::from_slice(halves.as_flattened());
         num_bigint::BigInt::from_biguint(if self.is_negative() { Sign::Minus } else { Sign::Plus }, magnitude)
     }
 
