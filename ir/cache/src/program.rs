@@ -67,7 +67,7 @@ pub struct VerifyError(String);
 
 impl Program {
     /// The most inputs and steps that a program may have together.
-    pub const MAX_LOCALS: usize = 48;
+    pub const MAX_LOCALS: usize = 64;
 
     /// The type of each word of data that the program reads, with its index.
     pub fn data_types(&self) -> impl Iterator<Item = (usize, Type)> + '_ {

@@ -1,6 +1,8 @@
 //! The iterator protocol, for built-ins that consume iterators or are iterators.
 
-use patas_vm::{Object, Result, RootedVec, Slot, Thrown, Value, Vm};
+use patas_cache::{Local, Writer};
+use patas_mir::{Constant, Op};
+use patas_vm::{Object, Result, RootedVec, Slot, Thrown, Value, Vm, WriteHeap};
 
 use crate::builtins::array::iterator as array_iterator;
 use crate::builtins::collections::iterator as collection_iterator;
@@ -150,4 +152,11 @@ pub fn as_plain_array(vm: &mut Vm, value: Value) -> Result<Option<Object>> {
         && object::peek(vm, prototype, globals(vm).names.next)?
             .is_some_and(|it| array_iterator::NEXT.is(vm, it));
     Ok(is_plain.then_some(array))
+}
+
+/// The result of a `next`, made by a stub so that the optimiser can do without it. `value` counts unless it is `done`.
+pub(crate) fn write_result(w: &mut Writer, vm: &Vm, value: Local, done: Local) -> Local {
+    let undefined = w.constant(Constant::Boxed(UNDEFINED));
+    let fields = [w.emit(Op::Select, &[done, undefined, value]), w.boxed(done)];
+    w.new_object(vm, globals(vm).shapes.iterator_result, None, &fields)
 }

@@ -65,16 +65,19 @@ impl Regex {
     }
 
     /// Each name with the numbers of the groups that bear it. At most one of those takes part in a match.
+    #[inline]
     pub fn names(&self) -> impl ExactSizeIterator<Item = (&str, &[u32])> {
         self.groups.names.iter().map(|(name, groups)| (name.as_str(), groups.as_slice()))
     }
 
     /// Those that it was compiled with.
+    #[inline]
     pub fn flags(&self) -> Flags {
         self.flags
     }
 
     /// The number of groups, counting the whole match as the first.
+    #[inline]
     pub fn groups(&self) -> usize {
         self.groups.count as usize + 1
     }

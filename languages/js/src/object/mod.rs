@@ -55,6 +55,6 @@ pub use own::{
     copy_data_properties, create_data_property, define, define_or_throw, define_own_property, delete,
     delete_or_throw, get_own_property, is_extensible, own_property_keys, prevent_extensions,
 };
-pub(crate) use own::{for_each_enumerable, ordinary_keys, ordinary_prevent_extensions};
+pub(crate) use own::{for_each_enumerable, is_record, ordinary_keys, ordinary_prevent_extensions};
 pub use property::{Accessor, Descriptor, OwnProperty, Refusal, Verdict, attribute};
 pub use proxy::proxied_by;

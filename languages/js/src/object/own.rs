@@ -195,6 +195,13 @@ pub fn copy_data_properties(
     is_excluded: impl Fn(Key) -> bool,
 ) -> Result<()> {
     for_each_enumerable(vm, source, is_excluded, |vm, key, value| {
+        if is_record(target)
+            && target.shape().is_extensible()
+            && key.as_str().is_some()
+            && target.lookup(key).is_none()
+        {
+            return target.add(vm, key, Attributes::PLAIN, value).map(drop);
+        }
         define(vm, target, key, Attributes::PLAIN, value)
     })
 }
@@ -206,17 +213,40 @@ pub(crate) fn for_each_enumerable(
     is_excluded: impl Fn(Key) -> bool,
     mut action: impl FnMut(&mut Vm, Key, Value) -> Result<()>,
 ) -> Result<()> {
-    let is_overridden = overrides::of(source.class()).is_some();
+    let shape = source.shape();
+    let properties = || (0..).map_while(|index| shape.property_at(index));
+    if is_record(source) && properties().all(|it| it.key.as_str().is_some()) {
+        for property in properties().filter(|it| !is_excluded(it.key)) {
+            let value = if source.shape() == shape && property.attributes == Attributes::PLAIN {
+                Some(source.get(property.slot))
+            } else {
+                read_if_enumerable(vm, source, property.key)?
+            };
+            value.map_or(Ok(()), |value| action(vm, property.key, value))?;
+        }
+        return Ok(());
+    }
     for key in own_property_keys(vm, source)?.iter().filter(|&key| !is_excluded(key)) {
         vm.check_interrupt()?;
-        if let Some(property) = get_own_property(vm, source, key)?.filter(|it| it.is_enumerable()) {
-            let value = if is_overridden {
-                super::get(vm, source, key)?
-            } else {
-                property.read(vm, source.into())?
-            };
-            action(vm, key, value)?;
-        }
+        read_if_enumerable(vm, source, key)?.map_or(Ok(()), |value| action(vm, key, value))?;
     }
     Ok(())
+}
+
+fn read_if_enumerable(vm: &mut Vm, source: Object, key: Key) -> Result<Option<Value>> {
+    let is_overridden = overrides::of(source.class()).is_some();
+    let property = get_own_property(vm, source, key)?.filter(|it| it.is_enumerable());
+    property
+        .map(|it| if is_overridden { super::get(vm, source, key) } else { it.read(vm, source.into()) })
+        .transpose()
+}
+
+/// Whether it is an ordinary object with no elements, whose shape is shared and tells all its own properties.
+#[inline]
+pub(crate) fn is_record(object: Object) -> bool {
+    let shape = object.shape();
+    shape.class() == crate::class::OBJECT
+        && shape.flags() == patas_vm::ShapeFlags::NONE
+        && !shape.is_dictionary()
+        && object.elements().is_empty()
 }

@@ -1,6 +1,6 @@
 //! The steps of iteration that bytecode does not take by itself.
 
-use patas_vm::{Inputs, Result, Site, Value, Vm};
+use patas_vm::{Elements, Inputs, Object, Result, Site, Value, Vm};
 
 use super::as_object;
 use crate::builtins::array::iterator::{self as array_iterator, Gives};
@@ -38,8 +38,17 @@ pub(super) fn append_spread(vm: &mut Vm, _: &Site, [array, iterable, _]: Inputs)
     let target = as_object(array);
     let source = iterator::as_plain_array(vm, iterable)?.map(|it| it.elements()).filter(|it| it.is_packed());
     match source.filter(|_| !target.elements().is_sparse()) {
-        Some(source) => target.splice_with(vm, target.elements().len()..target.elements().len(), source)?,
+        Some(source) => append_all(vm, target, source)?,
         None => Iter::of(vm, iterable)?.for_each(vm, |vm, value| target.push_element(vm, value))?,
     }
     Ok(array)
+}
+
+/// Both are dense.
+pub(crate) fn append_all(vm: &mut Vm, target: Object, source: Elements) -> Result<()> {
+    let length = target.elements().len();
+    if target.elements().capacity() > 0 {
+        return target.splice_with(vm, length..length, source);
+    }
+    source.slice(vm, 0..source.len()).map(|copy| target.set_elements(vm, copy))
 }

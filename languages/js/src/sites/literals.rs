@@ -63,11 +63,13 @@ pub(super) fn copy_properties(vm: &mut Vm, _: &Site, [target, source, excluded]:
     if is_nullish(source) {
         return Ok(target);
     }
-    let (source, keys) = (convert::to_object(vm, source)?, RootedVec::new(&vm.heap));
-    if let Some(excluded) = Object::from_value(excluded) {
-        for key in (0..).map_while(|index| excluded.elements().get(index)) {
-            keys.push(convert::to_property_key(vm, key)?);
-        }
+    let source = convert::to_object(vm, source)?;
+    let Some(excluded) = Object::from_value(excluded) else {
+        return object::copy_data_properties(vm, as_object(target), source, |_| false).map(|()| target);
+    };
+    let keys = RootedVec::new(&vm.heap);
+    for key in (0..).map_while(|index| excluded.elements().get(index)) {
+        keys.push(convert::to_property_key(vm, key)?);
     }
     // The list keeps them alive, and keys never move.
     let is_excluded: FxHashSet<Key> = keys.iter().collect();

@@ -6,7 +6,7 @@ pub(crate) mod classes;
 mod coroutines;
 mod disposal;
 pub(crate) mod enumerate;
-mod iteration;
+pub(crate) mod iteration;
 pub(crate) mod literals;
 mod misuse;
 pub(crate) mod operators;

@@ -46,11 +46,20 @@ pub(super) fn is_plain_array(vm: &mut Vm, site: &Site, value: Value) -> Option<D
             }));
         }
     };
+    let watchpoints = watch_plain_array(vm, array)?;
+    Some(Draft::constant_for_shape(array.shape(), Value::TRUE).watching(watchpoints))
+}
+
+/// What keeps iterating over an array of this one's shape the same as reading its elements in order, if it is.
+pub(super) fn watch_plain_array(
+    vm: &mut Vm,
+    array: Object,
+) -> Option<impl Iterator<Item = Watchpoint> + use<>> {
     let key = Some(WellKnown::Iterator.key(vm)).filter(|&key| array.lookup(key).is_none())?;
     let mut method = generators::inherited(vm, array, key, object::is_ordinary(vm, key))?;
     method.constant(vm).filter(|&it| VALUES.is(vm, it))?;
     let next = watch_iterators(vm, globals(vm).names.next, Some(&NEXT))?;
-    Some(Draft::constant_for_shape(array.shape(), Value::TRUE).watching(method.watchpoints).watching(next))
+    Some(method.watchpoints.into_iter().chain(next))
 }
 
 pub(super) fn close(vm: &mut Vm, next: Value) -> Option<Draft> {

@@ -16,6 +16,7 @@ mod literals;
 mod numbers;
 mod operators;
 mod set;
+mod spread;
 mod strings;
 pub(crate) mod typed;
 
@@ -75,6 +76,10 @@ pub(crate) fn generate(vm: &mut Vm, site: &Site, inputs: Inputs) -> Option<Draft
         Js::NewObject => Some(literals::new_object(vm, site)),
         Js::DefineProperty => literals::define_property(vm, site, first),
         Js::NewArray => Some(literals::new_array(vm)),
+        Js::AppendElement => spread::append_element(vm, first, second),
+        Js::AppendSpread => spread::append_spread(vm, first, second),
+        Js::CopyProperties => spread::copy_properties(vm, site, inputs),
+        Js::NewRegExp => crate::builtins::regexp::literal_stub(vm, site.key, first),
         Js::ToList => Some(literals::to_list()),
         Js::BigInt => literals::bigint(vm, site),
         Js::KnownTemplate => sites::literals::known_template(vm, site).map(|it| Draft::constant(0, it)),

@@ -133,5 +133,5 @@ pub(super) fn add(vm: &mut Vm, object: Object, key: Key) -> Option<Draft> {
         return None;
     }
     let old = object.shape();
-    Draft::add_slot(old, old.with_property(vm, key, Attributes::PLAIN)?)
+    Draft::add_slot(old, old.with_field(vm, key, Attributes::PLAIN)?)
 }

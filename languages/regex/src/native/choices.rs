@@ -1,6 +1,6 @@
 //! Alternatives and counted loops. A choice is left on the stack only if the next unit allows both ways.
 
-use patas_mir::Condition;
+use patas_mir::{Condition, Node};
 
 use super::memory::index_of;
 use super::writer::Writer;
@@ -25,7 +25,7 @@ impl Writer<'_> {
         self.leave_choice(first, second, self.state.position);
     }
 
-    fn leave_choice(&mut self, first: Label, second: Label, position: patas_mir::Node) {
+    fn leave_choice(&mut self, first: Label, second: Label, position: Node) {
         if self.outlooks[first].overlaps(self.outlooks[second]) {
             let case = self.case_at(second);
             self.push(&[position], case);

@@ -50,6 +50,8 @@ impl Case {
     pub const NEXT_ATTEMPT: Self = Self(1);
     /// Takes the last entry off the stack.
     pub const BACKTRACK: Self = Self(2);
+    /// Readies the memory, of which only the position and the limit are set, and makes the first attempt.
+    pub const START: Self = Self(u32::MAX - 1);
 }
 
 /// What the code returns. Any other number is the label of a back reference, which is to be compared at the position.

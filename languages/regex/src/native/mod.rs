@@ -11,6 +11,7 @@ mod outlook;
 mod repeats;
 mod run;
 mod sets;
+mod shorthand;
 mod steps;
 mod writer;
 
@@ -19,6 +20,7 @@ use std::cell::{Cell, OnceCell};
 
 use patas_mir::Module;
 
+pub(crate) use self::memory::FIRST_REGISTER;
 pub(crate) use self::run::Compiled;
 use crate::Regex;
 use crate::program::{Inst, Width};

@@ -6,7 +6,8 @@ use patas_mir::{Condition, Edge, IntOp, Node};
 
 use super::memory::Slot;
 use super::outlook::Outlook;
-use super::writer::{State, Writer, edge};
+use super::shorthand::edge;
+use super::writer::{State, Writer};
 use crate::program::{Direction, Inst, Label, Quantifier, Step, Width};
 use crate::set::CharSet;
 
@@ -81,7 +82,8 @@ impl Writer<'_> {
     }
 
     fn shorten(&mut self, step: Step, shortest: Node, follower: Outlook) {
-        let give_back = |this: &mut Self, shortest| {
+        self.try_each_end(Some(shortest), follower, |this, shortest| {
+            let shortest = shortest.expect("it was given");
             let is_shortest = this.mir.compare(this.state.position, Condition::LessOrEqual, shortest);
             this.leave_if(is_shortest, &this.failure());
             this.state.position = this.add(this.state.position, -1);
@@ -93,9 +95,6 @@ impl Writer<'_> {
                 [this.state.position] = this.start(whole);
             }
             Some(shortest)
-        };
-        self.try_each_end(Some(shortest), follower, |this, shortest| {
-            give_back(this, shortest.expect("it was given"))
         });
     }
 

@@ -9,7 +9,7 @@ use super::MachineCode;
 use super::memory::{self, Case, FIRST_REGISTER, Slot};
 use super::sets::Tables;
 use crate::program::{Inst, Label};
-use crate::search::{UNSET, WORK_BETWEEN_POLLS};
+use crate::search::WORK_BETWEEN_POLLS;
 use crate::subject::Subject;
 use crate::{Captures, Stop, Unit};
 
@@ -43,23 +43,20 @@ impl Compiled {
 
     /// This must be the code of the subject's pattern and width. `start` is at most the length.
     #[inline]
-    pub fn first_match<'m, U: Unit>(
+    pub fn first_match<U: Unit>(
         &self,
         subject: Subject<U>,
         start: usize,
-        (memory, most_bytes): (&'m mut Vec<u32>, usize),
+        (memory, most_bytes): (&mut Vec<u32>, usize),
         poll: &mut dyn FnMut() -> ControlFlow<()>,
-    ) -> Result<Option<Captures<'m>>, Stop> {
+    ) -> Result<bool, Stop> {
         let Subject { regex, input } = subject;
         let (bottom, reserve) = (memory::bottom(regex), self.companions.reserve);
-        let captures = FIRST_REGISTER..FIRST_REGISTER + 2 * regex.groups();
         if memory.len() < bottom + reserve {
             memory.resize(bottom + reserve, 0);
         }
-        memory[captures.start + 2..captures.end].fill(UNSET);
-        memory[bottom - 1] = Case::NEXT_ATTEMPT.as_u32();
-        let state = [Case::ATTEMPT.index(), start, bottom, WORK_BETWEEN_POLLS];
-        memory[..state.len()].copy_from_slice(&state.map(|word| word as u32));
+        memory[Slot::Case as usize] = Case::START.as_u32();
+        memory[Slot::Position as usize] = start as u32;
         let outcome = loop {
             memory[Slot::Limit as usize] = (memory.len() - reserve) as u32;
             // SAFETY: by the promise of `Regex::compile`, the code is what `writer` made for this pattern and width.
@@ -83,7 +80,7 @@ impl Compiled {
             memory.truncate(RETAINED_WORDS.max(bottom + reserve));
             memory.shrink_to_fit();
         }
-        Ok(outcome?.then(|| Captures(&memory[captures])))
+        outcome
     }
 
     #[cold]
@@ -114,6 +111,7 @@ impl Compiled {
     }
 }
 
+#[inline(never)]
 fn compare<U: Unit>(subject: Subject<U>, label: Label, memory: &mut [u32]) {
     let Inst::BackReference(group, direction, case) = subject.regex.code[label] else {
         unreachable!("only back references ask for help")

@@ -1,10 +1,11 @@
 //! Tests of whether a character is in a set, each in the cheapest form that its set allows.
 
 use cranelift_entity::PrimaryMap;
-use patas_mir::{Condition, Constant, Edge, External, ExternalId, IntOp, Node, Scalar, Type};
+use patas_mir::{Condition, Constant, Edge, External, ExternalId, IntOp, Node, Op, Scalar, Type};
 
 use super::outlook::Outlook;
-use super::writer::{Writer, edge};
+use super::shorthand::edge;
+use super::writer::Writer;
 use crate::program::{Direction, Step, Width};
 use crate::set::{CharSet, Range};
 use crate::utf16;
@@ -79,6 +80,21 @@ impl Writer<'_> {
         let after = self.add(middle, way);
         self.mir.jump(done, &[after]);
         [self.state.position] = self.start(done);
+    }
+
+    /// Whether a position inside a surrogate pair is possible, and forbidden.
+    pub fn meets_pairs(&self) -> bool {
+        self.width == Width::Utf16 && self.regex.flags.reads_code_points()
+    }
+
+    pub fn require_split_pair(&mut self, position: Node, miss: &Edge) {
+        for (offset, range) in [(0, utf16::TRAILS), (-1, utf16::LEADS)] {
+            let at = self.add(position, offset);
+            self.require_inside(at, miss);
+            let unit = self.unit(at);
+            let is_half = self.is_within(unit, range);
+            self.leave_unless(is_half, miss);
+        }
     }
 
     pub fn require_outlook(&mut self, outlook: Outlook, miss: &Edge) {
@@ -164,7 +180,7 @@ impl Writer<'_> {
         let last = self.add(further, -1);
         let bound = self.read(Scalar::I32, table, last);
         let is_passed = self.mir.compare(bound, Condition::LessOrEqual, character);
-        let count = self.mir.emit(patas_mir::Op::Select, &[is_passed, further, count]);
+        let count = self.mir.emit(Op::Select, &[is_passed, further, count]);
         let stride = self.with(stride, IntOp::ShiftRight, 1);
         let goes_on = self.compare_with(stride, Condition::NotEqual, 0);
         self.leave_if(goes_on, &edge(head, [count, stride]));

@@ -3,7 +3,8 @@
 use patas_mir::{Condition, Edge, Node};
 
 use super::memory::{self, index_of};
-use super::writer::{Writer, edge};
+use super::shorthand::edge;
+use super::writer::Writer;
 use crate::program::{Assertion, Direction, Group, Inst, Label, Register, Step, Width};
 use crate::search::UNSET;
 use crate::set::{self, CharSet};

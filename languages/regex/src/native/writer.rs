@@ -1,4 +1,4 @@
-//! The shape of a pattern's function, and the tools that its parts are written with.
+//! The shape of a pattern's function: how it starts, backtracks, loops and pauses.
 //!
 //! ```text
 //! entry ─▶ dispatch ─▶ attempt ─▶ @0 ─▶ @1 ─▶ … ─▶ found
@@ -13,16 +13,17 @@
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 use patas_mir::{
-    Block, Builder, Condition, Constant, Convention, Edge, Graph, IntOp, Module, Node, Op, Scalar,
-    Terminator, Type,
+    Block, Builder, Condition, Constant, Convention, Edge, Graph, Module, Node, Scalar, Terminator, Type,
 };
 
 use super::memory::{self, Case, Slot};
 use super::outlook::{self, Outlook};
 use super::run::Companions;
 use super::sets::Tables;
-use crate::program::{Group, Label, Width};
-use crate::{Regex, utf16};
+use super::shorthand::edge;
+use crate::Regex;
+use crate::program::{Group, GroupRange, Inst, Label, Width};
+use crate::search::{UNSET, WORK_BETWEEN_POLLS};
 
 /// The variables that are not in memory.
 #[derive(Clone, Copy)]
@@ -42,10 +43,10 @@ pub struct Writer<'a> {
     pub outlooks: SecondaryMap<Label, Outlook>,
     pub tables: Tables,
     pub length: Node,
-    input: Node,
-    memory: Node,
+    pub input: Node,
+    pub memory: Node,
     /// The owner that raw loads ask for. Nothing can collect while this code runs.
-    no_cell: Node,
+    pub no_cell: Node,
     /// Each takes a case, a position, a top and fuel.
     dispatch: Block,
     pause: Block,
@@ -125,8 +126,26 @@ impl<'a> Writer<'a> {
 
     /// Writes the entry, and the dispatch but for its switch.
     fn enter(&mut self) {
-        let saved = SAVED.map(|slot| self.load_slot(slot));
-        self.mir.jump(self.dispatch, &saved);
+        let [case, position] = [Slot::Case, Slot::Position].map(|slot| self.load_slot(slot));
+        let resume = self.aside(|this| {
+            let [top, fuel] = [Slot::Top, Slot::Fuel].map(|slot| this.load_slot(slot));
+            this.mir.jump(this.dispatch, &[case, position, top, fuel]);
+        });
+        let is_start = self.compare_with(case, Condition::Equal, Case::START.as_u32() as i32);
+        self.leave_unless(is_start, &resume);
+        let bottom = memory::bottom(self.regex);
+        let first =
+            [UNSET as usize, Case::NEXT_ATTEMPT.index(), Case::ATTEMPT.index(), bottom, WORK_BETWEEN_POLLS];
+        let [unset, next_attempt, attempt, top, fuel] = first.map(|word| self.mir.int32(word as i32));
+        // The others are written before anything can read them.
+        let mut groups =
+            GroupRange(Group(1), Group(self.regex.groups() as u32)).registers().collect::<Vec<_>>();
+        groups.retain(|&it| {
+            !self.regex.code.values().any(|inst| matches!(*inst, Inst::MarkForGood(own) if own == it))
+        });
+        groups.into_iter().for_each(|register| self.store(memory::index_of(register), unset));
+        self.store(bottom - 1, next_attempt);
+        self.mir.jump(self.dispatch, &[attempt, position, top, fuel]);
 
         let saved = self.start(self.pause);
         self.return_with(memory::PAUSED, saved);
@@ -210,58 +229,6 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Whether a position inside a surrogate pair is possible, and forbidden.
-    pub fn meets_pairs(&self) -> bool {
-        self.width == Width::Utf16 && self.regex.flags.reads_code_points()
-    }
-
-    pub fn require_split_pair(&mut self, position: Node, miss: &Edge) {
-        for (offset, range) in [(0, utf16::TRAILS), (-1, utf16::LEADS)] {
-            let at = self.add(position, offset);
-            self.require_inside(at, miss);
-            let unit = self.unit(at);
-            let is_half = self.is_within(unit, range);
-            self.leave_unless(is_half, miss);
-        }
-    }
-
-    // Control.
-
-    /// Goes on in a block, and gives it parameters.
-    pub fn start<const N: usize>(&mut self, block: Block) -> [Node; N] {
-        self.mir.block = block;
-        [(); N].map(|()| self.mir.parameter(Type::Int32))
-    }
-
-    /// The way to a new block that `write` fills and ends.
-    pub fn aside(&mut self, write: impl FnOnce(&mut Self)) -> Edge {
-        let (block, state, aside) = (self.mir.block, self.state, self.mir.graph.new_block());
-        self.mir.block = aside;
-        write(self);
-        (self.mir.block, self.state) = (block, state);
-        aside.into()
-    }
-
-    /// Ends the block. What is written next is never reached.
-    pub fn go(&mut self, to: &Edge) {
-        self.mir.terminate(Terminator::Jump(to.clone()));
-        self.mir.block = self.mir.graph.new_block();
-    }
-
-    pub fn leave_if(&mut self, condition: Node, to: &Edge) {
-        self.branch(condition, |on| [to.clone(), on]);
-    }
-
-    pub fn leave_unless(&mut self, condition: Node, to: &Edge) {
-        self.branch(condition, |on| [on, to.clone()]);
-    }
-
-    fn branch(&mut self, condition: Node, edges: impl FnOnce(Edge) -> [Edge; 2]) {
-        let on = self.mir.graph.new_block();
-        self.mir.terminate(Terminator::Branch(condition, edges(on.into())));
-        self.mir.block = on;
-    }
-
     /// Where to go if the match cannot go on from here.
     pub fn failure(&self) -> Edge {
         let State { top, fuel, is_direct, .. } = self.state;
@@ -339,8 +306,6 @@ impl<'a> Writer<'a> {
         self.mir.block = self.mir.graph.new_block();
     }
 
-    // Memory.
-
     /// Leaves an entry for `case`, which gets the last value as its position and must pop the others.
     pub fn push(&mut self, values: &[Node], case: Case) {
         let case = self.mir.int32(case.index() as i32);
@@ -356,63 +321,6 @@ impl<'a> Writer<'a> {
         self.state.top = self.add(self.state.top, -1);
         self.read(Scalar::I32, self.memory, self.state.top)
     }
-
-    pub fn load(&mut self, index: usize) -> Node {
-        let index = self.mir.int32(index as i32);
-        self.read(Scalar::I32, self.memory, index)
-    }
-
-    pub fn store(&mut self, index: usize, value: Node) {
-        let index = self.mir.int32(index as i32);
-        self.store_at(index, value);
-    }
-
-    fn load_slot(&mut self, slot: Slot) -> Node {
-        self.load(slot as usize)
-    }
-
-    pub fn store_slot(&mut self, slot: Slot, value: Node) {
-        self.store(slot as usize, value);
-    }
-
-    fn store_at(&mut self, index: Node, value: Node) {
-        self.mir.emit(Op::StoreRaw(Scalar::I32), &[self.no_cell, self.memory, index, value]);
-    }
-
-    pub fn read(&mut self, scalar: Scalar, array: Node, index: Node) -> Node {
-        self.mir.emit(Op::LoadRaw(scalar), &[self.no_cell, array, index])
-    }
-
-    pub fn require_inside(&mut self, position: Node, miss: &Edge) {
-        let is_inside = self.mir.compare(position, Condition::Below, self.length);
-        self.leave_unless(is_inside, miss);
-    }
-
-    /// The position must be inside the input.
-    pub fn unit(&mut self, position: Node) -> Node {
-        let scalar = if self.width == Width::Latin1 { Scalar::U8 } else { Scalar::U16 };
-        self.read(scalar, self.input, position)
-    }
-
-    // Arithmetic.
-
-    pub fn with(&mut self, left: Node, op: IntOp, right: i32) -> Node {
-        let right = self.mir.int32(right);
-        self.mir.wrapping(op, left, right)
-    }
-
-    pub fn add(&mut self, left: Node, right: i32) -> Node {
-        if right == 0 { left } else { self.with(left, IntOp::Add, right) }
-    }
-
-    pub fn compare_with(&mut self, left: Node, condition: Condition, right: i32) -> Node {
-        let right = self.mir.int32(right);
-        self.mir.compare(left, condition, right)
-    }
 }
 
 const SAVED: [Slot; 4] = [Slot::Case, Slot::Position, Slot::Top, Slot::Fuel];
-
-pub fn edge(target: Block, arguments: impl IntoIterator<Item = Node>) -> Edge {
-    Edge { target, arguments: arguments.into_iter().collect() }
-}

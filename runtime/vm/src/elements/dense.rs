@@ -232,6 +232,6 @@ impl Object {
 
 /// The next capacity. Small arrays double, since most of their cost is in the allocations.
 fn grown(capacity: u32) -> u32 {
-    let more = if capacity < 1 << 16 { capacity + 4 } else { capacity / 2 };
+    let more = if capacity < 1 << 16 { capacity + Elements::FIRST_CAPACITY } else { capacity / 2 };
     (capacity + more).min(Elements::MAX_CAPACITY)
 }

@@ -45,7 +45,7 @@ fn join(left: ElementsForm, right: ElementsForm) -> ElementsForm {
 
 /// The narrowest form that holds `value`.
 #[inline]
-fn form_for(vm: &Vm, value: Value) -> ElementsForm {
+pub(crate) fn form_for(vm: &Vm, value: Value) -> ElementsForm {
     match value {
         _ if value.is_int32() => ElementsForm::INT32,
         _ if value.is_double() => vm.conventions.integers.form_for(Kinds::DOUBLE),
@@ -72,6 +72,9 @@ const fn offset_of(index: u32) -> usize {
 impl Elements {
     /// The most dense elements that an object can have. Asking for more is [`Fault::OutOfMemory`].
     pub const MAX_CAPACITY: u32 = 1 << 27;
+
+    /// The room that an object gets with its first element.
+    pub(crate) const FIRST_CAPACITY: u32 = 4;
 
     pub(crate) fn allocate_empty(heap: &mut Heap) -> Self {
         let cell = heap.allocate_fixed_cell(ElementsForm::INT32.kind(), 0, VALUES_OFFSET / WORD);
@@ -215,6 +218,15 @@ impl Elements {
         assert!(index < self.dense_len(), "no such dense element");
         self.widen(vm, form_for(vm, value));
         self.0.set_value(&vm.heap, offset_of(index), stored(self.form(), value));
+    }
+
+    /// Adds an element at the length, which must be below the capacity.
+    #[inline]
+    pub fn push(self, vm: &Vm, value: Value) {
+        let index = self.len();
+        assert!(index < self.capacity(), "there is no room for another element");
+        self.0.set_tag(index + 1);
+        self.set(vm, index, value);
     }
 
     /// [`set`](Self::set) at each index of `range`.

@@ -327,7 +327,7 @@ impl Object {
         // The same properties from another root land in the same slots.
         let mut shape = Shape::root(vm, spec);
         for Property { key, attributes, .. } in old.properties() {
-            shape = shape.with_property(vm, key, attributes).expect("the old shape was shared too");
+            shape = shape.with_field(vm, key, attributes).expect("the old shape was shared too");
         }
         self.set_shape(shape);
     }

@@ -146,6 +146,8 @@ pub struct Shape(Fixed<ShapeData>);
 impl Shape {
     /// An object with more properties than this becomes a dictionary.
     pub const MAX_SHARED_PROPERTIES: u32 = 128;
+    /// Unless it gains them by [names in the program's text](Self::with_field), and so is no hash table.
+    pub const MAX_SHARED_FIELDS: u32 = 1000;
 
     /// The shape of objects with no properties yet. Its prototype becomes watched.
     ///
@@ -209,20 +211,31 @@ impl Shape {
     /// is a dictionary or would become one.
     #[inline]
     pub fn with_property(self, vm: &mut Vm, key: Key, attributes: Attributes) -> Option<Self> {
+        self.child(vm, key, attributes, Self::MAX_SHARED_PROPERTIES)
+    }
+
+    /// The same with a higher limit, for a key that the program spells out. Once this has made a shape, any object
+    /// that gains the key gets it.
+    pub fn with_field(self, vm: &mut Vm, key: Key, attributes: Attributes) -> Option<Self> {
+        self.child(vm, key, attributes, Self::MAX_SHARED_FIELDS)
+    }
+
+    #[inline]
+    fn child(self, vm: &mut Vm, key: Key, attributes: Attributes, limit: u32) -> Option<Self> {
         let adds_it =
             |child: &Self| child.last_added().is_some_and(|it| it.key == key && it.attributes == attributes);
         if !self.0.last_child.get().as_ref().is_some_and(adds_it) {
-            self.0.last_child.set(self.find_or_make_child(vm, key, attributes));
+            self.0.last_child.set(self.find_or_make_child(vm, key, attributes, limit));
         }
         self.0.last_child.get()
     }
 
-    fn find_or_make_child(self, vm: &mut Vm, key: Key, attributes: Attributes) -> Option<Self> {
+    fn find_or_make_child(self, vm: &mut Vm, key: Key, attributes: Attributes, limit: u32) -> Option<Self> {
         let Properties::Shared { ref table, count, .. } = self.0.properties else { return None };
         if let Some(&child) = vm.objects.shapes.transitions.get(&(self, key, attributes)) {
             return Some(child);
         }
-        if count == Self::MAX_SHARED_PROPERTIES || key.as_index().is_some() {
+        if count >= limit || key.as_index().is_some() {
             return None;
         }
         debug_assert!(self.lookup(key).is_none(), "{key:?} is already there");
@@ -325,6 +338,15 @@ impl Shape {
     /// The properties in the order of their insertion. The list does not keep their keys alive.
     pub fn properties(self) -> Vec<Property> {
         self.copy_properties()
+    }
+
+    /// The property that a shared shape has gained after `index` others. `None` in a dictionary.
+    #[inline]
+    pub fn property_at(self, index: u32) -> Option<Property> {
+        match &self.0.properties {
+            Properties::Shared { table, count, .. } if index < *count => table.borrow().at(index as usize),
+            _ => None,
+        }
     }
 
     pub(super) fn copy_properties<C: FromIterator<Property>>(self) -> C {

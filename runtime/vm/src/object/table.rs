@@ -43,6 +43,11 @@ impl PropertyTable {
         Some((position, self.entries[position]?))
     }
 
+    #[inline]
+    pub fn at(&self, position: usize) -> Option<Property> {
+        self.entries[position]
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = Property> {
         self.entries.iter().flatten().copied()
     }

@@ -2,6 +2,9 @@
 
 use crate::{Fault, Result, Scratch, Str, Units, Vm};
 
+/// Most strings fit in this, and so are not moved as they grow.
+const FIRST_CAPACITY: usize = 256;
+
 /// A growing run of code units. It stays Latin-1 for as long as it can, holds no cells, and counts as [`Scratch`].
 ///
 /// A builder that passes [`Str::MAX_LENGTH`], or the heap's limit, stops growing and fails in [`StrBuilder::finish`].
@@ -85,6 +88,9 @@ impl StrBuilder {
     pub fn push_units(&mut self, units: Units<'_>) {
         if !self.has_room_for(units.len()) {
             return;
+        }
+        if self.narrow.capacity() == 0 && self.wide.is_empty() {
+            self.narrow.reserve(FIRST_CAPACITY);
         }
         if !self.wide.is_empty() {
             self.wide.extend(units.iter());

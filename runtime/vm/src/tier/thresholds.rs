@@ -39,7 +39,7 @@ settings! {
         /// For how many calls after the first an intrinsic is asked for stubs.
         intrinsic_lessons: u8 = 23,
         /// The most stubs that a call keeps from an intrinsic.
-        max_intrinsic_stubs: u8 = 4,
+        max_intrinsic_stubs: u8 = 5,
         /// Whether a check that fails discards its code. If not, the same guesses meet every input, which tests them hard.
         learn_from_bailouts: bool = true,
     }

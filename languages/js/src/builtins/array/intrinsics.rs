@@ -67,26 +67,57 @@ fn guard_equal(w: &mut Writer, left: Local, right: Local) -> Local {
 }
 
 pub fn push(vm: &mut Vm, arguments: Arguments) -> Option<Draft> {
-    let (shape, example) = plain_receiver(vm, arguments)?;
+    plain_receiver(vm, arguments)?;
+    let draft = append(vm, Object::from_value(arguments.receiver())?, arguments.get(0), |_, length| length)?;
+    Some(draft.watching([vm.prototypes_have_no_elements().clone()]))
+}
+
+/// `(array, value)`: adds a dense element to an array like this one. `result` is given the new length.
+pub fn append(
+    vm: &Vm,
+    array: Object,
+    value: Value,
+    result: fn(&mut Writer, Local) -> Local,
+) -> Option<Draft> {
+    let (shape, example) = (array.shape(), Some(array.elements()).filter(|it| !it.is_sparse())?);
+    if example == vm.empty_elements() && !shape.is_prototype() {
+        return Some(Draft::write(2, |w| {
+            let array = w.guard_shape(w.input(0), shape);
+            w.store_first(vm, array, w.input(1), value);
+            let length = w.constant(Constant::Int32(1));
+            result(w, length)
+        }));
+    }
     let (form, is_full) = (example.form(), example.len() == example.capacity());
     let (same_form, held) = (Pattern::StoreElement(form).form_test()?, Draft::kinds_held_by(form));
-    let draft = Draft::write(2, |w| {
+    let is_held = held.admits(value);
+    Some(Draft::write(2, |w| {
         let (array, mut value) = (w.guard_shape(w.input(0), shape), w.input(1));
         let elements = w.guard_elements(array, if is_full { DENSE } else { same_form });
-        if !is_full && held.admits(arguments.get(0)) {
-            return w.append(elements, form, value);
+        if !is_full && is_held {
+            let length = w.append(elements, form, value);
+            return result(w, length);
         }
         let mut length = w.load(fields::ELEMENTS_LENGTH, elements);
         if is_full {
             let capacity = w.load(fields::ELEMENTS_CAPACITY, elements);
             length = guard_equal(w, length, capacity);
+            if !shape.is_prototype() {
+                let (own, empty) = (
+                    w.load(fields::ELEMENTS, array),
+                    w.data(Type::Cell, vm.empty_elements().cell().address()),
+                );
+                let is_first = w.emit(Op::Same, &[own, empty]);
+                let is_later = w.emit(Op::Not, &[is_first]);
+                length = w.emit(Op::Guard(Reason::Bounds), &[length, is_later]);
+            }
         } else {
             value = w.emit(Op::GuardKinds(held.complement()), &[value]);
         }
         w.store_dense(array, length, value);
-        w.plus(length, 1)
-    });
-    Some(draft.watching([vm.prototypes_have_no_elements().clone()]))
+        let length = w.plus(length, 1);
+        result(w, length)
+    }))
 }
 
 pub fn pop(vm: &mut Vm, arguments: Arguments) -> Option<Draft> {

@@ -3,7 +3,7 @@
 mod copy;
 mod flatten;
 mod from;
-mod intrinsics;
+pub(crate) mod intrinsics;
 mod iterate;
 pub mod iterator;
 mod join;

@@ -131,8 +131,7 @@ pub fn next(vm: &mut Vm, arguments: Arguments, class: Class) -> Option<Draft> {
         let value = w.call_helper(&STEP, &[iterator, array]);
         let (collection, ended) = (w.load(FIRST_SLOT, iterator), w.constant(Constant::Boxed(UNDEFINED)));
         let done = w.emit(Op::Same, &[collection, ended]);
-        let done = w.boxed(done);
-        w.new_object(vm, shapes.iterator_result, None, &[value, done])
+        crate::iterator::write_result(w, vm, value, done)
     })
 }
 

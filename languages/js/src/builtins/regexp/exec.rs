@@ -4,16 +4,18 @@ use std::ops::{ControlFlow, Range};
 
 use patas_regex::{Flags, Stop, Width};
 use patas_vm::{Arguments, Flat, Object, Result, Units, Value, Vm};
+use smallvec::SmallVec;
 
 use super::found::Found;
 use super::pattern::{self, Pattern};
+use super::{LAST_INDEX, is_plain};
 use crate::builtins::string::{Capture, Match, code_point_at};
 use crate::builtins::support::{count, require_object, this_object};
 use crate::convert::{to_length, to_string};
 use crate::error::{range_error, type_error};
 use crate::function::{call, not_a};
 use crate::library::{Builtin, builtin};
-use crate::object::{self, attribute};
+use crate::object;
 use crate::value::{NULL, describe, is_callable};
 use crate::{class, globals};
 
@@ -28,6 +30,9 @@ fn exec(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 pub fn test(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let regexp = require_object(vm, arguments.receiver())?;
     let input = to_string(vm, arguments.get(0))?.flatten(vm)?;
+    if super::has_original_exec(vm, regexp) {
+        return Ok(Value::bool(search_from_last_index(vm, regexp, input)?.is_some()));
+    }
     Ok(Value::bool(next(vm, regexp, input)?.is_some()))
 }
 
@@ -53,16 +58,29 @@ pub fn next(vm: &mut Vm, regexp: Object, input: Flat) -> Result<Option<Found>> {
 }
 
 /// RegExpBuiltinExec, up to where it makes the array.
+#[inline(always)]
 fn builtin_exec(vm: &mut Vm, regexp: Object, input: Flat) -> Result<Option<Found>> {
+    let found = search_from_last_index(vm, regexp, input)?;
+    Ok(found.map(|(pattern, range)| Found::Builtin(pattern, latest_match(vm, range))))
+}
+
+/// The same, up to where it reads the groups.
+#[inline(always)]
+fn search_from_last_index(vm: &mut Vm, regexp: Object, input: Flat) -> Result<Option<(Pattern, Range<u32>)>> {
     // This comes first, because it may run code that compiles another pattern into the object.
-    let start = last_index(vm, regexp).and_then(|start| to_length(vm, start))?;
+    let start = last_index(vm, regexp)?;
+    let start = match start.as_int32() {
+        Some(start) => start.max(0) as u32,
+        None => to_length(vm, start)?.try_into().unwrap_or(u32::MAX),
+    };
     let pattern = pattern::of(regexp).expect("it is a regular expression");
     let resumes = pattern.regex.flags().intersects(Flags::GLOBAL | Flags::STICKY);
-    let found = run(vm, pattern, input, if resumes { start.try_into().unwrap_or(u32::MAX) } else { 0 })?;
+    let found = search_and_note(vm, pattern, input, if resumes { start } else { 0 })?;
     if resumes {
-        set_last_index(vm, regexp, count(found.as_ref().map_or(0, |found| found.range.end)))?;
+        // It is a data property of the object's own, so this runs no guest code that could search again.
+        set_last_index(vm, regexp, count(found.as_ref().map_or(0, |range| range.end)))?;
     }
-    Ok(found.map(|found| Found::Builtin(pattern, found)))
+    Ok(found.map(|range| (pattern, range)))
 }
 
 /// AdvanceStringIndex.
@@ -85,18 +103,38 @@ pub fn step_past(vm: &mut Vm, regexp: Object, found: &Found, input: Flat, flags:
 }
 
 /// The first match at or after `start`, which becomes the realm's last match.
+#[inline]
 pub fn run(vm: &mut Vm, pattern: Pattern, input: Flat, start: u32) -> Result<Option<Match>> {
-    Ok(find(vm, pattern, input, start)?
-        .inspect(|found| super::legacy::note_match(vm, pattern, input, found.range.start)))
+    Ok(search_and_note(vm, pattern, input, start)?.map(|range| latest_match(vm, range)))
 }
 
 pub fn find(vm: &mut Vm, pattern: Pattern, input: Flat, start: u32) -> Result<Option<Match>> {
+    Ok(search(vm, pattern, input, start)?.map(|range| latest_match(vm, range)))
+}
+
+/// With its groups, which the matcher has until the next search.
+#[inline(always)]
+fn latest_match(vm: &Vm, range: Range<u32>) -> Match {
+    let (globals, mut groups) = (globals(vm), SmallVec::new());
+    for group in globals.builtins.regexp.matcher.borrow().captures().groups() {
+        groups.push(group.map_or(Capture::Missing, |range| Capture::Part(narrow(range))));
+    }
+    Match { range, groups }
+}
+
+#[inline(always)]
+fn search_and_note(vm: &mut Vm, pattern: Pattern, input: Flat, start: u32) -> Result<Option<Range<u32>>> {
+    Ok(search(vm, pattern, input, start)?
+        .inspect(|range| super::legacy::note_match(vm, pattern, input, range.start)))
+}
+
+fn search(vm: &mut Vm, pattern: Pattern, input: Flat, start: u32) -> Result<Option<Range<u32>>> {
     let width = if matches!(input.units(vm), Units::Latin1(_)) { Width::Latin1 } else { Width::Utf16 };
     loop {
         if pattern::wants_code(vm, pattern, width) {
             pattern::make_code(vm, pattern, width);
         }
-        match try_run(vm, pattern, (input, width), start as usize) {
+        match try_search(vm, pattern, (input, width), start as usize) {
             Ok(found) => return Ok(found),
             Err(Stop::Interrupted) => vm.check_interrupt()?,
             Err(limit @ Stop::BacktrackLimit) => return Err(range_error(vm, limit)),
@@ -104,46 +142,44 @@ pub fn find(vm: &mut Vm, pattern: Pattern, input: Flat, start: u32) -> Result<Op
     }
 }
 
-fn try_run(
+#[inline(always)]
+fn try_search(
     vm: &Vm,
     pattern: Pattern,
     (input, width): (Flat, Width),
     start: usize,
-) -> Result<Option<Match>, Stop> {
+) -> Result<Option<Range<u32>>, Stop> {
     let globals = globals(vm);
     let mut matcher = globals.builtins.regexp.matcher.borrow_mut();
     matcher.most_bytes = patas_regex::MAX_BACKTRACK_BYTES.min(vm.heap.limit());
     // A long search starts again, as machine code.
-    let mut poll = || {
-        if vm.is_interrupted() || pattern::wants_code(vm, pattern, width) {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    };
+    let must_stop = || vm.is_interrupted() || pattern::wants_code(vm, pattern, width);
+    let mut poll = || if must_stop() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
     let captures = match input.units(vm) {
         Units::Latin1(units) => matcher.find(&pattern.regex, units, start, &mut poll)?,
         Units::Utf16(units) => matcher.find(&pattern.regex, units, start, &mut poll)?,
     };
-    let narrow = |range: Range<usize>| range.start as u32..range.end as u32;
-    Ok(captures.map(|captures| {
-        let groups = captures.groups().map(|group| group.map(narrow).map_or(Capture::Missing, Capture::Part));
-        Match { range: narrow(captures.range()), groups: groups.collect() }
-    }))
+    Ok(captures.map(|captures| narrow(captures.range())))
 }
 
+fn narrow(range: Range<usize>) -> Range<u32> {
+    range.start as u32..range.end as u32
+}
+
+#[inline]
 pub fn last_index(vm: &mut Vm, regexp: Object) -> Result<Value> {
-    object::get(vm, regexp, globals(vm).names.last_index)
+    if is_plain(vm, regexp) {
+        Ok(regexp.get(LAST_INDEX))
+    } else {
+        object::get(vm, regexp, globals(vm).names.last_index)
+    }
 }
 
+#[inline]
 pub fn set_last_index(vm: &mut Vm, regexp: Object, index: Value) -> Result<()> {
-    let key = globals(vm).names.last_index;
-    match regexp
-        .lookup(key)
-        .filter(|it| !it.attributes.intersects(attribute::READ_ONLY.with(attribute::ACCESSOR)))
-    {
-        Some(property) => regexp.set(vm, property, index),
-        None => object::set(vm, regexp, key, index)?,
+    if !is_plain(vm, regexp) {
+        return object::set(vm, regexp, globals(vm).names.last_index, index);
     }
+    regexp.set_slot(vm, LAST_INDEX, index);
     Ok(())
 }

@@ -1,8 +1,7 @@
 //! What a successful `exec` gives.
 
-use patas_layout::cell::ElementsForm;
 use patas_regex::Flags;
-use patas_vm::{Attributes, Elements, Flat, Object, Result, Value, Vm};
+use patas_vm::{Attributes, Elements, Flat, Object, Result, Shape, ShapeSpec, Slot, Value, Vm};
 
 use super::pattern::Pattern;
 use crate::builtins::string::{Capture, Match};
@@ -25,13 +24,11 @@ impl Found {
             Self::Builtin(pattern, found) => (*pattern, found),
             Self::Custom(result) => return Ok(*result),
         };
-        let names = &globals(vm).names;
-        let result = list_groups(vm, found, |vm, group| group.value(vm, input))?;
-        let named = named_groups(vm, pattern, found, |_, group| Ok(element(result, group)))?;
-        for (key, value) in
-            [(names.index, count(found.range.start)), (names.input, input.into()), (names.groups, named)]
-        {
-            result.add(vm, key, Attributes::PLAIN, value)?;
+        let (groups, shape) = (found.list(vm, |vm, group| group.value(vm, input))?, result_shape(vm));
+        let named = named_groups(vm, pattern, found, |_, group| Ok(element(groups, group)))?;
+        let result = Object::with_elements(vm, shape, groups);
+        for (slot, value) in (0..).zip([count(found.range.start), input.into(), named]) {
+            result.set_slot(vm, Slot::Inline(slot), value);
         }
         if pattern.regex.flags().contains(Flags::HAS_INDICES) {
             let (indices, key) = (indices(vm, pattern, found)?, vm.key("indices"));
@@ -63,25 +60,27 @@ impl Found {
     }
 }
 
-fn list_groups(
-    vm: &mut Vm,
-    found: &Match,
-    value: impl Fn(&mut Vm, &Capture) -> Result<Value>,
-) -> Result<Object> {
-    let elements = Elements::with_capacity(vm, ElementsForm::TAGGED, found.groups.len() as u32)?;
-    let list = array::new(vm, elements);
-    for group in &found.groups {
-        let value = value(vm, group)?;
-        list.push_element(vm, value)?;
-    }
-    Ok(list)
+/// That of an array with `index`, `input` and `groups` inline.
+#[inline]
+fn result_shape(vm: &mut Vm) -> Shape {
+    let globals = globals(vm);
+    globals.builtins.regexp.result_shape.get().unwrap_or_else(|| {
+        let mut shape = Shape::root(vm, ShapeSpec { capacity: 3, ..globals.shapes.array.spec() });
+        for key in [globals.names.index, globals.names.input, globals.names.groups] {
+            shape = shape.with_property(vm, key, Attributes::PLAIN).expect("a small shape is shared");
+        }
+        globals.builtins.regexp.result_shape.set(Some(shape));
+        vm.heap.write_barrier(globals.cell());
+        shape
+    })
 }
 
-fn element(list: Object, group: u32) -> Value {
-    list.elements().get(group).expect("it lists every group")
+fn element(list: Elements, group: u32) -> Value {
+    list.get(group).expect("it lists every group")
 }
 
 /// The `groups` of a result, which is undefined if the pattern names none.
+#[inline]
 pub fn named_groups(
     vm: &mut Vm,
     pattern: Pattern,
@@ -104,13 +103,14 @@ pub fn named_groups(
 
 /// MakeMatchIndicesIndexPairArray.
 fn indices(vm: &mut Vm, pattern: Pattern, found: &Match) -> Result<Object> {
-    let indices = list_groups(vm, found, |vm, group| match group {
+    let indices = found.list(vm, |vm, group| match group {
         Capture::Part(range) => {
             array::from_values(vm, &[count(range.start), count(range.end)]).map(Value::from)
         }
         _ => Ok(UNDEFINED),
     })?;
     let named = named_groups(vm, pattern, found, |_, group| Ok(element(indices, group)))?;
+    let indices = array::new(vm, indices);
     indices.add(vm, globals(vm).names.groups, Attributes::PLAIN, named)?;
     Ok(indices)
 }

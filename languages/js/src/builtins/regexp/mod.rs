@@ -17,8 +17,9 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 pub use methods::{MATCH, MATCH_ALL, REPLACE, SEARCH, SPLIT, Symbolic};
 use patas_heap::{Survivors, Trace, Tracer};
+use patas_mir::Constant;
 use patas_regex::{Flags, Matcher};
-use patas_vm::{Arguments, Object, Result, Shape, Str, Value, Vm, Watchpoint};
+use patas_vm::{Arguments, Draft, Object, Result, Shape, Slot, Str, Value, Vm, Watchpoint, WriteHeap};
 
 use self::describe::{FLAGS, flag_getter};
 use self::pattern::Pattern;
@@ -75,6 +76,8 @@ pub struct State {
     last_match: legacy::LastMatch,
     /// That of a regular expression that has only `lastIndex`.
     shape: Cell<Option<Shape>>,
+    /// That of what `exec` returns.
+    result_shape: Cell<Option<Shape>>,
     originals: OnceCell<Originals>,
 }
 
@@ -88,6 +91,7 @@ struct Originals {
 impl Trace for State {
     fn trace(&self, tracer: &mut Tracer) {
         self.shape.trace(tracer);
+        self.result_shape.trace(tracer);
         self.last_match.trace(tracer);
     }
 
@@ -108,10 +112,19 @@ fn watch_prototype(vm: &mut Vm, prototype: Object) -> Result<()> {
     Ok(())
 }
 
-/// Whether `regexp` has only `lastIndex`, and inherits the built-in `exec`.
+/// Where a regular expression has `lastIndex`: after its pattern.
+const LAST_INDEX: Slot = Slot::Inline(slot::PATTERN as u32 + 1);
+
+/// Whether `regexp` has only `lastIndex`, and that is still writable.
+#[inline]
+fn is_plain(vm: &Vm, regexp: Object) -> bool {
+    Some(regexp.shape()) == globals(vm).builtins.regexp.shape.get()
+}
+
+/// Whether `regexp` is plain, and inherits the built-in `exec`.
+#[inline]
 fn has_original_exec(vm: &Vm, regexp: Object) -> bool {
-    let state = &globals(vm).builtins.regexp;
-    Some(regexp.shape()) == state.shape.get() && state.originals.get().is_some_and(|it| it.exec.is_valid())
+    is_plain(vm, regexp) && globals(vm).builtins.regexp.originals.get().is_some_and(|it| it.exec.is_valid())
 }
 
 /// The pattern of a regular expression that no program can watch being used.
@@ -126,6 +139,17 @@ fn untouched(vm: &Vm, regexp: Object) -> Option<Pattern> {
 pub fn new_regexp(vm: &mut Vm, source: Str, flags: Str) -> Result<Value> {
     let flags = pattern::parse_flags(vm, source, flags)?;
     create(vm, source.into(), flags).map(Value::from)
+}
+
+/// `(flags)`: the stub of a literal, which also keeps its pattern, and so that pattern's code, alive.
+pub fn literal_stub(vm: &mut Vm, source: Value, flags: Value) -> Option<Draft> {
+    let example =
+        new_regexp(vm, Str::from_value(source)?, Str::from_value(flags)?).map_err(|_| vm.take_exception());
+    let example = Object::from_value(example.ok()?)?;
+    Some(Draft::write(1, |w| {
+        let slots = [w.value(example.reserved(slot::PATTERN)), w.constant(Constant::Boxed(Value::int32(0)))];
+        w.new_object(vm, example.shape(), None, &slots)
+    }))
 }
 
 /// RegExpCreate.
@@ -170,7 +194,8 @@ fn with_last_index(vm: &mut Vm, root: Shape) -> Shape {
 fn instantiate(vm: &mut Vm, shape: Shape, pattern: Pattern) -> Object {
     let regexp = Object::new(vm, shape);
     regexp.set_reserved(vm, slot::PATTERN, pattern.value());
-    regexp.set_slot(vm, shape.last_added().expect("it has lastIndex").slot, Value::int32(0));
+    debug_assert_eq!(shape.last_added().map(|it| it.slot), Some(LAST_INDEX));
+    regexp.set_slot(vm, LAST_INDEX, Value::int32(0));
     regexp
 }
 

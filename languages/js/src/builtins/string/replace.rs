@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use patas_vm::{Flat, Result, Root, RootedVec, Str, StrBuilder, Value, Vm};
+use patas_vm::{Elements, ElementsForm, Flat, Result, Root, Str, StrBuilder, Value, Vm};
 use smallvec::SmallVec;
 
 use crate::builtins::support::{count, given};
@@ -20,6 +20,19 @@ pub struct Match {
     pub groups: SmallVec<[Capture; 4]>,
 }
 
+impl Match {
+    /// A value for each group.
+    #[inline]
+    pub fn list(&self, vm: &mut Vm, value: impl Fn(&mut Vm, &Capture) -> Result<Value>) -> Result<Elements> {
+        let list = Elements::with_capacity(vm, ElementsForm::TAGGED, self.groups.len() as u32)?;
+        for group in &self.groups {
+            let value = value(vm, group)?;
+            list.push(vm, value);
+        }
+        Ok(list)
+    }
+}
+
 pub enum Capture {
     Missing,
     Part(Range<u32>),
@@ -28,6 +41,7 @@ pub enum Capture {
 }
 
 impl Capture {
+    #[inline]
     pub fn value(&self, vm: &mut Vm, input: Flat) -> Result<Value> {
         Ok(match self {
             Self::Missing => UNDEFINED,
@@ -95,12 +109,9 @@ impl Rewrite {
     }
 
     fn ask(&self, vm: &mut Vm, function: Value, found: &Match, named: Value) -> Result<Str> {
-        let groups = RootedVec::new(&vm.heap);
-        for group in &found.groups {
-            groups.push(group.value(vm, self.input)?);
-        }
-        let arguments =
-            groups.iter().chain([count(found.range.start), self.input.into()]).chain(given(named));
+        let groups = found.list(vm, |vm, group| group.value(vm, self.input))?;
+        let groups = (0..groups.len()).map(|index| groups.get(index).expect("it lists every group"));
+        let arguments = groups.chain([count(found.range.start), self.input.into()]).chain(given(named));
         call_with(vm, function, UNDEFINED, arguments).and_then(|text| to_string(vm, text))
     }
 

@@ -9,7 +9,8 @@ use patas_layout::{Kinds, Value};
 use patas_mir::{Condition, Constant, Effects, Heap, KindTest, Op, Reason, Type, fields};
 
 use super::{Draft, Pattern, WriteHeap, element_field};
-use crate::{Elements, Fault, Object, Shape, Site};
+use crate::elements::form_for;
+use crate::{Elements, Fault, Object, Shape, Site, Vm};
 
 const DENSE: KindTest = KindTest::form_without(ElementsForm::SPARSE);
 
@@ -23,6 +24,24 @@ crate::helper! {
                 vm.interrupt(Fault::OutOfMemory);
             }
         }
+}
+
+/// Gives an object that shares the empty elements some of its own, with `value`, which is like `example`, as the first.
+/// The object must be no prototype.
+pub(super) fn store_first(w: &mut Writer, vm: &Vm, object: Local, value: Local, example: Value) {
+    let (form, kinds) = (
+        form_for(vm, example),
+        if example.is_number() { example.kind() } else { Kinds::NUMBER.complement() },
+    );
+    let (elements, empty) =
+        (w.load(fields::ELEMENTS, object), w.data(Type::Cell, vm.empty_elements().cell().address()));
+    w.emit(Op::GuardSame(Reason::Bounds), &[elements, empty]);
+    let value = w.emit(Op::GuardKinds(kinds), &[value]);
+    let [length, capacity] = [1, Elements::FIRST_CAPACITY].map(|it| w.constant(Constant::Int32(it as i32)));
+    let mut words = vec![length, capacity, value];
+    words.resize(2 + Elements::FIRST_CAPACITY as usize, w.constant(Constant::Boxed(Value::HOLE)));
+    let elements = w.emit(Op::Allocate(form.kind(), Type::Cell), &words);
+    w.store(fields::ELEMENTS, object, elements);
 }
 
 impl Draft {

@@ -132,6 +132,8 @@ pub trait WriteHeap {
     fn append(&mut self, elements: Local, form: ElementsForm, value: Local) -> Local;
     /// Stores at an index that keeps the object's dense elements dense, growing and widening them as needed.
     fn store_dense(&mut self, object: Local, index: Local, value: Local);
+    /// Stores the first element of an object that is no prototype and has never had any. `value` must be like `example`.
+    fn store_first(&mut self, vm: &Vm, object: Local, value: Local, example: Value);
     /// Makes an object. Inline slots past `values` hold the hole.
     fn new_object(&mut self, vm: &Vm, shape: Shape, elements: Option<Local>, values: &[Local]) -> Local;
     /// Makes an environment inside `parent`, with these boxed variables.
@@ -241,6 +243,10 @@ impl WriteHeap for Writer {
 
     fn store_dense(&mut self, object: Local, index: Local, value: Local) {
         self.call_helper(&elements::STORE_DENSE, &[object, index, value]);
+    }
+
+    fn store_first(&mut self, vm: &Vm, object: Local, value: Local, example: Value) {
+        elements::store_first(self, vm, object, value, example);
     }
 
     fn new_object(&mut self, vm: &Vm, shape: Shape, elements: Option<Local>, values: &[Local]) -> Local {
