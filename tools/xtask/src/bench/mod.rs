@@ -84,8 +84,8 @@ enum Suite {
 }
 
 impl Suite {
-    fn benchmarks(self) -> Vec<String> {
-        match self {
+    fn benchmarks(self) -> Result<Vec<String>> {
+        Ok(match self {
             Self::Octane => octane::PROGRAMS.map(str::to_owned).into(),
             Self::Backends | Self::Emulated => {
                 octane::SMALL_PROGRAMS.iter().map(|&it| it.to_owned()).collect()
@@ -94,12 +94,12 @@ impl Suite {
             Self::Idioms => idioms::names(),
             Self::Calls => calls::names(),
             Self::Lox => lox::names(),
-            Self::Scaling => scaling::names(),
+            Self::Scaling => scaling::names()?,
             Self::Profiling => profiling::names(),
             Self::Passes => vec!["passes".to_owned()],
             Self::Memory => vec!["memory".to_owned()],
             Self::Startup => vec!["startup".to_owned()],
-        }
+        })
     }
 
     /// The first of the `engines` is Patas.
@@ -162,7 +162,8 @@ fn select(options: &Options) -> Result<Vec<(Suite, Vec<String>)>> {
     // Emulation needs cross tools, and is slow.
     let usual: Vec<_> = Suite::value_variants().iter().copied().filter(|&it| it != Suite::Emulated).collect();
     let suites = if options.suites.is_empty() { &usual } else { &options.suites };
-    let mut selection: Vec<_> = suites.iter().map(|&suite| (suite, suite.benchmarks())).collect();
+    let mut selection =
+        suites.iter().map(|&suite| Ok((suite, suite.benchmarks()?))).collect::<Result<Vec<_>>>()?;
     let known: Vec<_> = selection.iter().flat_map(|(_, names)| names.clone()).collect();
     let filter = &options.filter;
     if let Some(stray) = filter.iter().find(|&part| !known.iter().any(|name| name.contains(part))) {

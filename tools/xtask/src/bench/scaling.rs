@@ -10,15 +10,16 @@ use crate::engine::Engine;
 use crate::process::Finished;
 use crate::{script, workspace};
 
-const SOURCE: &str = include_str!("../../../../bench/scaling.js");
+const DRIVER: &str = "scaling.js";
 /// Ten times the data fits the caches less well. Quadratic work would take 100 times as long.
 const MOST_GROWTH: f64 = 20.0;
 
-pub fn names() -> Vec<String> {
-    SOURCE
+pub fn names() -> Result<Vec<String>> {
+    let source = std::fs::read_to_string(workspace::driver(DRIVER))?;
+    Ok(source
         .lines()
         .filter_map(|line| Some(line.strip_prefix("  \"")?.split_once("\": [")?.0.to_owned()))
-        .collect()
+        .collect())
 }
 
 pub fn run(names: &[String], patas: &Engine, rounds: &mut Rounds) -> Result<()> {
@@ -28,7 +29,7 @@ pub fn run(names: &[String], patas: &Engine, rounds: &mut Rounds) -> Result<()> 
         let trial = |times: u32| {
             let settings = json!({ "workload": name, "times": times });
             let script =
-                script::assemble(&format!("scaling-{times}"), &settings, &[workspace::driver("scaling.js")])?;
+                script::assemble(&format!("scaling-{times}"), &settings, &[workspace::driver(DRIVER)])?;
             Ok(Trial {
                 benchmark: format!("{name} × {times}"),
                 engine: patas.with_flags("--test-hooks"),
