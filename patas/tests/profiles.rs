@@ -120,13 +120,32 @@ fn a_long_run_takes_fewer_samples_and_its_file_still_counts_milliseconds() {
     let program = "for (const end = Date.now() + 1000; Date.now() < end; );";
     let profile = sample(Builder::standard(), Pace::EASING, program);
     let millis = profile.samples.last().unwrap().at.as_millis() as usize;
-    assert!(profile.samples.len() <= 300 + millis / 8, "{} in {millis} ms", profile.samples.len());
+    let spaced =
+        profile.samples.windows(2).filter(|pair| pair[1].at - pair[0].at > Duration::from_micros(1500));
+    assert!(spaced.count() > 0 && profile.samples.len() < millis, "{} in {millis} ms", profile.samples.len());
 
     let mut file = Vec::new();
     profile.write(&mut file).unwrap();
     let file: serde_json::Value = serde_json::from_slice(&file).unwrap();
     let written = file["samples"].as_array().unwrap().len();
     assert!(written.abs_diff(millis) < millis / 4, "{written} in {millis} ms");
+}
+
+#[test]
+fn short_tasks_between_waits_get_their_own_time() {
+    let mut engine = engine(Builder::standard().only_tiers(&["interpreter"]).unwrap());
+    run(&mut engine, "function work() { let sum = 0; for (let i = 0; i < 30000; i++) sum += i; }");
+    let profiler = engine.profile_cpu(Pace::even(Duration::from_millis(5))).unwrap();
+    for round in 0..200 {
+        run(&mut engine, "work()");
+        std::thread::sleep(Duration::from_micros(3000 + round * 37 % 2000));
+    }
+    let profile = engine.finish_cpu_profile(profiler);
+    let time = |is_host| {
+        let samples = profile.samples.iter().filter(|it| (it.state == State::Host) == is_host);
+        samples.map(|it| it.busy).sum::<Duration>()
+    };
+    assert!(time(false) > 3 * time(true), "{:?} in the program, {:?} in the host", time(false), time(true));
 }
 
 #[test]

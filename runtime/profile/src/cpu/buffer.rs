@@ -58,15 +58,18 @@ impl Buffer {
         Self { started, content: Mutex::new(content) }
     }
 
+    /// Gives the processor time that the thread has had since the last.
+    ///
     /// # Safety
     /// As for [`Vm::sample`].
-    pub unsafe fn take_sample(&self, vm: &Vm, at: Interrupted) {
-        let Ok(mut content) = self.content.try_lock() else { return };
+    pub unsafe fn take_sample(&self, vm: &Vm, at: Interrupted) -> Duration {
+        let Ok(mut content) = self.content.try_lock() else { return Duration::ZERO };
         let Content { entries, last, frames, processor_time, dropped } = &mut *content;
         let busy = super::signal::processor_time() - *processor_time;
         *processor_time += busy;
         if entries.len() + Stacks::MAX_DEPTH >= CAPACITY {
-            return *dropped += 1;
+            *dropped += 1;
+            return busy;
         }
         frames.clear();
         let push = |frame| {
@@ -94,6 +97,7 @@ impl Buffer {
         last.0.truncate(shared);
         last.0.extend_from_slice(&sharable[shared..]);
         last.1 = is_cut_short;
+        busy
     }
 
     pub fn is_worth_draining(&self) -> bool {

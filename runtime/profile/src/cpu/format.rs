@@ -48,13 +48,12 @@ impl CpuProfile {
         let (mut end, interval) = (Duration::ZERO, self.pace.first);
         for sample in &self.samples {
             // Some readers go by the count of samples, so each in the file stands for about the first interval.
-            let has_run = sample.busy >= interval / 4;
-            let began = if has_run { sample.at.saturating_sub(sample.busy) } else { sample.at };
+            let began = sample.at.saturating_sub(sample.busy);
             while end + interval / 2 < began {
                 starts.push((end, tree.special_child(CallTree::ROOT, "(idle)")));
                 end = began.min(end + interval);
             }
-            if !has_run {
+            if sample.busy.is_zero() {
                 continue;
             }
             let caller = tree.node_of(sample.stack);

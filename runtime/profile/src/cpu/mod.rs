@@ -43,7 +43,7 @@ pub enum State {
 pub struct Sample {
     /// From the start of the profile.
     pub at: Duration,
-    /// The processor time that the thread has had since the sample before. For the rest it waited.
+    /// The time that it stands for, which is about that since the sample before. It is zero if the thread was waiting.
     pub busy: Duration,
     /// What the innermost call was doing.
     pub state: State,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 const SAMPLES_PER_DOUBLING: usize = 100;
 
-/// The time between samples. It doubles with every hundred of them, from `first` until it is `last`.
+/// The time between samples. It doubles with every hundred that find the thread busy, from `first` until it is `last`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pace {
     /// At least 50 µs, or the program would do little but take samples.

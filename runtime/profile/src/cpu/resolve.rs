@@ -7,7 +7,7 @@ use patas_vm::{CodeId, RawFrame, TierId, Vm, Work};
 
 use super::buffer::Buffer;
 use super::signal::LINK_IS_CERTAIN;
-use super::{CpuProfile, Sample, State};
+use super::{CpuProfile, Pace, Sample, State};
 use crate::{CallId, Stacks};
 
 /// What a stack comes to, as far as one of its frames.
@@ -19,7 +19,7 @@ struct Level {
 
 /// Empties the buffer into the profile.
 pub fn resolve(vm: &Vm, buffer: &Buffer, profile: &mut CpuProfile) {
-    let CpuProfile { samples, stacks, dropped, .. } = profile;
+    let CpuProfile { samples, stacks, dropped, pace, .. } = profile;
     let (mut frames, mut levels) = (Vec::new(), Vec::<Level>::new());
     *dropped = buffer.drain(|header, own| {
         frames.truncate(header.shared.into());
@@ -34,8 +34,22 @@ pub fn resolve(vm: &Vm, buffer: &Buffer, profile: &mut CpuProfile) {
         let (at, busy) =
             (Duration::from_micros(header.at_micros), Duration::from_nanos(header.busy_nanos.into()));
         let state = state(frames.last().copied(), stack.and_then(|call| stacks[call].tier), stack.is_some());
+        let elapsed = at.saturating_sub(samples.last().map_or(Duration::ZERO, |before| before.at));
+        let busy = weight(state, busy, elapsed, *pace);
         samples.push(Sample { at, busy, state, stack, code });
     });
+}
+
+/// A sample stands for the whole time since the last, or for none of it if it found the thread waiting. To give it the
+/// `processor` time instead would charge a short task to the wait that follows it.
+fn weight(state: State, processor: Duration, elapsed: Duration, pace: Pace) -> Duration {
+    let is_waiting = match state {
+        State::Host => processor < elapsed * 3 / 4,
+        // Some built-ins block.
+        State::Runtime => processor < pace.first / 4,
+        State::Tier(_) | State::Collector | State::Compiler => false,
+    };
+    if is_waiting { Duration::ZERO } else { processor.max(elapsed.min(pace.last)) }
 }
 
 /// `tier` is that of the innermost call.

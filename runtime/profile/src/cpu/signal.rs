@@ -36,7 +36,11 @@ impl Target {
         }
     }
 
-    fn keep_pace(&self) {
+    /// A program that waits loses nothing to samples, and has all the fewer that tell anything.
+    fn keep_pace(&self, busy: Duration) {
+        if busy < self.pace.after(self.ticks.get()) * 3 / 4 {
+            return;
+        }
         let before = self.ticks.replace(self.ticks.get().saturating_add(1));
         let interval = self.pace.after(self.ticks.get());
         if interval != self.pace.after(before) {
@@ -114,8 +118,7 @@ extern "C" fn handle(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
         if !target.stack.contains(&at.stack_pointer) {
             at.stack_pointer = target.stack.end;
         }
-        target.buffer.take_sample(&*target.vm, at);
-        target.keep_pace();
+        target.keep_pace(target.buffer.take_sample(&*target.vm, at));
     }
 }
 
