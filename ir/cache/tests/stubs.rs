@@ -86,7 +86,7 @@ fn too_much_data_is_named() {
 }
 
 #[test]
-#[should_panic(expected = "it has more than 48 inputs and steps")]
+#[should_panic(expected = "it has more than 64 inputs and steps")]
 fn too_many_steps_are_named() {
     let mut writer = Writer::new(1);
     (0..Program::MAX_LOCALS).for_each(|_| _ = writer.constant(Constant::Null));
