@@ -132,6 +132,7 @@ test("blocks hold still and apart through all passes, whose counts match their m
   withSweep("pass=0", async (page) => {
     await press(page, "-");
     const [seen, totals] = [{}, { added: 0, removed: 0, moved: 0 }];
+    let earlier = [];
     for (let index = 0; index < (await count(page, "button.pass")); index++) {
       const blocks = Object.entries(await rectangles(page, "block"));
       assert(blocks.length > 4);
@@ -143,7 +144,7 @@ test("blocks hold still and apart through all passes, whose counts match their m
         );
       }
       for (const change of Object.keys(totals)) {
-        const marked = await count(page, `.node.${change}`);
+        const marked = await count(page, `.node.${change}, .block.${change}`);
         assert.equal(
           marked,
           Number((await textOf(page, `${PASS} .${change}`)).slice(1)),
@@ -151,6 +152,9 @@ test("blocks hold still and apart through all passes, whose counts match their m
         );
         totals[change] += marked;
       }
+      for (const id of earlier) assert(blocks.some(([own]) => own === id), `block${id} vanished in ${index}`);
+      const present = await page.locator(".block:not(.removed)").all();
+      earlier = await Promise.all(present.map((block) => block.getAttribute("data-block")));
       await page.keyboard.press("}");
     }
     assert(

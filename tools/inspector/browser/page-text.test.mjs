@@ -23,7 +23,7 @@ const browser = await launchChromium();
 after(() => browser.close());
 
 const IMAGE = "<img src=x onerror=console.log(1)>";
-const MARKUP = `</script>${IMAGE}<!--<script>`;
+const MARKUP = `</script>${IMAGE}<!--\`<script>`;
 
 /** A function of this name reads a property of that name from objects of many shapes. */
 const megamorphic = (name) =>

@@ -5,7 +5,7 @@ use std::time::Duration;
 use patas::vm::{CallTarget, Vm};
 use rustc_hash::FxHashMap;
 
-use super::Suspect;
+use super::{Suspect, verbatim};
 use crate::log::{Log, Megamorphic, Ordered, Spot};
 use crate::report::Cause;
 use crate::times::{CallTimes, Times};
@@ -29,12 +29,19 @@ pub fn megamorphic_sites(log: &Log, times: &Times) -> Vec<Suspect> {
             ),
         };
         let line = |(shape, count): (&String, usize)| match count {
-            1 => (shape.clone(), None),
-            _ => (format!("{count} × {shape}, which differ in their prototypes or their layouts"), None),
+            1 => (verbatim(shape), None),
+            _ => (
+                format!("{count} × {}, which differ in their prototypes or their layouts", verbatim(shape)),
+                None,
+            ),
         };
         Suspect {
             cause: Cause::Megamorphic,
-            title: format!("`{site}` in `{}` is megamorphic: it has seen too many {cases}", at.name()),
+            title: format!(
+                "`{}` in `{}` is megamorphic: it has seen too many {cases}",
+                verbatim(site),
+                verbatim(at.name())
+            ),
             at: at.clone(),
             time: times.direct_at(spot),
             explanation: format!(
@@ -103,7 +110,7 @@ pub fn calls_not_inlined(vm: &Vm, log: &Log, times: &Times) -> Vec<Suspect> {
         let target = targets.get(spot).copied();
         let (why, advice) = reason(vm, remark, target)?;
         let callee = match entering.keys().next().filter(|_| entering.len() == 1) {
-            Some(name) if target != Some(CallTarget::Many) => format!("The call of `{name}`"),
+            Some(name) if target != Some(CallTarget::Many) => format!("The call of `{}`", verbatim(name)),
             _ => "A call".to_owned(),
         };
         // The time of a megamorphic lookup at the same place is that finding's.
@@ -111,14 +118,14 @@ pub fn calls_not_inlined(vm: &Vm, log: &Log, times: &Times) -> Vec<Suspect> {
         let callees = entering.keys().filter(|_| entering.len() > 1);
         Some(Suspect {
             cause: Cause::NotInlined,
-            title: format!("{callee} in `{}` is not inlined: {why}", at.name()),
+            title: format!("{callee} in `{}` is not inlined: {}", verbatim(at.name()), verbatim(why)),
             at: at.clone(),
             time: own + entering.values().sum(),
             explanation:
                 "At each such call, optimised code must save its registers, box the arguments and check \
                           the result. It cannot keep what it knows across one."
                     .to_owned(),
-            evidence: callees.map(|name| (format!("calls `{name}`"), None)).collect(),
+            evidence: callees.map(|name| (format!("calls `{}`", verbatim(name)), None)).collect(),
             advice,
             compile: None,
         })

@@ -12,7 +12,7 @@ use patas::layout::{Kinds, Value};
 use patas::vm::{ElementsForm, Site, Vm, describe_form};
 use rustc_hash::FxHashMap;
 
-use super::Suspect;
+use super::{Suspect, verbatim};
 use crate::log::{Log, Spot};
 use crate::report::Cause;
 use crate::times::Times;
@@ -106,11 +106,15 @@ pub fn suspects(vm: &Vm, log: &Log, times: &Times) -> Vec<Suspect> {
         let (Widening { at, from, to, count, .. }, (cost, advice)) =
             (change, Harm::of(change).cost_and_advice());
         let (from, to) = (describe_form(*from), describe_form(*to));
-        let evidence =
-            |it: &&Victim| (format!("`{}` spent {:.0?} here", it.at.name(), it.time), Some(it.at.clone()));
+        let evidence = |it: &&Victim| {
+            (format!("`{}` spent {:.0?} here", verbatim(it.at.name()), it.time), Some(it.at.clone()))
+        };
         Suspect {
             cause: Cause::ElementKind,
-            title: format!("An array in `{}` changed its element kind from {from} to {to}", at.name()),
+            title: format!(
+                "An array in `{}` changed its element kind from {from} to {to}",
+                verbatim(at.name())
+            ),
             at: at.clone(),
             time: victims.iter().map(|victim| victim.time / victim.culprits.len() as u32).sum(),
             explanation: format!(

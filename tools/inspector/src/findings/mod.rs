@@ -87,3 +87,8 @@ fn one_for_each_place(mut suspects: Vec<Suspect>) -> Vec<Suspect> {
     }
     merged.into_values().collect()
 }
+
+/// Text that may come from the program, for [prose](Finding::title), in which a single backtick starts or ends code.
+fn verbatim(text: impl std::fmt::Display) -> String {
+    text.to_string().replace('`', "``")
+}

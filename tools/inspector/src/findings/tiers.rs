@@ -9,7 +9,7 @@ use patas::mir::Reason;
 use patas::profile::State;
 use patas::vm::{TierId, Vm};
 
-use super::Suspect;
+use super::{Suspect, verbatim};
 use crate::log::{FunctionKey, History, Log, Ordered, Spot, key_of};
 use crate::report::Cause;
 use crate::times::Times;
@@ -74,7 +74,7 @@ fn bailing_out(history: &History, lost: &Lost) -> Option<Suspect> {
     if left.max(discarded) <= USUAL_SETBACKS {
         return None;
     }
-    let (name, worst) = (history.function.name(), bailouts.first());
+    let (name, worst) = (verbatim(history.function.name()), bailouts.first());
     let advice = match worst.map(|(cause, ..)| cause.reason) {
         Some(Reason::Thrown) => "Return a value for what happens often, and throw only for what is rare.",
         Some(Reason::Invalidated) | None => {
@@ -88,13 +88,18 @@ fn bailing_out(history: &History, lost: &Lost) -> Option<Suspect> {
         }
     };
     let title = match worst {
-        Some((cause, at, _)) if at.name() != name => {
-            format!("`{name}` keeps bailing out where it has inlined `{}`: {}", at.name(), cause.reason)
+        Some((cause, at, _)) if verbatim(at.name()) != name => {
+            format!(
+                "`{name}` keeps bailing out where it has inlined `{}`: {}",
+                verbatim(at.name()),
+                cause.reason
+            )
         }
         Some((cause, ..)) => format!("`{name}` keeps bailing out: {}", cause.reason),
         None => format!("`{name}` keeps losing its optimised code"),
     };
-    let given_up = history.refusals.last().map(|(tier, why)| format!(" Then {tier} gave up on it: {why}."));
+    let given_up =
+        history.refusals.last().map(|(tier, why)| format!(" Then {tier} gave up on it: {}.", verbatim(why)));
     let explanation = format!(
         "It went back to the interpreter {}, and its code was discarded {}. Each time, it ran in a slower tier until it could \
          enter optimised code again.{}",
@@ -102,7 +107,9 @@ fn bailing_out(history: &History, lost: &Lost) -> Option<Suspect> {
         counted(discarded, "time", "times"),
         given_up.unwrap_or_default(),
     );
-    let exits = bailouts.iter().map(|&(cause, at, count)| (format!("{count} × {cause}"), Some(at.clone())));
+    let exits = bailouts
+        .iter()
+        .map(|&(cause, at, count)| (format!("{count} × {}", verbatim(cause)), Some(at.clone())));
     let is_news = |why: &String| !bailouts.iter().any(|(cause, ..)| why.contains(&cause.reason.to_string()));
     let discards = history.discards.iter().filter(|(why, _)| is_news(why));
     Some(Suspect {
@@ -112,7 +119,7 @@ fn bailing_out(history: &History, lost: &Lost) -> Option<Suspect> {
         time: lost.troubled,
         explanation,
         evidence: exits
-            .chain(discards.map(|(why, count)| (format!("{count} × discarded: {why}"), None)))
+            .chain(discards.map(|(why, count)| (format!("{count} × discarded: {}", verbatim(why)), None)))
             .collect(),
         advice,
         compile: history.compiles.last().copied(),
@@ -125,7 +132,7 @@ fn stuck(vm: &Vm, log: &Log, times: &Times, history: Option<&History>, lost: &Lo
     let compiles = history.map_or(&[][..], |history| &history.compiles);
     let (explanation, advice) = match history.and_then(|history| history.refusals.last()) {
         Some((refuser, why)) => (
-            format!("The tier {refuser} gave up on it: {why}."),
+            format!("The tier {refuser} gave up on it: {}.", verbatim(why)),
             "Move its hot loop to a small function of its own.",
         ),
         None if time >= PATIENCE && compiles.iter().all(|&index| log.compiles[index].tier != top) => (
@@ -138,7 +145,11 @@ fn stuck(vm: &Vm, log: &Log, times: &Times, history: Option<&History>, lost: &Lo
     };
     Some(Suspect {
         cause: Cause::LowTier,
-        title: format!("`{}` is hot, but stuck in the {} tier", lost.function.name(), vm.tier(tier).name()),
+        title: format!(
+            "`{}` is hot, but stuck in the {} tier",
+            verbatim(lost.function.name()),
+            vm.tier(tier).name()
+        ),
         at: lost.function.clone(),
         time,
         explanation,

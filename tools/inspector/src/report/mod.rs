@@ -185,7 +185,7 @@ pub enum Cause {
 pub struct Finding {
     /// Which sort it is.
     pub cause: Cause,
-    /// One line.
+    /// One line. Here and in the other texts of a finding, code stands between backticks, and two stand for a real one.
     pub title: String,
     /// The line to look at.
     pub place: PlaceId,

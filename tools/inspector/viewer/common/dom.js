@@ -48,8 +48,17 @@ const signButton = (sign, title, onclick) =>
 
 const setPressed = (toggle, isPressed) => toggle.setAttribute("aria-pressed", isPressed);
 
-/** Shows what is in `backticks` as code. */
-const prose = (text) => text.split(/`([^`]*)`/).map((part, index) => (index % 2 ? el("code", part) : part));
+/** The parts of a finding's text, of which every second is code. A doubled backtick is a real one. */
+function partsOfProse(text) {
+  const parts = [""];
+  for (const piece of text.split(/(``?)/)) {
+    if (piece === "`") parts.push("");
+    else parts[parts.length - 1] += piece === "``" ? "`" : piece;
+  }
+  return parts;
+}
+
+const prose = (text) => partsOfProse(text).map((part, index) => (index % 2 ? el("code", part) : part));
 
 const swatch = (colour) => el("span.swatch", { style: { background: colour } });
 

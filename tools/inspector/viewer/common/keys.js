@@ -13,7 +13,7 @@ const zoomKeys = (zoomIn, zoomOut, showAll) => ({
 function handleKey(event, bindings) {
   const isTyping = event.target.closest?.("input, select, dialog[open]");
   // Many keyboards need AltGr for brackets, and some systems report it as Control with Alt.
-  const isShortcut = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
+  const isShortcut = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
   if (isTyping || isShortcut) return;
   const binding = bindings.find(({ actions }) => Object.hasOwn(actions, event.key));
   if (!binding) return;

@@ -65,7 +65,7 @@ function compileBar(compile, paneToggles) {
       title: "Choose a compile",
     }),
     el("span.muted.words", { title: facts }, facts),
-    discarded && el("span.discarded.words", { title: discarded }, prose(discarded)),
+    discarded && el("span.discarded.words", { title: discarded }, discarded),
     el("span.tools.segments", { role: "group", "aria-label": "Panes" }, paneToggles),
   );
 }

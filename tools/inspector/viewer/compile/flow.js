@@ -4,9 +4,10 @@ const GUARD_SIGN = "◆";
 
 const nodeEmphasis = (lights, { id }) => emphasis(lights, `node:${id}`, lights.nodes.get(id));
 
-function nodeRow({ node, old, change, isParameter }, lights) {
+function nodeRow({ node, block, old, change, isParameter }, lights) {
+  const source = () => (old.block.id === block.id ? "within its block" : `from block${old.block.id}`);
   const story = {
-    moved: () => `moved from block${old.block.id}`,
+    moved: () => `moved ${source()}`,
     rewritten: () => `was ${nodeLine(old.node)}`,
   };
   const facts = [node.type, node.note, node.exit && "can bail out", story[change]?.() ?? change];
@@ -24,7 +25,7 @@ function nodeRow({ node, old, change, isParameter }, lights) {
     el("span.id", `v${node.id}`),
     el("span.guard-sign", node.exit && GUARD_SIGN),
     el("span.op", codeText(nodeText(node))),
-    el("span.note", change === "moved" ? `from block${old.block.id}` : node.note),
+    el("span.note", change === "moved" ? source() : node.note),
     el("span.type", node.type),
   );
 }
@@ -42,7 +43,7 @@ function blockBox({ block, rows, change }, lights, isLegible) {
   if (!isLegible) {
     // From afar, a block tells only whether it holds anything lit or changed.
     const isLit = own || rows.some(({ node }) => lights.nodes.has(node.id));
-    attributes.class.push(isLit ? "lit" : rows.some((row) => row.change) && "touched");
+    attributes.class.push(isLit ? "lit" : [{ change }, ...rows].some((row) => row.change) && "touched");
     return el("div.block.far", { ...attributes, onclick }, block.id);
   }
   const words = [isHeader(block) && "loop header", block.isCold && "cold", change].filter(Boolean);
@@ -93,8 +94,8 @@ function flowScene(pass, positions, links, lights) {
   });
   const spots = placed
     .toSorted((a, b) => a.layer - b.layer || a.column - b.column)
-    .flatMap(({ block, rows, x, y, width }) =>
-      [{ block }, ...rows].map((row, index) => ({
+    .flatMap(({ block, change, rows, x, y, width }) =>
+      [{ block, change }, ...rows].map((row, index) => ({
         ...row,
         x,
         y: y + index * ROW_HEIGHT,

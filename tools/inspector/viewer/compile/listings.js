@@ -3,6 +3,9 @@
 // A pane is `{ name, title, note?, tools?, body, update(state, shouldReveal), step(by) }`. A row is either
 // `{ heading }`, or has a `selection` unless it is only an aside.
 
+const noteCell = ({ kind, label, text }) =>
+  el(`span.aside.${kind}-note`, el("b", label), " ", kind === "finding" ? prose(text) : text);
+
 const CODE_TOKENS = /( {2}; .*|\bexit<.*)|(<[^<>]*>|"[^"]*")|(\b(?:0x[\da-f]+|\d+)\b)|(\b(?:L|block)\d+\b)/g;
 
 /** A line of any IR, with its remarks and parameters set apart from its operations. */
@@ -83,8 +86,10 @@ function annotatedSource(code) {
       own.map((note) => [note.label + note.text, { note, about: `place:${note.place}` }]),
     );
     row.time = sum(row.places, ({ id }) => times.get(id));
-    row.selection =
-      row.isPiece && row.places[0] ? `place:${row.places[0].id}` : `line:${row.source}.${row.line}`;
+    const line = `line:${row.source}.${row.line}`;
+    // Stepping would never get past pieces that all select their line.
+    if (row.isPiece && !row.places[0]) row.about = line;
+    else row.selection = row.isPiece ? `place:${row.places[0].id}` : line;
     return [row, ...distinct.values()];
   };
   const ids = new Set([code.compile.function, ...code.detail.bytecode.map((it) => it.function)]);
@@ -104,7 +109,7 @@ function sourcePane(code) {
   const isOwnTime = hasLinks(code.detail.assembly);
   function cells(row, lights) {
     if (row.note)
-      return el(`span.aside.${row.note.kind}-note`, el("b", row.note.label), " ", prose(row.note.text));
+      return noteCell(row.note);
     const mark = ({ id }, token) =>
       el("span.spot", { class: lights.places.has(id) && "marked", "data-select": `place:${id}` }, token);
     const margin = heat(row.time, isOwnTime ? code.compile.time : report.time, most);

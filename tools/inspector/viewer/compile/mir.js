@@ -19,7 +19,7 @@ function passButton(pass) {
 
 function remarksOf(pass, detail) {
   const entry = ({ place, text }) => {
-    const label = [el("span.place", `line ${report.places[place].line}`), el("span", prose(text))];
+    const label = [el("span.place", `line ${report.places[place].line}`), el("span", text)];
     return button(label, () => select(`place:${place}`), { class: ["plain", "remark"] });
   };
   const remarks = detail.remarks.filter((remark) => remark.pass === pass.name).map(entry);

@@ -1,6 +1,6 @@
 // The graph after each pass, set against the graph before it. The fields are those of `report/detail.rs`.
 
-/** Each change that a pass can make to a node, with the sign that marks it. */
+/** Each change that a pass can make to a node or a block, with the sign that marks it. */
 const CHANGES = { added: "+", removed: "−", moved: "↕", rewritten: "~" };
 
 const valueList = (ids) => ids.map((id) => `v${id}`).join(", ");
@@ -26,6 +26,23 @@ function changeBetween(old, now) {
   return old.node !== now.node && wording(old) !== wording(now) ? "rewritten" : null;
 }
 
+/** The ids of the fewest nodes whose moves explain the new order within each block. */
+function reordered(entries, before) {
+  const ranks = new Map(Array.from(before.keys(), (id, rank) => [id, rank]));
+  const stayers = [...entries.values()].filter(({ old, block }) => old?.block.id === block.id);
+  return [...groupBy(stayers, ({ block }) => block.id).values()].flatMap((own) => {
+    // By length, the last link of the best chain of nodes that have kept their order.
+    const chains = [];
+    for (const { node } of own) {
+      const length = partitionPoint(chains, (chain) => ranks.get(chain.id) < ranks.get(node.id));
+      chains[length] = { id: node.id, earlier: chains[length - 1] };
+    }
+    const moved = new Set(own.map(({ node }) => node.id));
+    for (let chain = chains.at(-1); chain; chain = chain.earlier) moved.delete(chain.id);
+    return [...moved];
+  });
+}
+
 /** By block id, the entries that are drawn. A removed node stays as a ghost, after the one it followed. */
 function rowsWithGhosts(entries, before) {
   const [ghostsAfter, rows] = [new Map(), new Map()];
@@ -44,14 +61,16 @@ function rowsWithGhosts(entries, before) {
   return rows;
 }
 
-/** The blocks that are drawn, each `{ block, rows, change }`. One that is gone stays if it has ghosts. */
+/** The blocks that are drawn, each `{ block, rows, change }`. One that is gone stays as a ghost. */
 function boxesOf(blocks, rows, before) {
-  const [ids, oldIds] = [blocks, before.blocks].map((all) => new Set(all.map((block) => block.id)));
+  const [now, old] = [blocks, before.blocks].map((all) => new Map(all.map((block) => [block.id, block])));
   const box = (block, change) => ({ block, change, rows: rows.get(block.id) ?? [] });
-  const gone = before.blocks.filter((block) => !ids.has(block.id) && rows.has(block.id));
+  const ending = ({ end, edges }) => `${end} ${edges.map((edge) => edge.to)}`;
+  const changeOf = (block) =>
+    !old.has(block.id) ? "added" : ending(old.get(block.id)) !== ending(block) ? "rewritten" : null;
   return [
-    ...blocks.map((block) => box(block, oldIds.has(block.id) ? null : "added")),
-    ...gone.map((block) => box(block, "removed")),
+    ...blocks.map((block) => box(block, changeOf(block))),
+    ...before.blocks.filter((block) => !now.has(block.id)).map((block) => box(block, "removed")),
   ];
 }
 
@@ -66,9 +85,10 @@ function comparePasses(detail) {
       entry.old = before.entries.get(id);
       entry.change = changeBetween(entry.old, entry);
     }
+    for (const id of reordered(entries, before.entries)) entries.get(id).change = "moved";
     const boxes = boxesOf(blocks, rowsWithGhosts(entries, before.entries), before);
     const counts = { added: 0, removed: 0, moved: 0, rewritten: 0 };
-    for (const { rows } of boxes) for (const { change } of rows) if (change) counts[change]++;
+    for (const box of boxes) for (const { change } of [box, ...box.rows]) if (change) counts[change]++;
     const isIdle = index > 0 && String(forms) === String(detail.passes[index - 1].blocks);
     const stage = stages.findIndex(([stageName]) => stageName === name);
     const duration = stage < 0 ? null : stages.splice(stage, 1)[0][1];

@@ -21,7 +21,7 @@ function searchFunctions(pattern) {
 function searchFindings(pattern) {
   const matches = (it) =>
     [it.title, it.explanation, ...it.evidence.map((fact) => fact.text)].some((text) =>
-      pattern.test(text.replaceAll("`", "")),
+      pattern.test(partsOfProse(text).join("")),
     );
   const result = (it) =>
     searchResult(

@@ -28,7 +28,7 @@ function functionPanel(position) {
     el(
       "li",
       el("div.part", compileChip(compile, position.id), el("b", formatTime(compile.time))),
-      compile.discarded !== null && el("div.muted", "Discarded: ", prose(compile.discarded)),
+      compile.discarded !== null && el("div.muted", "Discarded: ", compile.discarded),
     );
   const compiles = compilesOf(fn).map(entry);
   const times = el("p", `${formatTime(sum(fn.ownTime))} of its own, ${formatTime(fn.totalTime)} in total.`);
