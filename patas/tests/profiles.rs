@@ -55,7 +55,9 @@ fn tier(index: u32) -> State {
     State::Tier(patas::vm::TierId::from_u32(index))
 }
 
-const NESTED: &str = "function inner(x) { return (x / 3 + 1) / 7 / (x + 2) / 1.1 / 1.3; }
+/// An emulator gives signals only where a block starts, so `inner` has blocks of its own.
+const NESTED: &str =
+    "function inner(x) { for (let i = 0; i < 6; i++) x = (x / 3 + 1) / 7 / (x + 2); return x; }
     function outer(n) { let x = 0.5; for (let i = 0; i < n; i++) x = inner(x); return x; }
     repeat(outer);";
 

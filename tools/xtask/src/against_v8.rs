@@ -11,6 +11,7 @@ use crate::{checks, parallel, workspace};
 pub const SETTINGS: [&str; 4] = ["", "--tiers interpreter", "--eager --verify", "--warp-first"];
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Options {
     /// The cargo profile to build `patas` with
     #[arg(long, default_value = "release")]

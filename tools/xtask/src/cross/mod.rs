@@ -57,17 +57,21 @@ pub fn run(options: &Options) -> Result<()> {
         Architecture::Riscv64 => &[Check::Kit, Check::Lox],
     };
     let checks = if options.checks.is_empty() { usual } else { &options.checks };
-    checks.iter().try_for_each(|check| match check {
+    let outcomes = checks.iter().map(|check| match check {
         Check::Kit => conform(&toolchain, &patas),
         Check::Scripts => test(&toolchain, profile, "-p patas --test scripts"),
         Check::Tests => test(&toolchain, profile, TESTS),
         Check::Lox => lox::check_suite(lox::suite_from_environment().as_deref(), || Ok(patas.clone())),
         Check::Octane => checks::check_programs(&patas, &options.programs),
-    })
+    });
+    // One that fails does not stop the others, since all of them take most of an hour.
+    let failures = outcomes.filter_map(Result::err).inspect(|error| eprintln!("error: {error:#}")).count();
+    ensure!(failures == 0, "{failures} of {} checks failed", checks.len());
+    Ok(())
 }
 
 /// Tests that start processes cannot run under an emulator that the kernel does not know.
-const TESTS: &str = "-p patas -p patas-backend -p patas-heap -p patas-vm --tests";
+const TESTS: &str = "-p patas -p patas-backend -p patas-heap -p patas-regex -p patas-vm --tests";
 
 /// Builds `patas` for an architecture, to run under qemu.
 pub fn engine(architecture: Architecture, profile: &str) -> Result<Engine> {
