@@ -105,9 +105,24 @@ pub(crate) fn scan_stack_and_registers(visit: impl FnMut(usize)) -> usize {
     // SAFETY: the buffer is large enough, and the context is never resumed.
     let status = unsafe { getcontext(registers.as_mut_ptr().cast()) };
     assert!(status == 0, "cannot read the registers: {}", io::Error::last_os_error());
+    // SAFETY: the structure is plain data, for which zeroes will do.
+    forget_scratch_registers(&mut unsafe { registers.assume_init_mut() }[0].uc_mcontext);
     let depth = scan_callers_frames(visit);
     black_box(&registers);
     depth
+}
+
+/// `getcontext` also stores some registers that no call preserves. Little code uses them, so a stale reference can
+/// last in one from collection to collection.
+fn forget_scratch_registers(_registers: &mut libc::mcontext_t) {
+    #[cfg(target_arch = "x86_64")]
+    for register in [libc::REG_RSI, libc::REG_RDX, libc::REG_RCX, libc::REG_R8, libc::REG_R9] {
+        _registers.gregs[register as usize] = 0;
+    }
+    #[cfg(target_arch = "aarch64")]
+    {
+        _registers.regs[18] = 0;
+    }
 }
 
 #[inline(never)]

@@ -147,15 +147,6 @@ impl Vm {
     #[cold]
     #[inline(never)]
     pub fn collect(&mut self, kind: CollectionKind) -> Collection {
-        // The collector's own frames are scanned too, and have words that it never writes.
-        if kind == CollectionKind::Major {
-            patas_heap::wipe_dead_stack();
-        }
-        self.run_collector(kind)
-    }
-
-    #[inline(never)]
-    fn run_collector(&mut self, kind: CollectionKind) -> Collection {
         self.announce_pick();
         self.observers.all.iter().for_each(|observer| observer.before_collection(self, kind));
         let collection = self.working(Work::COLLECTING, |vm| {
