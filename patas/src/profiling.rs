@@ -49,8 +49,13 @@ impl Engine {
         AllocationProfiler::start(&mut self.vm)
     }
 
-    /// Stops a profiler that this engine has started.
+    /// Collects, to see what has survived, and stops a profiler that this engine has started.
     pub fn finish_allocation_profile(&mut self, profiler: AllocationProfiler) -> AllocationProfile {
         profiler.finish(&mut self.vm)
+    }
+
+    /// The same [without the collection](AllocationProfiler::stop).
+    pub fn stop_allocation_profile(&mut self, profiler: AllocationProfiler) -> AllocationProfile {
+        profiler.stop(&mut self.vm)
     }
 }

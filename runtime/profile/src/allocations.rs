@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use indexmap::IndexSet;
 use patas_heap::{Cell, CollectionKind, Survivors};
 use patas_layout::WORD;
-use patas_vm::{Observer, Vm};
+use patas_vm::{GuestFrame, Observer, Vm};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
@@ -83,10 +83,42 @@ struct Progress {
     sorts: IndexSet<Rc<str>>,
     /// The time, the stack and the mean of a pick whose cell is yet to come.
     pending: Option<(Duration, Option<CallId>, usize)>,
+    last_stack: LastStack,
     /// The mean that the distance to the next pick was drawn with.
     mean_bytes: usize,
     /// Each with its index among the allocations.
     alive: WeakCells<usize>,
+}
+
+/// One pick's stack is mostly that of the pick before, whose calls need not be looked up again.
+#[derive(Default)]
+struct LastStack {
+    base: Option<CallId>,
+    /// Outermost first, each with the stack that ends in it.
+    levels: Vec<(GuestFrame, Option<CallId>)>,
+}
+
+impl LastStack {
+    /// Becomes the stack of guest calls that `vm` has now.
+    fn update(&mut self, vm: &Vm, stacks: &mut Stacks) -> Option<CallId> {
+        let mut frames = Vec::with_capacity(Stacks::MAX_DEPTH);
+        vm.for_each_frame(|frame| {
+            frames.push(frame);
+            if frames.len() < Stacks::MAX_DEPTH { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        frames.reverse();
+        let base = stacks.base(frames.len() == Stacks::MAX_DEPTH);
+        if std::mem::replace(&mut self.base, base) != base {
+            self.levels.clear();
+        }
+        let shared = frames.iter().zip(&self.levels).take_while(|(new, (old, _))| *new == old).count();
+        self.levels.truncate(shared);
+        frames[shared..].iter().fold(self.levels.last().map_or(base, |level| level.1), |caller, &frame| {
+            let stack = stacks.push(caller, (frame.function, frame.position), Some(frame.tier), false);
+            self.levels.push((frame, stack));
+            stack
+        })
+    }
 }
 
 impl AllocationProfiler {
@@ -96,9 +128,9 @@ impl AllocationProfiler {
         if vm.observer::<Watcher>().is_some() {
             return Err(io::Error::other("this runtime's allocations are being sampled already"));
         }
-        let (sorts, pending, alive) = Default::default();
-        let progress =
-            Progress { profile: empty_profile(), sorts, pending, mean_bytes: FIRST_MEAN_BYTES, alive };
+        let (sorts, pending, last_stack, alive) = Default::default();
+        let (profile, mean_bytes) = (empty_profile(), FIRST_MEAN_BYTES);
+        let progress = Progress { profile, sorts, pending, last_stack, mean_bytes, alive };
         let watcher = Rc::new(Watcher(progress.into()));
         vm.observe(watcher.clone());
         vm.heap.sample_allocations(&mut vm.context.allocator, Some(FIRST_MEAN_BYTES));
@@ -109,6 +141,12 @@ impl AllocationProfiler {
     pub fn finish(self, vm: &mut Vm) -> AllocationProfile {
         patas_heap::wipe_dead_stack();
         vm.collect(CollectionKind::Major);
+        self.stop(vm)
+    }
+
+    /// As [`finish`](Self::finish), without the collection. Some dead cells will pass for survivors, which makes no
+    /// difference to a `.heapprofile`.
+    pub fn stop(self, vm: &mut Vm) -> AllocationProfile {
         vm.heap.sample_allocations(&mut vm.context.allocator, None);
         vm.stop_observing(&*self.0);
         std::mem::replace(&mut self.0.0.borrow_mut().profile, empty_profile())
@@ -121,17 +159,9 @@ fn empty_profile() -> AllocationProfile {
 
 impl Observer for Watcher {
     fn allocation_picked(&self, vm: &mut Vm) {
-        let Progress { profile, pending, mean_bytes, .. } = &mut *self.0.borrow_mut();
-        let mut frames = Vec::new();
-        vm.for_each_frame(|frame| {
-            frames.push(frame);
-            if frames.len() < Stacks::MAX_DEPTH { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        });
+        let Progress { profile, pending, last_stack, mean_bytes, .. } = &mut *self.0.borrow_mut();
         let stacks = &mut profile.stacks;
-        let base = stacks.base(frames.len() == Stacks::MAX_DEPTH);
-        let mut stack = frames.iter().rev().fold(base, |caller, frame| {
-            stacks.push(caller, (frame.function, frame.position), Some(frame.tier), false)
-        });
+        let mut stack = last_stack.update(vm, stacks);
         if let Some(native) = vm.running_native() {
             stack = stacks.push(stack, (native, Default::default()), None, false);
         }
@@ -153,8 +183,13 @@ impl Observer for Watcher {
         profile.allocations.push(Allocation { at, stack, sort, bytes, fate: Fate::Survived });
     }
 
-    fn before_collection(&self, vm: &Vm, _: CollectionKind) {
-        self.0.borrow_mut().alive.before_collection(&vm.heap);
+    fn before_collection(&self, vm: &Vm, kind: CollectionKind) {
+        let Progress { last_stack, alive, .. } = &mut *self.0.borrow_mut();
+        alive.before_collection(&vm.heap);
+        // Other functions may get the addresses of those that die.
+        if kind == CollectionKind::Major {
+            last_stack.levels.clear();
+        }
     }
 
     fn sweep_weak(&self, survivors: &Survivors) {

@@ -136,7 +136,7 @@ impl<'a> Profiles<'a> {
         let (cpu, allocations) = match self.samplers {
             Samplers::Apart(cpu, allocations) => (
                 cpu.map(|it| engine.finish_cpu_profile(it)),
-                allocations.map(|it| engine.finish_allocation_profile(it)),
+                allocations.map(|it| engine.stop_allocation_profile(it)),
             ),
             Samplers::Report(recorder) => {
                 let Recording { report, cpu, allocations } =

@@ -65,7 +65,7 @@ impl Activation {
 }
 
 /// One active call of a guest function, whether or not it was inlined.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct GuestFrame {
     /// The callee, even if its code is part of a caller's.
     pub function: Function,
