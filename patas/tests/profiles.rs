@@ -171,8 +171,8 @@ fn sampled_allocations_add_up_to_what_was_allocated_and_what_survived() {
         &mut engine,
         "function junk() { return new Array(126).fill(0); }
          function keep() { return new Array(126).fill(1); }
-         var last, kept = new Array(10000);
-         for (let i = 0; i < 100000; i++) if (i % 10) last = junk(); else kept[i / 10] = keep();",
+         var last, kept = new Array(25000);
+         for (let i = 0; i < 100000; i++) if (i % 4) last = junk(); else kept[i / 4] = keep();",
     );
     let profile = engine.finish_allocation_profile(profiler);
     let megabytes = |name: &str, survived: bool| {
@@ -185,8 +185,8 @@ fn sampled_allocations_add_up_to_what_was_allocated_and_what_survived() {
         all.map(|it| it.bytes).sum::<u64>() as f64 / 1e6
     };
     // Each array is 1,048 bytes.
-    assert!((85.0..105.0).contains(&megabytes("junk", false)), "{}", megabytes("junk", false));
-    assert!((8.0..13.0).contains(&megabytes("keep", true)), "{}", megabytes("keep", true));
+    assert!((68.0..89.0).contains(&megabytes("junk", false)), "{}", megabytes("junk", false));
+    assert!((20.0..32.0).contains(&megabytes("keep", true)), "{}", megabytes("keep", true));
     assert!(megabytes("junk", true) < 1.0 && megabytes("keep", false) < 1.0);
 }
 

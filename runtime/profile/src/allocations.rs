@@ -22,7 +22,7 @@ use crate::{CallId, Stacks};
 /// many, so that a long run pays little.
 const FIRST_MEAN_BYTES: usize = 16 << 10;
 const LAST_MEAN_BYTES: usize = 2 << 20;
-const PICKS_PER_DOUBLING: usize = 512;
+const PICKS_PER_DOUBLING: usize = 256;
 
 /// What became of a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
