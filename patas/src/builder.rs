@@ -292,7 +292,8 @@ impl Builder {
     pub fn build(&self, language: &'static dyn Language) -> Result<Engine, Error> {
         self.passes.check()?;
         let mut toolkit = Toolkit { builder: self, jit: None };
-        let tiers = self.tiers.iter().map(|tier| tier.recipe.make(&mut toolkit)).collect::<Result<_, _>>()?;
+        let wanted = self.tiers.iter().filter(|tier| !tier.is_on_request);
+        let tiers = wanted.map(|tier| tier.recipe.make(&mut toolkit)).collect::<Result<_, _>>()?;
         let bridge = toolkit.jit.map(|jit| jit as Rc<dyn Bridge>);
         let mut options = self.options;
         options.main_thread |= self.pass_limit.is_some() || self.verify_text;

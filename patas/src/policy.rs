@@ -38,7 +38,10 @@ struct Notes {
 impl StandardPolicy {
     /// The next tier for a loop or the entry, and how much heat is lacking for it.
     fn next_step(&self, situation: &Situation, loop_header: Option<Pc>) -> Option<(TierId, u64)> {
-        let (vm, footing) = (situation.vm, situation.footing(loop_header));
+        let (vm, own, entry) = (situation.vm, situation.footing(loop_header), situation.footing(None));
+        // The frame may be running the entry's code, and then a loop would gain nothing from that tier.
+        let is_ahead = entry.tier > own.tier && situation.tiers_above(entry.tier).next().is_some();
+        let footing = if is_ahead { entry } else { own };
         let tier = situation.tiers_above(footing.tier).next()?;
         let threshold =
             if vm.options.eager { self.eager_threshold.into() } else { vm.tier(tier).threshold() };
@@ -58,7 +61,7 @@ impl StandardPolicy {
 /// Whether the running call is the first, or has now run out two budgets in loops. Code for the next call
 /// would not help it.
 fn is_stuck(situation: &mut Situation) -> bool {
-    let entries = situation.function.entries.get();
+    let entries = situation.function.entries.get().wrapping_add(situation.function.optimised_entries.get());
     let previous = situation.notes::<Notes>().entries_at_loop.replace(entries);
     entries <= 1 || previous == Some(entries)
 }

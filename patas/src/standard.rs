@@ -38,7 +38,7 @@ impl Builder {
         if builder.backend_for(&Triple::host()).is_err() {
             return builder;
         }
-        builder.tier(baseline()).tier(warp())
+        builder.tier(baseline()).tier(quick().on_request()).tier(warp())
     }
     // ANCHOR_END: standard
 }
@@ -54,10 +54,22 @@ fn baseline() -> TierMaker {
     })
 }
 
+fn quick() -> TierMaker {
+    let description = "As warp, but with few passes, little inlining and the single-pass allocator";
+    TierMaker::new("quick", description, patas_warp::Settings::quick(), |settings, toolkit| {
+        Ok(Warp::new(
+            "quick",
+            toolkit.jit()?,
+            toolkit.optimiser_with(patas_warp::QUICK_PASSES, Fastalloc)?,
+            settings,
+        ))
+    })
+}
+
 fn warp() -> TierMaker {
     let description = "Optimises on the assumption that the feedback will go on holding";
     TierMaker::new("warp", description, patas_warp::Settings::default(), |settings, toolkit| {
-        Ok(Warp::new(toolkit.jit()?, toolkit.optimiser()?, settings))
+        Ok(Warp::new("warp", toolkit.jit()?, toolkit.optimiser()?, settings))
     })
 }
 

@@ -1,9 +1,10 @@
 //! Chooses an engine's tiers, and the policy that moves functions between them.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use dyn_clone::{DynClone, clone_trait_object};
-use patas_backend::Triple;
+use patas_backend::{Allocator, Triple};
 use patas_jit::{Jit, Optimiser};
 use patas_passes::Place;
 use patas_settings::{Setting, Tunable};
@@ -24,6 +25,18 @@ impl Toolkit<'_> {
         self.builder.optimiser(self.jit()?.backend().clone())
     }
 
+    /// As [`optimiser`](Self::optimiser), with another allocator, and only those of `passes` that the builder runs.
+    pub fn optimiser_with(
+        &mut self,
+        passes: &[&str],
+        allocator: impl Allocator + 'static,
+    ) -> Result<Optimiser, Error> {
+        let passes: Vec<_> = passes.iter().filter(|name| self.builder.passes.runs(name)).collect();
+        let mut builder = self.builder.clone().edit_passes(|all| all.only(&passes))?;
+        builder.allocators = vec![Arc::new(allocator)];
+        builder.optimiser(self.jit()?.backend().clone())
+    }
+
     /// This machine's backend with executable memory, which all tiers share. An engine whose tiers never ask
     /// for it has none.
     pub fn jit(&mut self) -> Result<Rc<Jit>, Error> {
@@ -42,6 +55,8 @@ pub struct TierMaker {
     pub name: &'static str,
     /// One line, for `patas list tiers`.
     pub description: &'static str,
+    /// Whether engines are made without it, until [`Builder::only_tiers`] names it.
+    pub is_on_request: bool,
     pub(crate) recipe: Box<dyn Recipe>,
 }
 
@@ -54,7 +69,12 @@ impl TierMaker {
         settings: S,
         make: impl Fn(S, &mut Toolkit) -> Result<T, Error> + Clone + Send + Sync + 'static,
     ) -> Self {
-        Self { name, description, recipe: Box::new((settings, make)) }
+        Self { name, description, is_on_request: false, recipe: Box::new((settings, make)) }
+    }
+
+    /// Sets [`is_on_request`](Self::is_on_request).
+    pub fn on_request(self) -> Self {
+        Self { is_on_request: true, ..self }
     }
 }
 
@@ -142,10 +162,11 @@ impl Builder {
         Ok(self)
     }
 
-    /// Keeps only these tiers, in the order that they have.
+    /// Keeps only these tiers, in the order that they have, whether or not they were [on request](TierMaker::on_request).
     pub fn only_tiers(mut self, names: &[impl AsRef<str>]) -> Result<Self, Error> {
         names.iter().try_for_each(|name| self.tier_index(name.as_ref()).map(drop))?;
         self.tiers.retain(|tier| names.iter().any(|name| name.as_ref() == tier.name));
+        self.tiers.iter_mut().for_each(|tier| tier.is_on_request = false);
         Ok(self)
     }
 

@@ -18,7 +18,7 @@ use patas::mir::{Reason, Speculator};
 use patas::{Builder, Event};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
-use support::{Run, compiles, eager, failing_guards, stressed, up_to};
+use support::{Run, compiles, eager, failing_guards, stressed, up_to, with_quick};
 
 fn scripts() -> Vec<PathBuf> {
     let entries = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
@@ -93,6 +93,23 @@ fn in_baseline_at_once_with_unchecked_stubs() {
     let mut builder = up_to("baseline");
     builder.options.eager = true;
     assert_each_reached("baseline", &run_all(&builder));
+}
+
+#[test]
+fn up_to_quick() {
+    run_all(&with_quick("quick"));
+}
+
+#[test]
+fn in_quick_at_once_and_verified() {
+    assert_each_reached("quick", &run_all(&eager(with_quick("quick"))));
+}
+
+#[test]
+fn from_quick_to_warp_under_collector_stress() {
+    let runs = run_all(&stressed(eager(with_quick("warp"))));
+    assert_each_reached("quick", &runs);
+    assert!(runs.iter().filter(|(_, events)| compiles(events, "warp") > 0).count() > runs.len() / 2);
 }
 
 #[test]
@@ -221,8 +238,9 @@ mod with_cranelift {
     }
 }
 
+/// Those that the standard tiers have of their own accord.
 fn natural_reasons() -> impl Iterator<Item = Reason> {
-    Reason::ALL.into_iter().filter(|&reason| reason != Reason::Forced)
+    Reason::ALL.into_iter().filter(|reason| !matches!(reason, Reason::Forced | Reason::Outgrown))
 }
 
 fn describe_bailout(event: &Event) -> Option<String> {

@@ -38,6 +38,8 @@ impl Heap {
     pub(crate) const ALLOCATOR: Self = Self::single(Self::STRING_PARTS.end);
     /// Every array of [scalars](crate::Scalar) outside the heap. Any two may overlap, whatever their types.
     pub const RAW: Self = Self::single(Self::ALLOCATOR.end);
+    /// What a function counts in order to move up a tier.
+    pub const COUNTERS: Self = Self::single(Self::RAW.end);
 
     const ARRAY_SPAN: u32 = 1 << 16;
 

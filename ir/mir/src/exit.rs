@@ -119,11 +119,13 @@ pub enum Reason {
     Invalidated,
     /// Not a failed speculation: a test has made the check fail.
     Forced,
+    /// Not a failed speculation: a better tier has code for this loop.
+    Outgrown,
 }
 
 impl Reason {
     /// In the order of declaration, so that `reason as usize` indexes it.
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 16] = [
         Self::Kind,
         Self::Shape,
         Self::CellKind,
@@ -139,11 +141,12 @@ impl Reason {
         Self::Interrupt,
         Self::Invalidated,
         Self::Forced,
+        Self::Outgrown,
     ];
 
     /// Whether this shows that the code guessed wrongly.
     pub fn is_misspeculation(self) -> bool {
-        !matches!(self, Self::Thrown | Self::Interrupt | Self::Invalidated | Self::Forced)
+        !matches!(self, Self::Thrown | Self::Interrupt | Self::Invalidated | Self::Forced | Self::Outgrown)
     }
 }
 
@@ -165,6 +168,7 @@ impl fmt::Display for Reason {
             Self::Interrupt => "the stack was full or an interrupt was raised",
             Self::Invalidated => "an assumption was broken during a call",
             Self::Forced => "a check was made to fail",
+            Self::Outgrown => "better code was ready for a loop",
         })
     }
 }

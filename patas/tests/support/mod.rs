@@ -16,6 +16,12 @@ pub fn up_to(top: &str) -> Builder {
     Builder::standard().only_tiers(&TIERS[..count]).unwrap()
 }
 
+/// Every tier up to `top`, with `quick` among them.
+pub fn with_quick(top: &str) -> Builder {
+    let tiers = ["interpreter", "baseline", "quick", top];
+    Builder::standard().only_tiers(&tiers).unwrap()
+}
+
 pub fn eager(mut builder: Builder) -> Builder {
     (builder.options.eager, builder.options.verify) = (true, true);
     builder

@@ -1,11 +1,12 @@
-//! The optimising tier.
+//! The optimising tiers.
 //!
 //! On the main thread it copies a hot function's feedback. A helper thread [builds](build()) MIR from that
 //! copy alone, runs the passes and has the backend make code. Back on the main thread, the code is installed
 //! if every watchpoint that it relies on still holds.
 //!
-//! [`Warp`] is the tier, and [`Settings`] has its limits. `patas::Builder::standard` puts it in an engine. An
-//! optimising tier of your own can use [`build()`] too.
+//! [`Warp`] is the tier, and [`Settings`] has its limits. `patas::Builder::standard` puts it in an engine twice:
+//! as `warp`, and with [`Settings::quick`] and [`QUICK_PASSES`] as `quick`. An optimising tier of your own can use
+//! [`build()`] too.
 
 mod build;
 mod general;
@@ -20,27 +21,43 @@ use patas_bytecode::Bytecode;
 use patas_jit::feedback::{self, Assumptions};
 use patas_jit::{Jit, Optimiser};
 use patas_settings::settings;
-use patas_vm::{Needs, Request, Tier, Vm};
+use patas_vm::{CandidateThresholds, Needs, Request, Tier, Vm};
 
 use crate::worker::{Job, Outcome, Worker};
 
 settings! {
-    /// What `--set warp.NAME` can change.
+    /// What `--set warp.NAME` and `--set quick.NAME` can change.
     pub struct Settings {
         /// How many calls and loop iterations a function runs in the tier below first.
         threshold: u32 = 1000,
         /// A function with more instructions than this stays in the tier below.
         largest: usize = 20_000,
         /// So does one whose instructions times registers, which a compile's cost grows with, come to more.
-        largest_area: usize = 2_000_000,
+        largest_area: usize = 8_000_000,
         /// The most compiles that may wait for the helper thread. A short queue serves the hottest first.
         longest_queue: usize = 4,
+        /// How much of `candidates.largest` and `candidates.total` a compile may have, in per cent.
+        candidate_share: u8 = 100,
         /// Whether code relies on feedback. If not, every site, call and operation takes its general form.
         speculates: bool = true,
     }
 }
 
+/// The passes of the `quick` tier. They take values out of their boxes, and drop repeated checks.
+pub const QUICK_PASSES: &[&str] = &["inline", "params", "unbox", "fold", "gvn", "strip", "dce", "straighten"];
+
 impl Settings {
+    /// Those of the `quick` tier, which starts sooner and inlines only the smallest callees.
+    pub fn quick() -> Self {
+        Self { threshold: 500, candidate_share: 12, ..Self::default() }
+    }
+
+    fn candidates(&self, vm: &Vm) -> CandidateThresholds {
+        let (all, share) = (vm.options.thresholds.candidates, usize::from(self.candidate_share));
+        let [largest, total] = [all.largest, all.total].map(|limit| limit.saturating_mul(share) / 100);
+        CandidateThresholds { largest, total, ..all }
+    }
+
     /// Why this function is too large to compile, if it is.
     fn refusal(&self, bytecode: &Bytecode) -> Option<String> {
         let (size, registers) = (bytecode.instructions.len(), bytecode.register_count);
@@ -58,6 +75,7 @@ impl Settings {
 
 /// The [`Tier`]. It has a helper thread of its own, unless the options say `eager` or `main_thread`.
 pub struct Warp {
+    name: &'static str,
     jit: Rc<Jit>,
     optimiser: Optimiser,
     settings: Settings,
@@ -69,8 +87,8 @@ pub struct Warp {
 
 impl Warp {
     /// `optimiser` must have the backend of `jit`. No thread starts before the first compile.
-    pub fn new(jit: Rc<Jit>, optimiser: Optimiser, settings: Settings) -> Self {
-        Self { jit, optimiser, settings, worker: OnceCell::new(), pending: RefCell::default() }
+    pub fn new(name: &'static str, jit: Rc<Jit>, optimiser: Optimiser, settings: Settings) -> Self {
+        Self { name, jit, optimiser, settings, worker: OnceCell::new(), pending: RefCell::default() }
     }
 
     fn finish(&self, vm: &mut Vm, request: Request, assumptions: Assumptions, outcome: Outcome) {
@@ -83,7 +101,7 @@ impl Warp {
 
 impl Tier for Warp {
     fn name(&self) -> &'static str {
-        "warp"
+        self.name
     }
 
     fn threshold(&self) -> u32 {
@@ -98,8 +116,9 @@ impl Tier for Warp {
         if let Some(why) = request.function.body().and_then(|body| self.settings.refusal(&body.bytecode)) {
             return vm.give_up(request, &why);
         }
-        let (mut feedback, mut assumptions) =
-            feedback::copy(vm, request.function, vm.needs().contains(Needs::INPUTS));
+        let (labels, candidates) = (vm.needs().contains(Needs::INPUTS), self.settings.candidates(vm));
+        let (mut feedback, mut assumptions) = feedback::copy_within(vm, request.function, labels, candidates);
+        feedback.counting_tier = Some(request.tier).filter(|&own| vm.tier_ids().any(|other| other > own));
         if !self.settings.speculates {
             general::generalise(&mut feedback);
             assumptions.watchpoints.clear();
@@ -107,7 +126,7 @@ impl Tier for Warp {
         let job =
             Job { feedback, loop_header: request.loop_header, optimiser: self.optimiser.for_runtime(vm) };
         let is_threaded = !vm.options.eager && !vm.options.main_thread;
-        let worker = if is_threaded { self.worker.get_or_init(Worker::start) } else { &None };
+        let worker = if is_threaded { self.worker.get_or_init(|| Worker::start(self.name)) } else { &None };
         match worker {
             Some(worker) => {
                 worker.send(job);

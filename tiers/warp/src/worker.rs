@@ -29,10 +29,10 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn start() -> Option<Self> {
+    pub fn start(tier: &str) -> Option<Self> {
         let ((jobs, inbox), (outbox, outcomes)) = (channel::<Job>(), channel());
         let work = move || inbox.iter().try_for_each(|job| outbox.send(job.run()).ok());
-        thread::Builder::new().name("patas-warp".to_owned()).spawn(work).ok()?;
+        thread::Builder::new().name(format!("patas-{tier}")).spawn(work).ok()?;
         Some(Self { jobs, outcomes })
     }
 

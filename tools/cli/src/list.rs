@@ -2,7 +2,7 @@
 
 use patas::layout::Synopsis;
 use patas::passes::{Entry, Level, Order};
-use patas::{Builder, Error};
+use patas::{Builder, Error, TierMaker};
 
 use crate::arguments::Parts;
 
@@ -20,13 +20,17 @@ pub fn list(builder: &Builder, parts: Parts) -> Result<String, Error> {
             .collect(),
         Parts::Allocators => builder.allocators.iter().map(|it| row(it.name(), it.description())).collect(),
         Parts::Backends => builder.generators.iter().map(|it| row(it.name(), it.description())).collect(),
-        Parts::Tiers => builder.tiers.iter().map(|tier| row(tier.name, tier.description)).collect(),
+        Parts::Tiers => builder.tiers.iter().map(|tier| row(tier.name, &describe_tier(tier))).collect(),
         Parts::Targets => builder.targets.iter().map(|target| row(target.name, target.triple)).collect(),
         Parts::Bytecode => patas::bytecode::Instruction::SYNOPSES.iter().map(synopsis).collect(),
         Parts::Mir => patas::mir::Op::SYNOPSES.iter().map(synopsis).collect(),
         Parts::Lir => patas::lir::Inst::SYNOPSES.iter().map(synopsis).collect(),
     };
     Ok(columns(&rows))
+}
+
+fn describe_tier(tier: &TierMaker) -> String {
+    format!("{}{}", tier.description, if tier.is_on_request { " (only if --tiers names it)" } else { "" })
 }
 
 fn synopsis(row: &Synopsis) -> Vec<String> {

@@ -26,6 +26,10 @@ impl Subject {
             6..=9 => vec!["--eager".to_owned()],
             _ => self.plain_variant(random),
         };
+        // Some tiers run only if they are named.
+        if !flags.iter().any(|flag| flag.starts_with("--tiers")) && random.u8(..4) == 0 {
+            flags.push(format!("--tiers={}", self.tiers.join(",")));
+        }
         let every = if random.bool() { random.u16(1..20) } else { random.u16(20..400) };
         let options = [
             (3, "--verify".to_owned()),

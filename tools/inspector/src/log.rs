@@ -193,8 +193,8 @@ impl Log {
                 return Some((EventKind::Refusal, None));
             }
             Event::Bailout { function, at, cause, code } => {
-                use patas::mir::Reason::{Forced, Interrupt};
-                if !matches!(cause.reason, Forced | Interrupt) {
+                use patas::mir::Reason::{Forced, Interrupt, Outgrown};
+                if !matches!(cause.reason, Forced | Interrupt | Outgrown) {
                     let history = self.history(function)?;
                     history.troubled_since.get_or_insert_with(Instant::now);
                     history.bailouts.entry((at.into(), *cause)).or_insert_with(|| (at.clone(), 0)).1 += 1;

@@ -14,7 +14,7 @@ use crate::{Effects, Exits, Field, Heap, Helper, Storage, Type, snake_case};
 const MAX_OFFSET: usize = 1 << 20;
 
 /// Narrow ones first, so that a location goes by the most telling name.
-const HEAPS: [(&str, Heap); 15] = [
+const HEAPS: [(&str, Heap); 16] = [
     ("none", Heap::NONE),
     ("shape", Heap::SHAPE),
     ("slots", Heap::SLOTS),
@@ -24,6 +24,7 @@ const HEAPS: [(&str, Heap); 15] = [
     ("string_parts", Heap::STRING_PARTS),
     ("allocator", Heap::ALLOCATOR),
     ("raw", Heap::RAW),
+    ("counters", Heap::COUNTERS),
     ("outline_values", Heap::OUTLINE_VALUES),
     ("inline_values", Heap::INLINE_VALUES),
     ("captured_values", Heap::CAPTURED_VALUES),

@@ -45,8 +45,10 @@ pub struct FunctionData {
     /// Each call and each loop iteration below the top tier takes one from this, and calls
     /// [`Vm::warm_up`] if that leaves it negative.
     pub budget: Cell<i32>,
-    /// How many of its calls have been counted. It wraps.
+    /// How many of its calls have begun in a tier that collects feedback. It wraps.
     pub entries: Cell<u32>,
+    /// How many have begun in optimised code that counts them. It wraps.
+    pub optimised_entries: Cell<u32>,
     /// Whether it has a body and no compiled entry, so that the interpreter can just push its frame.
     pub(crate) is_interpreted: Cell<bool>,
     body: OnceCell<Box<Body>>,
@@ -68,6 +70,8 @@ impl FunctionData {
     pub const BUDGET_OFFSET: usize = WORD + offset_of!(Self, budget);
     /// Of [`entries`](Self::entries), in bytes from the function's cell.
     pub const ENTRIES_OFFSET: usize = WORD + offset_of!(Self, entries);
+    /// Of [`optimised_entries`](Self::optimised_entries), likewise.
+    pub const OPTIMISED_ENTRIES_OFFSET: usize = WORD + offset_of!(Self, optimised_entries);
 
     /// Its bytecode and feedback, once it has been called.
     #[inline]
@@ -173,6 +177,7 @@ impl Vm {
             head: FunctionHead::default(),
             budget: Cell::new(0),
             entries: Cell::new(0),
+            optimised_entries: Cell::new(0),
             is_interpreted: Cell::new(false),
             body: OnceCell::new(),
             kind,

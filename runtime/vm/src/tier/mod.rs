@@ -107,7 +107,7 @@ pub trait Tier {
     }
 
     /// Starts a compile. Now or in a later [`poll`](Self::poll), the tier must answer with
-    /// [`Vm::install`], [`Vm::retry`] or [`Vm::give_up`].
+    /// [`Vm::install`], [`Vm::retry`] or [`Vm::give_up`]. Neither method may run guest code or fire a watchpoint.
     fn compile(&self, vm: &mut Vm, request: Request) {
         vm.give_up(request, "this tier compiles nothing");
     }

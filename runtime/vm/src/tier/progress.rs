@@ -102,6 +102,19 @@ impl Vm {
         self.expire_budget(function);
         self.collect_if_due();
         self.check_interrupt()?;
+        self.reconsider(function, loop_header);
+        Ok(loop_header.and_then(|header| body(&function).progress.borrow().loop_entry(header)))
+    }
+
+    /// As [`warm_up`](Self::warm_up), for code that takes interrupts itself. It may collect, but runs no guest code
+    /// and fires no watchpoint. Gives the best tier that has code for the loop, or with `None` for the entry.
+    pub fn climb(&mut self, function: Function, loop_header: Option<Pc>) -> TierId {
+        self.expire_budget(function);
+        self.reconsider(function, loop_header);
+        body(&function).progress.borrow().footing(loop_header).tier
+    }
+
+    fn reconsider(&mut self, function: Function, loop_header: Option<Pc>) {
         for tier in self.tiers.all.keys() {
             self.working(Work::COMPILING, |vm| vm.tier(tier).clone().poll(vm));
         }
@@ -112,9 +125,7 @@ impl Vm {
         if self.may_split(function) {
             budget = budget.min(self.options.thresholds.split.budget);
         }
-        let mut progress = body(&function).progress.borrow_mut();
-        progress.grant(function, budget);
-        Ok(loop_header.and_then(|header| progress.loop_entry(header)))
+        body(&function).progress.borrow_mut().grant(function, budget);
     }
 
     /// As [`warm_up`](Self::warm_up), at the entry of `frame`, whose callee is a closure of `function`. That

@@ -8,7 +8,7 @@ use patas_heap::Cell;
 use patas_layout::Value;
 use patas_mir::{Constant, External, ExternalId, Frequency, FunctionId, FunctionInfo, Op, Type};
 use patas_vm::{
-    CallSite, CallTarget, Closure, Function, RootedVec, Site, Stub, Thresholds, Vm, describe_value,
+    CallSite, CallTarget, CandidateThresholds, Closure, Function, RootedVec, Site, Stub, Vm, describe_value,
 };
 use rustc_hash::FxHashMap;
 
@@ -16,6 +16,16 @@ use super::{Assumptions, CallProfile, Callee, Child, Feedback, Profile, SiteProf
 
 /// Copies the feedback of `function`, which has a body. With `labels`, externals say what they are.
 pub fn copy(vm: &mut Vm, function: Function, labels: bool) -> (Feedback, Assumptions) {
+    copy_within(vm, function, labels, vm.options.thresholds.candidates)
+}
+
+/// As [`copy()`], with other limits on the callees than the runtime's.
+pub fn copy_within(
+    vm: &mut Vm,
+    function: Function,
+    labels: bool,
+    limits: CandidateThresholds,
+) -> (Feedback, Assumptions) {
     let assumptions = Assumptions {
         functions: PrimaryMap::new(),
         cells: RootedVec::new(&vm.heap),
@@ -40,7 +50,6 @@ pub fn copy(vm: &mut Vm, function: Function, labels: bool) -> (Feedback, Assumpt
     let mut profiles: SecondaryMap<FunctionId, Option<Arc<Profile>>> = SecondaryMap::new();
     profiles[id] = Some(copier.profile(function));
 
-    let Thresholds { candidates: limits, guesses, .. } = copier.vm.options.thresholds;
     let mut room = limits.total;
     while let Some((weight, candidate)) = copier.next_candidate(limits.rarest) {
         let callee = copier.assumptions.functions[candidate];
@@ -63,7 +72,8 @@ pub fn copy(vm: &mut Vm, function: Function, labels: bool) -> (Feedback, Assumpt
             externals,
             empty_elements,
             conventions: vm.conventions,
-            guesses,
+            guesses: vm.options.thresholds.guesses,
+            counting_tier: None,
         },
         assumptions,
     )

@@ -13,10 +13,10 @@ use patas_bytecode::{Bytecode, CallId, ChildId, ConstantId, Pc, SiteId};
 use patas_cache::Program;
 use patas_layout::Kinds;
 use patas_mir::{Cause, Constant, External, ExternalId, Frequency, FunctionId, FunctionInfo};
-use patas_vm::{Conventions, Function, GuessThresholds, NumbersSeen, RootedVec, Watchpoint};
+use patas_vm::{Conventions, Function, GuessThresholds, NumbersSeen, RootedVec, TierId, Watchpoint};
 use rustc_hash::FxHashMap;
 
-pub use copy::copy;
+pub use copy::{copy, copy_within};
 
 /// All that an optimising compile knows of the program. [`copy()`] makes it, and it can go to another thread.
 pub struct Feedback {
@@ -36,6 +36,8 @@ pub struct Feedback {
     pub conventions: Conventions,
     /// The runtime's thresholds for what is worth speculating on.
     pub guesses: GuessThresholds,
+    /// The tier that the code is for, if it must count its calls and loop iterations because a better one is above.
+    pub counting_tier: Option<TierId>,
 }
 
 /// The half of a copy that belongs to the main thread.

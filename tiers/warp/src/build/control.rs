@@ -90,7 +90,7 @@ impl FunctionBuilder<'_> {
     // ANCHOR_END: merge
 
     /// Ends each of these blocks with a jump to the current one, which is cold if they all are.
-    fn jump_here(&mut self, edges: impl IntoIterator<Item = (Block, Vec<Node>)>) {
+    pub(super) fn jump_here(&mut self, edges: impl IntoIterator<Item = (Block, Vec<Node>)>) {
         let (target, blocks) = (self.mir.block, &mut self.mir.graph.blocks);
         blocks[target].cold = true;
         for (from, arguments) in edges {
@@ -123,6 +123,7 @@ impl FunctionBuilder<'_> {
         self.open_loops.insert(self.pc, open);
         self.move_to(self.pc);
         self.emit(Op::GuardInterrupt, &[]);
+        self.count_iteration();
         Ok(())
     }
 

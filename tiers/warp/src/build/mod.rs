@@ -11,6 +11,7 @@ mod control;
 mod integers;
 mod numbers;
 mod stubs;
+mod ticks;
 
 use std::ops::Range;
 
@@ -21,7 +22,7 @@ use patas_mir::{
     Block, Builder, Cause, Constant, Convention, Exit, Exits, FunctionId, Graph, Module, Node, Op, Origin,
     Reason, Resume, ResumeId, ResumePoint, Speculator, Terminator, Type,
 };
-use patas_vm::Conventions;
+use patas_vm::{Conventions, TierId};
 use rustc_hash::FxHashMap;
 
 use control::{Arrival, OpenLoop};
@@ -29,16 +30,18 @@ use control::{Arrival, OpenLoop};
 /// The function of `feedback` with its inlining candidates. With a `loop_header`, the code starts there.
 pub fn build(feedback: Feedback, loop_header: Option<Pc>) -> Module {
     let mut functions = feedback.functions.clone();
-    let graph_of = |function: FunctionId, loop_header| {
+    let graph_of = |function: FunctionId, loop_header, counting_tier| {
         let profile = feedback.profiles[function].as_deref()?;
-        Some(FunctionBuilder::build(&feedback, function, profile, loop_header))
+        Some(FunctionBuilder::build(&feedback, function, profile, loop_header, counting_tier))
     };
-    let graph = graph_of(feedback.function, loop_header).expect("the compiled function has a profile");
+    let graph = graph_of(feedback.function, loop_header, feedback.counting_tier);
+    let graph = graph.expect("the compiled function has a profile");
     // A profile may have been copied for a closure that turns out never to be called.
     let mut wanted: Vec<_> = callees(&graph).chain(feedback.callbacks.iter().copied()).collect();
     while let Some(function) = wanted.pop() {
         if functions[function].body.is_none() {
-            functions[function].body = graph_of(function, None).inspect(|body| wanted.extend(callees(body)));
+            functions[function].body =
+                graph_of(function, None, None).inspect(|body| wanted.extend(callees(body)));
         }
     }
     let Conventions { padding, integers, .. } = feedback.conventions;
@@ -75,12 +78,19 @@ struct FunctionBuilder<'a> {
     open_loops: FxHashMap<Pc, OpenLoop>,
     /// For a site's result, the closures that its stubs give.
     known_closures: FxHashMap<Node, Vec<Callee>>,
+    counting_tier: Option<TierId>,
     distrusts_passes: bool,
     compiles_unreached: bool,
 }
 
 impl FunctionBuilder<'_> {
-    fn build(feedback: &Feedback, function: FunctionId, profile: &Profile, loop_header: Option<Pc>) -> Graph {
+    fn build(
+        feedback: &Feedback,
+        function: FunctionId,
+        profile: &Profile,
+        loop_header: Option<Pc>,
+        counting_tier: Option<TierId>,
+    ) -> Graph {
         let code = &*profile.bytecode;
         let failures = |kind: fn(&&Cause) -> bool| profile.failures.values().flatten().filter(kind).count();
         let mut graph = Graph::new(Convention::Function, Some(function));
@@ -99,6 +109,7 @@ impl FunctionBuilder<'_> {
             arrivals: FxHashMap::default(),
             open_loops: FxHashMap::default(),
             known_closures: FxHashMap::default(),
+            counting_tier,
             distrusts_passes: failures(|cause| cause.by != Speculator::Feedback)
                 >= feedback.guesses.pass_failures,
             compiles_unreached: failures(|cause| cause.reason == Reason::Unreached)
@@ -130,6 +141,7 @@ impl FunctionBuilder<'_> {
         {
             self.observe(register, kinds);
         }
+        self.count_entry();
     }
 
     fn enter_at_loop(&mut self) {
