@@ -27,6 +27,7 @@ impl Cfg {
     /// The dominators are right only if the graph is reducible, as one that verifies is.
     pub fn new(graph: &Graph) -> Self {
         let mut this = Self { order: reverse_postorder(graph), facts: SecondaryMap::new() };
+        this.facts.resize(graph.blocks.len());
         for (rank, &block) in this.order.iter().enumerate() {
             this.facts[block].rank = Some(rank as u32);
             for edge in graph.blocks[block].terminator.edges() {
@@ -85,6 +86,7 @@ impl Cfg {
             self.facts[dominator].dominated.push(block);
         }
         let mut sizes: SecondaryMap<Block, u32> = SecondaryMap::with_default(1);
+        sizes.resize(self.facts.values().len());
         for &block in self.order.iter().rev() {
             if let Some(dominator) = self.immediate_dominator(block) {
                 sizes[dominator] += sizes[block];
@@ -124,10 +126,10 @@ pub fn dominator_preorder(cfg: &Cfg) -> Vec<(Block, usize)> {
 /// Visits a block's last edge first, so that its first edge's target comes right after it.
 fn reverse_postorder(graph: &Graph) -> Vec<Block> {
     let edges = |block: Block| graph.blocks[block].terminator.edges().iter().rev();
-    let mut seen = EntitySet::new();
+    let mut seen = EntitySet::with_capacity(graph.blocks.len());
     seen.insert(Graph::ENTRY);
     let mut stack = vec![(Graph::ENTRY, edges(Graph::ENTRY))];
-    let mut order = Vec::new();
+    let mut order = Vec::with_capacity(graph.blocks.len());
     while let Some((block, remaining)) = stack.last_mut() {
         match remaining.find(|edge| seen.insert(edge.target)) {
             Some(edge) => stack.push((edge.target, edges(edge.target))),

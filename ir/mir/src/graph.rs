@@ -393,6 +393,9 @@ impl Graph {
     /// parameters stay, unused. A pass that replaces must call this before it ends.
     pub fn apply_replacements(&mut self) {
         let replacements = std::mem::take(&mut self.replacements);
+        if replacements.is_empty() {
+            return;
+        }
         let map = |node| resolve(&replacements, node);
         let operands = self.nodes.values_mut().flat_map(|node| &mut node.operands);
         let captured =

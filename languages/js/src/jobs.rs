@@ -103,13 +103,19 @@ impl Queues {
 }
 
 /// Adds a job of the current realm. It keeps its values alive.
+#[inline]
 pub fn enqueue(vm: &Vm, work: Work, values: [Value; 3]) {
-    let job = Job { work, values, realm: vm.realm() };
-    add(vm, |queues| queues.jobs.borrow_mut().push_back(job));
+    let agent = agent(vm);
+    let is_full = |jobs: &VecDeque<Job>| jobs.len() == jobs.capacity();
+    if is_full(&agent.queues.jobs.borrow()) {
+        add(vm, |queues| queues.jobs.borrow_mut().reserve(1));
+    }
+    agent.queues.jobs.borrow_mut().push_back(Job { work, values, realm: vm.realm() });
+    vm.heap.write_barrier(agent.cell());
 }
 
 /// Tells the heap of what `addition` stores in the queues, and of the room that they gain. It never collects.
-#[inline]
+#[inline(never)]
 fn add<T>(vm: &Vm, addition: impl FnOnce(&Queues) -> T) -> T {
     let agent = agent(vm);
     let (before, result) = (agent.queues.bytes(), addition(&agent.queues));

@@ -27,6 +27,9 @@ pub fn digit(unit: u16, radix: u32) -> Option<u32> {
 
 /// StringToNumber.
 pub fn parse(units: Units<'_>) -> f64 {
+    if let Some(number) = parse_short_decimal(units) {
+        return number;
+    }
     let units = trim_end(trim_start(units));
     let letter = |index| units.get(index).and_then(|unit| u8::try_from(unit).ok());
     let radix = match (letter(0), letter(1)) {
@@ -105,6 +108,26 @@ pub fn round_to_half(number: f64) -> f64 {
     let step = libm::ldexp(1.0, libm::ilogb(number).max(LEAST_EXPONENT) - FRACTION_BITS);
     let rounded = (number / step).round_ties_even() * step;
     if rounded.abs() > GREATEST { f64::INFINITY.copysign(number) } else { rounded }
+}
+
+/// The commonest numerals: a few digits, perhaps with a point. Both they and a power of ten are then exact doubles, so
+/// one division rounds rightly.
+#[inline]
+fn parse_short_decimal(units: Units<'_>) -> Option<f64> {
+    const MOST_UNITS: usize = 15;
+    let Units::Latin1(text @ [b'0'..=b'9', ..]) = units else { return None };
+    if text.len() > MOST_UNITS {
+        return None;
+    }
+    let (mut digits, mut scale) = (0u64, None);
+    for &byte in text {
+        match byte {
+            b'0'..=b'9' => (digits, scale) = (digits * 10 + u64::from(byte - b'0'), scale.map(|it| it * 10)),
+            b'.' if scale.is_none() => scale = Some(1u64),
+            _ => return None,
+        }
+    }
+    Some(scale.map_or(digits as f64, |scale| digits as f64 / scale as f64))
 }
 
 #[cfg(test)]

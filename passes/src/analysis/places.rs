@@ -3,6 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use patas_mir::{Block, Cfg, Edge, Graph, LoopId, Loops, Node, Op, ResumeId, Terminator};
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 /// The block of each reachable node and parameter.
 pub struct Places {
@@ -79,8 +80,12 @@ pub fn unconditional_blocks(cfg: &Cfg, header: Block) -> FxHashSet<Block> {
 }
 
 /// For each block, the edges that lead to it from reachable blocks, each with its source.
-pub fn incoming_edges<'a>(graph: &'a Graph, cfg: &Cfg) -> SecondaryMap<Block, Vec<(Block, &'a Edge)>> {
-    let mut incoming: SecondaryMap<Block, Vec<_>> = SecondaryMap::new();
+pub fn incoming_edges<'a>(
+    graph: &'a Graph,
+    cfg: &Cfg,
+) -> SecondaryMap<Block, SmallVec<[(Block, &'a Edge); 2]>> {
+    let mut incoming: SecondaryMap<Block, SmallVec<_>> = SecondaryMap::new();
+    incoming.resize(graph.blocks.len());
     for &block in cfg.order() {
         for edge in graph.blocks[block].terminator.edges() {
             incoming[edge.target].push((block, edge));
@@ -92,6 +97,7 @@ pub fn incoming_edges<'a>(graph: &'a Graph, cfg: &Cfg) -> SecondaryMap<Block, Ve
 /// Visits each use of a value with its block. A resume point counts once for each block whose exits need it.
 pub fn for_each_use(graph: &Graph, cfg: &Cfg, mut used: impl FnMut(Node, Block)) {
     let mut last_seen_in: SecondaryMap<ResumeId, Option<Block>> = SecondaryMap::new();
+    last_seen_in.resize(graph.resume_points.len());
     for &block in cfg.order() {
         let data = &graph.blocks[block];
         data.terminator.uses().for_each(|value| used(value, block));

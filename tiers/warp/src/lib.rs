@@ -18,7 +18,7 @@ use std::rc::Rc;
 
 pub use build::build;
 use patas_bytecode::Bytecode;
-use patas_jit::feedback::{self, Assumptions};
+use patas_jit::feedback::{self, Assumptions, Limits};
 use patas_jit::{Jit, Optimiser};
 use patas_settings::settings;
 use patas_vm::{CandidateThresholds, Needs, Request, Tier, Vm};
@@ -38,6 +38,8 @@ settings! {
         longest_queue: usize = 4,
         /// How much of `candidates.largest` and `candidates.total` a compile may have, in per cent.
         candidate_share: u8 = 100,
+        /// A site with more stubs than this stays an inline cache.
+        most_stubs: u8 = u8::MAX,
         /// Whether code relies on feedback. If not, every site, call and operation takes its general form.
         speculates: bool = true,
     }
@@ -47,15 +49,15 @@ settings! {
 pub const QUICK_PASSES: &[&str] = &["inline", "params", "unbox", "fold", "gvn", "strip", "dce", "straighten"];
 
 impl Settings {
-    /// Those of the `quick` tier, which starts sooner and inlines only the smallest callees.
+    /// Those of the `quick` tier, which starts sooner, inlines only the smallest callees and copies only lone stubs.
     pub fn quick() -> Self {
-        Self { threshold: 500, candidate_share: 12, ..Self::default() }
+        Self { threshold: 500, candidate_share: 12, most_stubs: 1, ..Self::default() }
     }
 
-    fn candidates(&self, vm: &Vm) -> CandidateThresholds {
+    fn limits(&self, vm: &Vm) -> Limits {
         let (all, share) = (vm.options.thresholds.candidates, usize::from(self.candidate_share));
         let [largest, total] = [all.largest, all.total].map(|limit| limit.saturating_mul(share) / 100);
-        CandidateThresholds { largest, total, ..all }
+        Limits { candidates: CandidateThresholds { largest, total, ..all }, stubs: self.most_stubs.into() }
     }
 
     /// Why this function is too large to compile, if it is.
@@ -116,8 +118,8 @@ impl Tier for Warp {
         if let Some(why) = request.function.body().and_then(|body| self.settings.refusal(&body.bytecode)) {
             return vm.give_up(request, &why);
         }
-        let (labels, candidates) = (vm.needs().contains(Needs::INPUTS), self.settings.candidates(vm));
-        let (mut feedback, mut assumptions) = feedback::copy_within(vm, request.function, labels, candidates);
+        let (labels, limits) = (vm.needs().contains(Needs::INPUTS), self.settings.limits(vm));
+        let (mut feedback, mut assumptions) = feedback::copy_within(vm, request.function, labels, limits);
         feedback.counting_tier = Some(request.tier).filter(|&own| vm.tier_ids().any(|other| other > own));
         if !self.settings.speculates {
             general::generalise(&mut feedback);

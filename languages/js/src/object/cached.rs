@@ -4,7 +4,7 @@
 use patas_vm::{Attributes, Key, Lookup, Object, Result, Str, Value, Vm};
 
 use super::attribute::{ACCESSOR, READ_ONLY};
-use super::{is_ordinary, lazy};
+use super::{OwnProperty, is_ordinary, lazy};
 use crate::value::UNDEFINED;
 
 /// What the cache holds for a string. It holds no index, so a hit needs no test for one.
@@ -45,12 +45,19 @@ fn search_and_get(vm: &mut Vm, object: Object, key: Key) -> Option<Value> {
 /// What a lookup on `object` has found, unless that is an accessor.
 #[inline(always)]
 pub(crate) fn value_of(object: Object, lookup: Lookup) -> Option<Value> {
+    let Some(property) = property_of(object, lookup) else { return Some(UNDEFINED) };
+    (!property.attributes.intersects(ACCESSOR)).then_some(property.value)
+}
+
+/// What a lookup on `object` has found, if anything.
+#[inline(always)]
+pub(super) fn property_of(object: Object, lookup: Lookup) -> Option<OwnProperty> {
     let (holder, property) = match lookup {
         Lookup::Own(property) => (object, property),
         Lookup::Inherited(holder, property) => (holder, property),
-        Lookup::Absent => return Some(UNDEFINED),
+        Lookup::Absent => return None,
     };
-    (!property.attributes.intersects(ACCESSOR)).then(|| holder.get(property.slot))
+    Some(OwnProperty { value: holder.get(property.slot), attributes: property.attributes })
 }
 
 /// `[[Set]]`. It says whether it has done the job.

@@ -81,7 +81,7 @@ pub(super) fn note_prototype(vm: &mut Vm, prototype: Value) {
             || overrides::of(object.class()).is_some()
             || wrapped_string(object).is_some_and(|it| !it.is_empty())
     };
-    if Object::from_value(prototype).is_some_and(hides_elements) {
-        vm.fire(&vm.prototypes_have_no_elements().clone(), "an exotic object became a prototype");
+    if let Some(prototype) = Object::from_value(prototype).filter(|&it| hides_elements(it)) {
+        prototype.offer_elements(vm);
     }
 }

@@ -76,6 +76,9 @@ pub fn get(vm: &mut Vm, object: Object, key: Key) -> Result<Value> {
 
 /// `[[Get]]`.
 pub fn get_with_receiver(vm: &mut Vm, object: Object, key: Key, receiver: Value) -> Result<Value> {
+    if let Some(lookup) = vm.cached_lookup(object, key) {
+        return cached::property_of(object, lookup).map_or(Ok(UNDEFINED), |it| it.read(vm, receiver));
+    }
     match find(vm, object, key)? {
         Nearest::Holder(_, property) => property.read(vm, receiver),
         Nearest::Overriding(link, methods) => methods.get(vm, link, key, receiver),
@@ -157,6 +160,9 @@ fn string_with(vm: &Vm, base: Value, key: Key) -> Option<Str> {
 /// GetV: `base[key]` for any value. A primitive is not wrapped.
 #[inline]
 pub fn get_of_value(vm: &mut Vm, base: Value, key: Key) -> Result<Value> {
+    if let Some(object) = Object::from_value(base) {
+        return get(vm, object, key);
+    }
     if let Some(string) = string_with(vm, base, key) {
         return Ok(exotic::string_property(vm, string, key)?.value);
     }

@@ -59,7 +59,7 @@ impl Trace for KeyCache {
 }
 
 pub(crate) fn enumerable(vm: &mut Vm, object: Object, reach: Reach) -> Result<KeyList> {
-    let may_inherit_elements = reach == Reach::Chain && !vm.prototypes_have_no_elements().is_valid();
+    let may_inherit_elements = reach == Reach::Chain && !object.inherits_no_elements(vm);
     if object.elements().is_sparse() || may_inherit_elements {
         return Ok(KeyList { vouched: 0, ..list(vm, object, reach, |_| true)? });
     }

@@ -1,7 +1,7 @@
 //! Stubs for indices.
 //!
 //! A missing element is looked for in the prototypes. Nearly always none of them has any, and one watchpoint
-//! says so for the whole runtime.
+//! says so for the whole runtime. After that has fired, a stub checks the shape too, and watches only that chain.
 
 use patas_layout::cell::ElementsForm;
 use patas_mir::{Effects, Heap, KindTest, Op, Type, fields};
@@ -46,7 +46,24 @@ pub(super) fn get(vm: &mut Vm, site: &Site, inputs @ [base, key, _]: Inputs) -> 
         return Some(draft);
     }
     let missing = if index < elements.len() { Draft::load_hole } else { Draft::load_past_end };
-    Some(missing(key, UNDEFINED).watching([vm.prototypes_have_no_elements().clone()]))
+    while_nothing_is_inherited::<2>(vm, object, |_| Some(missing(key, UNDEFINED)))
+}
+
+/// A stub of `N` inputs, which is right only for an object that inherits no elements.
+fn while_nothing_is_inherited<const N: usize>(
+    vm: &mut Vm,
+    object: Object,
+    draft: impl FnOnce(&mut Vm) -> Option<Draft>,
+) -> Option<Draft> {
+    let watchpoints = object.watch_inherited_elements(vm)?;
+    let draft = draft(vm)?.watching(watchpoints);
+    if vm.prototypes_have_no_elements().is_valid() {
+        return Some(draft);
+    }
+    Some(draft.after(N, |w| {
+        w.guard_shape(w.input(0), object.shape());
+        std::array::from_fn::<_, N, _>(|input| w.input(input))
+    }))
 }
 
 fn get_sparse(key: Value) -> Draft {
@@ -62,11 +79,11 @@ pub(super) fn set(vm: &mut Vm, site: &Site, inputs @ [base, key, value]: Inputs)
     if let Some(array) = View::typed_array(base) {
         return typed::set(vm, array, key, value);
     }
-    let nothing_is_inherited = vm.prototypes_have_no_elements().clone();
-    if nothing_is_inherited.is_valid() {
-        return Some(generators::put_index(vm, site, inputs)?.watching([nothing_is_inherited]));
+    let object = Object::from_value(base)?;
+    if object.inherits_no_elements(vm) {
+        return while_nothing_is_inherited::<3>(vm, object, |vm| generators::put_index(vm, site, inputs));
     }
-    let elements = Object::from_value(base)?.elements();
+    let elements = object.elements();
     elements.get(small_index(vm, key)?)?;
     Draft::kinds_held_by(elements.form())
         .admits(value)

@@ -66,9 +66,8 @@ pub(crate) fn own_keys(vm: &mut Vm, arguments: Arguments) -> Option<Draft> {
 }
 
 pub(super) fn new_enumerator(vm: &mut Vm, site: &Site, value: Value) -> Option<Draft> {
-    let nothing_is_inherited = vm.prototypes_have_no_elements().clone();
-    let object =
-        Object::from_value(value).filter(|_| !site.is_megamorphic() && nothing_is_inherited.is_valid())?;
+    let object = Object::from_value(value).filter(|_| !site.is_megamorphic())?;
+    let nothing_is_inherited = object.watch_inherited_elements(vm)?;
     let (shape, list) = shared_list(vm, object, Reach::Chain)?;
     let draft = Draft::write(1, |w| {
         let object = guard_only_names(w, 0, shape);
@@ -76,7 +75,7 @@ pub(super) fn new_enumerator(vm: &mut Vm, site: &Site, value: Value) -> Option<D
         w.call_helper(&START, &[object, keys, vouched])
     });
     let chain = object.chain().skip(1).flat_map(|link| [link.watch_all_keys(vm), link.watch_prototype(vm)]);
-    Some(draft.watching(chain).watching([nothing_is_inherited]))
+    Some(draft.watching(chain).watching(nothing_is_inherited))
 }
 
 pub(super) fn next_key(state: Value) -> Option<Draft> {

@@ -84,7 +84,14 @@ impl Elements {
     /// No elements yet, and room for `capacity`.
     #[inline]
     pub fn with_capacity(vm: &mut Vm, form: ElementsForm, capacity: u32) -> Result<Self> {
-        Self::allocate(vm, form, capacity as usize, &[])
+        Self::allocate_filled(vm, form, 0, capacity as usize, Value::HOLE)
+    }
+
+    /// `length` tagged elements that are all `value`, which is no cell and not the hole.
+    #[inline]
+    pub fn filled(vm: &mut Vm, length: u32, value: Value) -> Result<Self> {
+        assert!(!value.is_cell() && value != Value::HOLE);
+        Self::allocate_filled(vm, ElementsForm::TAGGED, length, length as usize, value)
     }
 
     /// `values`, which may include holes and need not be rooted, in the narrowest form that holds them.
@@ -129,18 +136,39 @@ impl Elements {
 
     #[inline]
     fn allocate(vm: &mut Vm, form: ElementsForm, capacity: usize, values: &[Value]) -> Result<Self> {
-        assert!(form == join(form, form) - ElementsForm::SPARSE, "{form:?} is not a dense form");
-        if capacity == 0 {
-            return Ok(vm.empty_elements());
-        }
-        if capacity > Self::MAX_CAPACITY as usize {
-            return Err(vm.fault(Fault::OutOfMemory));
-        }
-        let (length, words) = (values.len() as u32, VALUES_OFFSET / WORD + capacity);
+        let Some(words) = Self::words_for(vm, form, capacity)? else { return Ok(vm.empty_elements()) };
+        let length = values.len() as u32;
         let cell = vm.allocate_with(form.kind(), length, words, VALUES_OFFSET, values)?;
         cell.set_word(CAPACITY_OFFSET, capacity as u64);
         cell.fill_values(&vm.heap, offset_of(length), capacity - values.len(), Value::HOLE);
         Ok(Self(cell))
+    }
+
+    /// `value`, which is no cell, goes in all of the capacity.
+    #[inline]
+    fn allocate_filled(
+        vm: &mut Vm,
+        form: ElementsForm,
+        length: u32,
+        capacity: usize,
+        value: Value,
+    ) -> Result<Self> {
+        let Some(words) = Self::words_for(vm, form, capacity)? else { return Ok(vm.empty_elements()) };
+        // SAFETY: every word is written next.
+        let cell = unsafe { vm.allocate_any_uninit(form.kind(), length, words) }?;
+        cell.set_word(CAPACITY_OFFSET, capacity as u64);
+        (0..capacity as u32).for_each(|index| cell.init_value(offset_of(index), value));
+        Ok(Self(cell))
+    }
+
+    /// `None` if no cell is needed.
+    #[inline]
+    fn words_for(vm: &mut Vm, form: ElementsForm, capacity: usize) -> Result<Option<usize>> {
+        assert!(form == join(form, form) - ElementsForm::SPARSE, "{form:?} is not a dense form");
+        if capacity > Self::MAX_CAPACITY as usize {
+            return Err(vm.fault(Fault::OutOfMemory));
+        }
+        Ok((capacity > 0).then_some(VALUES_OFFSET / WORD + capacity))
     }
 }
 

@@ -12,7 +12,9 @@ use rustc_hash::FxBuildHasher;
 
 use crate::{Attributes, Key, Object, Property, Shape, Slot, Vm};
 
-const ENTRIES: usize = 4096;
+/// The table starts small enough for the processor's cache, and grows while entries keep pushing each other out.
+const FIRST_ENTRIES: usize = 1 << 11;
+const MOST_ENTRIES: usize = 1 << 16;
 
 /// Where a receiver's property is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,11 +67,13 @@ pub(super) struct LookupCache {
     /// Empty until the first answer, since most short programs have no use for it.
     entries: Vec<Entry>,
     epoch: u32,
+    /// How many good entries have been replaced since it last grew.
+    evictions: usize,
 }
 
 impl LookupCache {
     pub fn new() -> Self {
-        Self { entries: Vec::new(), epoch: 0 }
+        Self { entries: Vec::new(), epoch: 0, evictions: 0 }
     }
 
     pub fn clear(&mut self) {
@@ -84,7 +88,18 @@ impl LookupCache {
     fn locate(&self, receiver: Object, key: Key) -> (usize, u64) {
         let shape = u64::from(receiver.cell().tag());
         let hash = FxBuildHasher.hash_one(key.value().bits() ^ shape << 16);
-        (hash as usize % ENTRIES, u64::from(self.epoch) << 32 | shape)
+        (hash as usize & self.entries.len().wrapping_sub(1), u64::from(self.epoch) << 32 | shape)
+    }
+
+    fn insert(&mut self, receiver: Object, entry: Entry) {
+        let size = self.entries.len();
+        if self.evictions >= 4 * size && size < MOST_ENTRIES {
+            (self.entries, self.evictions) = (vec![Entry::UNUSED; (2 * size).max(FIRST_ENTRIES)], 0);
+        }
+        let (index, stamp) = self.locate(receiver, entry.key);
+        let old = std::mem::replace(&mut self.entries[index], Entry { stamp, ..entry });
+        self.evictions =
+            self.evictions.saturating_add((old.stamp != 0 && old.stamp >> 32 == stamp >> 32).into());
     }
 }
 
@@ -138,9 +153,7 @@ impl Vm {
             entry.heir = Some(shape);
         }
         if is_provable {
-            let (index, stamp) = self.objects.lookups.locate(receiver, key);
-            self.objects.lookups.entries.resize(ENTRIES, Entry::UNUSED);
-            self.objects.lookups.entries[index] = Entry { stamp, ..entry };
+            self.objects.lookups.insert(receiver, entry);
         }
         Some(lookup)
     }

@@ -277,6 +277,19 @@ impl Object {
         Some(Property { attributes, ..property })
     }
 
+    /// Gives each own property the attributes that `change` says. A shared shape is replaced by another shared one.
+    pub fn reconfigure_all(self, vm: &mut Vm, change: impl Fn(Property) -> Attributes) {
+        let old = self.shape();
+        if !old.is_dictionary() {
+            return self.rebuild_shape(vm, old.spec(), change);
+        }
+        let dictionary = self.renew_shape(vm, old.spec(), Role::Plain);
+        for property in old.properties().into_iter().filter(|&it| change(it) != it.attributes) {
+            dictionary.table.borrow_mut().set_attributes(property.key, change(property));
+            self.note_key_change(vm, property.key, "reconfigured");
+        }
+    }
+
     /// The caller makes sure that this closes no cycle.
     pub fn set_prototype(self, vm: &mut Vm, prototype: Value) {
         adopt_prototype(vm, prototype);
@@ -324,10 +337,16 @@ impl Object {
             self.renew_shape(vm, spec, Role::Plain);
             return self.note_spec_change(vm, why);
         }
-        // The same properties from another root land in the same slots.
-        let mut shape = Shape::root(vm, spec);
-        for Property { key, attributes, .. } in old.properties() {
-            shape = shape.with_field(vm, key, attributes).expect("the old shape was shared too");
+        self.rebuild_shape(vm, spec, |property| property.attributes);
+    }
+
+    /// The same properties from another root land in the same slots.
+    fn rebuild_shape(self, vm: &mut Vm, spec: ShapeSpec, attributes: impl Fn(Property) -> Attributes) {
+        let (old, mut shape) = (self.shape(), Shape::root(vm, spec));
+        for property in (0..).map_while(|index| old.property_at(index)) {
+            shape = shape
+                .with_field(vm, property.key, attributes(property))
+                .expect("the old shape was shared too");
         }
         self.set_shape(shape);
     }

@@ -365,6 +365,12 @@ impl Shape {
         }
     }
 
+    /// The shape that an object of this one last got by gaining a property: a good guess for the next.
+    #[inline]
+    pub fn last_child(self) -> Option<Self> {
+        self.0.last_child.get()
+    }
+
     /// The most properties that any shape in this one's tree has had: a good capacity for the next objects.
     pub fn most_properties(self) -> u32 {
         self.0.root.unwrap_or(self).0.most_properties.get()

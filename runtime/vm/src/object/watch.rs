@@ -6,14 +6,15 @@
 //! watched value has been overwritten its property is *mutable*, and is not offered as a constant again.
 //!
 //! Dense elements have no keys, so these facts are about names only. One watchpoint for the whole runtime,
-//! [`Vm::prototypes_have_no_elements`], covers inherited indices.
+//! [`Vm::prototypes_have_no_elements`], covers inherited indices. Once that has fired, each prototype still answers
+//! for itself.
 
 use std::fmt::Display;
 
 use patas_heap::Fixed;
 use patas_layout::Value;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::dictionary::Dictionary;
 use super::shape::Role;
@@ -25,6 +26,9 @@ pub(super) struct Watches {
     keys: FxHashMap<Key, KeyWatches>,
     all_keys: Option<Watchpoint>,
     prototype: Option<Watchpoint>,
+    no_elements: Option<Watchpoint>,
+    /// Since it became a prototype.
+    has_had_elements: bool,
     /// Whether the megamorphic cache may hold a lookup that reached this object.
     in_lookup_cache: bool,
 }
@@ -99,6 +103,31 @@ impl Object {
         self.with_watches(vm, |watches| watches.prototype.get_or_insert_default().clone())
     }
 
+    /// Whether an index that it lacks is missing from its whole chain.
+    #[inline]
+    pub fn inherits_no_elements(self, vm: &Vm) -> bool {
+        vm.prototypes_have_no_elements().is_valid() || self.chain_has_had_no_elements()
+    }
+
+    #[inline(never)]
+    fn chain_has_had_no_elements(self) -> bool {
+        let mut prototypes = self.chain().skip(1).filter_map(|link| link.shape().dictionary());
+        prototypes.all(|prototype| !prototype.watches.borrow().has_had_elements)
+    }
+
+    /// "Objects of this one's shape [inherit no elements](Self::inherits_no_elements)", if that is so.
+    pub fn watch_inherited_elements(self, vm: &mut Vm) -> Option<SmallVec<[Watchpoint; 4]>> {
+        if vm.prototypes_have_no_elements().is_valid() {
+            return Some(smallvec![vm.prototypes_have_no_elements().clone()]);
+        }
+        let watch = |link: Self| {
+            let no_elements =
+                link.with_watches(vm, |watches| watches.no_elements.get_or_insert_default().clone());
+            [no_elements, link.watch_prototype(vm)]
+        };
+        self.chain_has_had_no_elements().then(|| self.chain().skip(1).flat_map(watch).collect())
+    }
+
     /// Searches for `key` from this object on, which is usually a receiver's prototype. Gives up at an object
     /// that `is_ordinary` rejects because the language answers for it.
     pub fn watch_lookup(
@@ -159,8 +188,20 @@ impl Object {
     #[inline]
     pub(crate) fn note_elements(self, vm: &mut Vm) {
         if self.shape().is_prototype() {
-            vm.fire(&vm.prototypes_have_no_elements().clone(), "a prototype has indexed properties");
+            self.offer_elements(vm);
         }
+    }
+
+    /// Says that it has indexed properties for other objects to inherit. A language calls this for a prototype with
+    /// indices that the runtime cannot see.
+    #[inline(never)]
+    pub fn offer_elements(self, vm: &mut Vm) {
+        let own = self.with_watches(vm, |watches| {
+            watches.has_had_elements = true;
+            watches.no_elements.take()
+        });
+        let all = vm.prototypes_have_no_elements().clone();
+        vm.fire_all([Some(all), own], "a prototype has indexed properties");
     }
 
     /// The slot of `key` is about to get a different value.
@@ -205,8 +246,7 @@ impl Object {
 }
 
 impl Vm {
-    /// While this holds, an index that an object lacks is missing from its whole chain. A language fires it
-    /// when a prototype has indices that the runtime cannot see.
+    /// While this holds, an index that an object lacks is missing from its whole chain, whatever its shape.
     #[inline]
     pub fn prototypes_have_no_elements(&self) -> &Watchpoint {
         &self.objects.prototypes_have_no_elements

@@ -174,6 +174,12 @@ impl Site {
         }
     }
 
+    #[inline]
+    fn count_miss(&self, gave_stub: bool) {
+        self.unhandled.set(if gave_stub { 0 } else { self.unhandled().wrapping_add(1).max(1) });
+        self.link.hits.set(self.misses().saturating_add(1));
+    }
+
     /// Unlinks the stubs that `keep` rejects. They keep their own links, in case one is running.
     fn retain(&self, mut keep: impl FnMut(Stub) -> bool) {
         let mut kept: Option<Stub> = None;
@@ -200,25 +206,38 @@ impl Vm {
     pub fn miss(&mut self, site: &Site, mut inputs: Inputs) -> Result<Value> {
         self.check_interrupt()?;
         inputs.iter_mut().skip(site.input_count()).for_each(|unused| *unused = Value::HOLE);
-        self.observers.all.iter().for_each(|observer| observer.site_missed(self, site, inputs));
-        let definition = self.language().site_definition(site.kind);
-        let run_checked = |vm: &mut Self, occasion| {
-            if vm.options.verify { vm.run_checked(site, definition.generic, inputs, occasion) } else { None }
-        };
+        let (definition, unhandled) = (self.language().site_definition(site.kind), site.unhandled());
+        let limits = self.options.thresholds.sites;
+        let is_due = || unhandled < limits.patience || unhandled.is_multiple_of(limits.retry_every);
+        let generator = definition.generator.filter(|_| is_due() && !site.had_wrong_stub.get());
         let run = |vm: &mut Self| {
-            if let Some(outcome) = run_checked(vm, Occasion::Hit) {
-                return outcome;
+            if generator.is_some() || vm.options.verify || !vm.observers.all.is_empty() {
+                return vm.learn_from_miss(site, definition.generic, generator, inputs);
             }
-            let (unhandled, limits) = (site.unhandled(), vm.options.thresholds.sites);
-            let is_due = unhandled < limits.patience || unhandled.is_multiple_of(limits.retry_every);
-            let generator = definition.generator.filter(|_| is_due && !site.had_wrong_stub.get());
-            let draft = generator.and_then(|generator| generator(vm, site, inputs));
-            let attached = draft.is_some_and(|draft| vm.attach(site, draft, inputs));
-            site.unhandled.set(if attached { 0 } else { unhandled.wrapping_add(1).max(1) });
-            site.link.hits.set(site.misses().saturating_add(1));
-            run_checked(vm, Occasion::Example).unwrap_or_else(|| (definition.generic)(vm, site, inputs))
+            site.count_miss(false);
+            (definition.generic)(vm, site, inputs)
         };
         self.in_realm(site.function.realm, |vm| vm.working(Work::SITE, run))
+    }
+
+    #[inline(never)]
+    fn learn_from_miss(
+        &mut self,
+        site: &Site,
+        generic: Generic,
+        generator: Option<Generator>,
+        inputs: Inputs,
+    ) -> Result<Value> {
+        self.observers.all.iter().for_each(|observer| observer.site_missed(self, site, inputs));
+        let run_checked = |vm: &mut Self, occasion| {
+            if vm.options.verify { vm.run_checked(site, generic, inputs, occasion) } else { None }
+        };
+        if let Some(outcome) = run_checked(self, Occasion::Hit) {
+            return outcome;
+        }
+        let draft = generator.and_then(|generator| generator(self, site, inputs));
+        site.count_miss(draft.is_some_and(|draft| self.attach(site, draft, inputs)));
+        run_checked(self, Occasion::Example).unwrap_or_else(|| generic(self, site, inputs))
     }
 
     fn attach(&mut self, site: &Site, draft: Draft, inputs: Inputs) -> bool {

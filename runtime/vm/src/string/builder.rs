@@ -4,6 +4,8 @@ use crate::{Fault, Result, Scratch, Str, Units, Vm};
 
 /// Most strings fit in this, and so are not moved as they grow.
 const FIRST_CAPACITY: usize = 256;
+/// How many units may come between two looks at the limits.
+const MOST_UNCHECKED: usize = 16 << 10;
 
 /// A growing run of code units. It stays Latin-1 for as long as it can, holds no cells, and counts as [`Scratch`].
 ///
@@ -13,6 +15,8 @@ pub struct StrBuilder {
     narrow: Vec<u8>,
     /// Takes over from `narrow` at the first unit that needs it.
     wide: Vec<u16>,
+    /// How many more units `narrow` takes without a check.
+    room: usize,
     longest: usize,
     too_long: bool,
     scratch: Scratch,
@@ -23,7 +27,14 @@ impl StrBuilder {
     #[inline]
     pub fn new(vm: &Vm) -> Self {
         let longest = vm.heap.limit().min(Str::MAX_LENGTH as usize);
-        Self { narrow: Vec::new(), wide: Vec::new(), longest, too_long: false, scratch: vm.heap.scratch() }
+        Self {
+            narrow: Vec::new(),
+            wide: Vec::new(),
+            room: 0,
+            longest,
+            too_long: false,
+            scratch: vm.heap.scratch(),
+        }
     }
 
     /// In code units.
@@ -62,7 +73,10 @@ impl StrBuilder {
     /// Appends any code unit, even a lone surrogate.
     #[inline]
     pub fn push_unit(&mut self, unit: u16) {
-        self.push_units(Units::Utf16(&[unit]));
+        match u8::try_from(unit) {
+            Ok(narrow) => self.push_units(Units::Latin1(&[narrow])),
+            Err(_) => self.push_checked(Units::Utf16(&[unit])),
+        }
     }
 
     /// Appends one unit, or a surrogate pair.
@@ -71,21 +85,40 @@ impl StrBuilder {
     }
 
     /// Appends Rust text as UTF-16 code units.
-    #[inline]
+    #[inline(always)]
     pub fn push_text(&mut self, text: &str) {
         Units::of_text(text, |units| self.push_units(units));
     }
 
     /// Appends a string without flattening it.
+    #[inline]
     pub fn push(&mut self, vm: &Vm, string: Str) {
+        match string.as_flat() {
+            Some(flat) => self.push_units(flat.units(vm)),
+            None => self.push_rope(vm, string),
+        }
+    }
+
+    fn push_rope(&mut self, vm: &Vm, string: Str) {
         if self.has_room_for(string.len() as usize) {
             string.pieces().for_each(|piece| self.push_units(piece.units(vm)));
         }
     }
 
     /// Appends units of either width.
-    #[inline]
+    #[inline(always)]
     pub fn push_units(&mut self, units: Units<'_>) {
+        match units {
+            Units::Latin1(units) if units.len() <= self.room => {
+                self.room -= units.len();
+                self.narrow.extend_from_slice(units);
+            }
+            _ => self.push_checked(units),
+        }
+    }
+
+    fn push_checked(&mut self, units: Units<'_>) {
+        self.room = 0;
         if !self.has_room_for(units.len()) {
             return;
         }
@@ -100,6 +133,9 @@ impl StrBuilder {
             self.wide = Units::Latin1(&std::mem::take(&mut self.narrow)).iter().chain(units.iter()).collect();
         } else {
             self.narrow.extend(units.iter().map(|unit| unit as u8));
+        }
+        if self.wide.is_empty() {
+            self.room = MOST_UNCHECKED.min(self.longest - self.narrow.len());
         }
         self.scratch.grow_to(self.narrow.len() + size_of_val(&self.wide[..]));
     }

@@ -147,11 +147,19 @@ impl Str {
     /// Compares content. It flattens both, unless their lengths or identities settle it.
     #[inline]
     pub fn equals(self, vm: &mut Vm, other: Self) -> Result<bool> {
-        if self == other || self.len() != other.len() || (self.is_interned() && other.is_interned()) {
-            return Ok(self == other);
+        if let Some(answer) = self.equals_plainly(other) {
+            return Ok(answer);
         }
         let (left, right) = (self.flatten(vm)?, other.flatten(vm)?);
         Ok(left.units(vm) == right.units(vm))
+    }
+
+    /// `None` unless the headers settle it.
+    #[inline]
+    pub(crate) fn equals_plainly(self, other: Self) -> Option<bool> {
+        let is_plain =
+            self == other || self.len() != other.len() || (self.is_interned() && other.is_interned());
+        is_plain.then_some(self == other)
     }
 
     /// Orders by code units.

@@ -27,6 +27,7 @@ impl<'a> Units<'a> {
     }
 
     /// Whether there are no units.
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }
@@ -60,6 +61,15 @@ impl<'a> Units<'a> {
         narrow.iter().map(|&unit| unit.into()).chain(wide.iter().copied())
     }
 
+    /// The index of the first unit that passes `test`.
+    #[inline]
+    pub fn position(self, test: impl Fn(u16) -> bool) -> Option<usize> {
+        match self {
+            Self::Latin1(units) => units.iter().position(|&unit| test(unit.into())),
+            Self::Utf16(units) => units.iter().position(|&unit| test(unit)),
+        }
+    }
+
     /// Whether some unit does not fit in Latin-1.
     #[inline]
     pub(crate) fn needs_utf16(self) -> bool {
@@ -85,14 +95,19 @@ impl<'a> Units<'a> {
     }
 
     /// Calls `visit` with the units of Rust text, which are copied only if it is not ASCII.
-    #[inline]
+    #[inline(always)]
     pub fn of_text<R>(text: &str, visit: impl FnOnce(Units<'_>) -> R) -> R {
         if text.is_ascii() {
             visit(Units::Latin1(text.as_bytes()))
         } else {
-            visit(Units::Utf16(&text.encode_utf16().collect::<Vec<_>>()))
+            visit(Units::Utf16(&widen(text)))
         }
     }
+}
+
+#[cold]
+fn widen(text: &str) -> Vec<u16> {
+    text.encode_utf16().collect()
 }
 
 impl PartialEq for Units<'_> {

@@ -16,15 +16,29 @@ use super::{Assumptions, CallProfile, Callee, Child, Feedback, Profile, SiteProf
 
 /// Copies the feedback of `function`, which has a body. With `labels`, externals say what they are.
 pub fn copy(vm: &mut Vm, function: Function, labels: bool) -> (Feedback, Assumptions) {
-    copy_within(vm, function, labels, vm.options.thresholds.candidates)
+    copy_within(
+        vm,
+        function,
+        labels,
+        Limits { candidates: vm.options.thresholds.candidates, stubs: usize::MAX },
+    )
 }
 
-/// As [`copy()`], with other limits on the callees than the runtime's.
+/// How much is copied.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// Which callees are offered for inlining.
+    pub candidates: CandidateThresholds,
+    /// A site with more stubs than this is shown with none, so that the code runs its inline cache.
+    pub stubs: usize,
+}
+
+/// As [`copy()`], with limits of the caller's own.
 pub fn copy_within(
     vm: &mut Vm,
     function: Function,
     labels: bool,
-    limits: CandidateThresholds,
+    Limits { candidates: limits, stubs: most_stubs }: Limits,
 ) -> (Feedback, Assumptions) {
     let assumptions = Assumptions {
         functions: PrimaryMap::new(),
@@ -34,6 +48,7 @@ pub fn copy_within(
     let mut copier = Copier {
         vm,
         labels,
+        most_stubs,
         assumptions,
         functions: PrimaryMap::new(),
         function_ids: FxHashMap::default(),
@@ -82,6 +97,7 @@ pub fn copy_within(
 struct Copier<'vm> {
     vm: &'vm mut Vm,
     labels: bool,
+    most_stubs: usize,
     assumptions: Assumptions,
     functions: PrimaryMap<FunctionId, FunctionInfo>,
     function_ids: FxHashMap<Function, FunctionId>,
@@ -198,7 +214,8 @@ impl Copier<'_> {
 
     fn site(&mut self, site: &Site) -> SiteProfile {
         let label = if self.labels { self.vm.site_name(site) } else { String::new() };
-        let mut stubs: Vec<_> = site.stubs().map(|stub| self.stub(stub)).collect();
+        let is_wanted = site.stubs().count() <= self.most_stubs;
+        let mut stubs: Vec<_> = site.stubs().filter(|_| is_wanted).map(|stub| self.stub(stub)).collect();
         stubs.sort_by_key(|stub| std::cmp::Reverse(stub.hits));
         SiteProfile {
             site: self.externals.push(External { bits: site.address(), label }),

@@ -16,7 +16,7 @@ use patas_mir::{Cause, Constant, External, ExternalId, Frequency, FunctionId, Fu
 use patas_vm::{Conventions, Function, GuessThresholds, NumbersSeen, RootedVec, TierId, Watchpoint};
 use rustc_hash::FxHashMap;
 
-pub use copy::{copy, copy_within};
+pub use copy::{Limits, copy, copy_within};
 
 /// All that an optimising compile knows of the program. [`copy()`] makes it, and it can go to another thread.
 pub struct Feedback {

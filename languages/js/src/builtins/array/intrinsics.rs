@@ -68,8 +68,9 @@ fn guard_equal(w: &mut Writer, left: Local, right: Local) -> Local {
 
 pub fn push(vm: &mut Vm, arguments: Arguments) -> Option<Draft> {
     plain_receiver(vm, arguments)?;
-    let draft = append(vm, Object::from_value(arguments.receiver())?, arguments.get(0), |_, length| length)?;
-    Some(draft.watching([vm.prototypes_have_no_elements().clone()]))
+    let array = Object::from_value(arguments.receiver())?;
+    let watchpoints = array.watch_inherited_elements(vm)?;
+    Some(append(vm, array, arguments.get(0), |_, length| length)?.watching(watchpoints))
 }
 
 /// `(array, value)`: adds a dense element to an array like this one. `result` is given the new length.

@@ -45,9 +45,8 @@ impl ArrayLike {
         let is_plain = self.object.class() == class::ARRAY
             && !elements.is_sparse()
             && !self.object.shape().is_prototype();
-        let is_whole =
-            u64::from(elements.len()) == self.length && vm.prototypes_have_no_elements().is_valid();
-        (is_plain && is_whole).then_some(elements)
+        let is_whole = u64::from(elements.len()) == self.length;
+        (is_plain && is_whole && self.object.inherits_no_elements(vm)).then_some(elements)
     }
 
     /// The elements, if reading every index gives just those.

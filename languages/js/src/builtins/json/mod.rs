@@ -24,3 +24,9 @@ static NAMESPACE: Builtin = Builtin::object(FUNCTIONS).tagged("JSON");
 
 /// `JSON.parse`, out of any program's reach, for JSON modules.
 pub(crate) static PARSE: Builtin = Builtin::function(builtin("parse", 2, parse::parse));
+
+/// Whether a unit stands for itself between quotes.
+#[inline]
+fn is_plain(unit: u16) -> bool {
+    unit >= 0x20 && unit != u16::from(b'"') && unit != u16::from(b'\\')
+}

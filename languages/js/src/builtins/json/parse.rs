@@ -1,9 +1,9 @@
 //! `JSON.parse`.
 
-use patas_vm::{Arguments, Attributes, Key, Result, Str, StrBuilder, Thrown, Units, Value, Vm};
+use patas_vm::{Arguments, Attributes, Key, Result, Shape, Str, StrBuilder, Thrown, Units, Value, Vm};
 
-use super::ESCAPES;
 use super::revive::{Sources, revive};
+use super::{ESCAPES, is_plain};
 use crate::convert::{string_to_key, to_string};
 use crate::error::syntax_error;
 use crate::number;
@@ -41,7 +41,7 @@ struct Parser<'a> {
     sources: Option<&'a mut Sources>,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     /// Reads the value that its parent is to have under `key`.
     #[inline]
     fn member(&mut self, key: Key) -> Result<Value> {
@@ -73,15 +73,46 @@ impl Parser<'_> {
         let parsed = object::new(self.vm);
         self.members(b'}', |parser| {
             parser.skip_space();
-            let name = parser.string(Key::from_units)?.as_str().expect("a key made of units is a string");
-            let key = string_to_key(parser.vm, name)?;
+            let foreseen = parser.eat_likely_name(parsed.shape());
+            let key = foreseen.map_or_else(|| parser.name(), |(key, _)| Ok(key))?;
             if !parser.eat_token(b':') {
                 return Err(parser.expected("':'"));
             }
             let value = parser.member(key)?;
-            object::define(parser.vm, parsed, key, Attributes::PLAIN, value)
+            match foreseen {
+                Some((_, shape)) => parsed.extend(parser.vm, shape, value).map(drop),
+                None => object::define(parser.vm, parsed, key, Attributes::PLAIN, value),
+            }
         })?;
         Ok(parsed.into())
+    }
+
+    fn name(&mut self) -> Result<Key> {
+        let name = self.string(Key::from_units)?.as_str().expect("a key made of units is a string");
+        string_to_key(self.vm, name)
+    }
+
+    /// Objects in one text tend to be alike. If the name is the one that `shape` last gained, this gives the next shape
+    /// with no hashing.
+    #[inline]
+    fn eat_likely_name(&mut self, shape: Shape) -> Option<(Key, Shape)> {
+        let next = shape.last_child()?;
+        let key = next.last_added().filter(|it| it.attributes == Attributes::PLAIN)?.key;
+        let name = key.as_str()?.as_flat()?.units(self.vm);
+        let (start, end) = (self.at + 1, self.at + 1 + name.len());
+        let is_quote = |at| self.text.get(at) == Some(b'"'.into());
+        let is_there = is_quote(self.at) && is_quote(end) && self.plain_run(start) == name;
+        is_there.then(|| {
+            self.at = end + 1;
+            (key, next)
+        })
+    }
+
+    /// As many units as stand for themselves.
+    #[inline]
+    fn plain_run(&self, start: usize) -> Units<'a> {
+        let rest = self.text.slice(start..self.text.len());
+        rest.slice(0..rest.position(|unit| !is_plain(unit)).unwrap_or(rest.len()))
     }
 
     fn array(&mut self) -> Result<Value> {
@@ -117,18 +148,17 @@ impl Parser<'_> {
         if !self.eat(b'"') {
             return Err(self.expected("a string"));
         }
+        let run = self.plain_run(self.at);
+        if self.text.get(self.at + run.len()) == Some(b'"'.into()) {
+            self.at += run.len() + 1;
+            return make(self.vm, run);
+        }
         let mut unescaped = StrBuilder::new(self.vm);
         loop {
-            let start = self.at;
-            let is_plain = |&unit: &u16| unit >= 0x20 && unit != u16::from(b'"') && unit != u16::from(b'\\');
-            self.at += self.text.slice(start..self.text.len()).iter().take_while(is_plain).count();
-            let run = self.text.slice(start..self.at);
-            let is_closed = self.eat(b'"');
-            if is_closed && unescaped.is_empty() {
-                return make(self.vm, run);
-            }
+            let run = self.plain_run(self.at);
+            self.at += run.len();
             unescaped.push_units(run);
-            if is_closed {
+            if self.eat(b'"') {
                 return make(self.vm, unescaped.units());
             }
             if !self.eat(b'\\') {

@@ -3,7 +3,7 @@
 use patas_vm::{Arguments, Elements, Key, Object, Result, RootedVec, Str, StrBuilder, Units, Value, Vm};
 use rustc_hash::FxHashSet;
 
-use super::{ESCAPES, raw};
+use super::{ESCAPES, is_plain, raw};
 use crate::bigint::BigInt;
 use crate::builtins::array::ArrayLike;
 use crate::class::{self, slot};
@@ -28,9 +28,12 @@ pub fn stringify(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
         open: RootedVec::new(&vm.heap),
         output: StrBuilder::new(vm),
     };
-    let (root, key) = (object::new(vm), vm.key(""));
-    object::create_data_property(vm, root, key, arguments.get(0))?;
-    let Some(value) = writer.member(vm, root, key)? else { return Ok(UNDEFINED) };
+    let (root, key) = (object::new(vm), vm.empty_string().intern(vm)?);
+    // Only a replacer can see the holder.
+    if writer.replacer.is_some() {
+        object::create_data_property(vm, root, key, arguments.get(0))?;
+    }
+    let Some(value) = writer.convert(vm, root, key, arguments.get(0))? else { return Ok(UNDEFINED) };
     writer.value(vm, value)?;
     writer.output.finish(vm).map(Value::from)
 }
@@ -82,8 +85,16 @@ struct Writer {
 
 impl Writer {
     /// The first half of SerializeJSONProperty: what is to be written for a property, if anything.
+    #[inline(always)]
     fn member(&self, vm: &mut Vm, holder: Object, key: Key) -> Result<Option<Value>> {
-        let mut value = object::get(vm, holder, key)?;
+        let value = object::get(vm, holder, key)?;
+        if self.replacer.is_none() && (value.is_number() || value.is_string()) {
+            return Ok(Some(value));
+        }
+        self.convert(vm, holder, key, value)
+    }
+
+    fn convert(&self, vm: &mut Vm, holder: Object, key: Key, mut value: Value) -> Result<Option<Value>> {
         let to_json = match Object::from_value(value) {
             Some(object) => object::get(vm, object, globals(vm).names.to_json)?,
             None if BigInt::from_value(value).is_some() => {
@@ -143,7 +154,10 @@ impl Writer {
             let Some(value) = self.member(vm, object, key)? else { continue };
             self.separate(vm, start);
             self.quote(key_to_string(vm, key)?.units(vm)?);
-            self.output.push_text(if self.gap.is_empty() { ":" } else { ": " });
+            self.output.push_text(":");
+            if !self.gap.is_empty() {
+                self.output.push_text(" ");
+            }
             self.value(vm, value)?;
         }
         self.end(vm, start, "}");
@@ -151,6 +165,7 @@ impl Writer {
     }
 
     /// Gives the place where the first member will be.
+    #[inline(always)]
     fn begin(&mut self, vm: &mut Vm, object: Object, bracket: &str) -> Result<usize> {
         vm.check_stack()?;
         if self.open.with(|open| open.contains(&object)) {
@@ -161,6 +176,7 @@ impl Writer {
         Ok(self.output.len())
     }
 
+    #[inline(always)]
     fn separate(&mut self, vm: &Vm, start: usize) {
         if self.output.len() > start {
             self.output.push_text(",");
@@ -168,6 +184,7 @@ impl Writer {
         self.break_line(vm);
     }
 
+    #[inline(always)]
     fn end(&mut self, vm: &Vm, start: usize, bracket: &str) {
         self.open.pop();
         if self.output.len() > start {
@@ -176,16 +193,30 @@ impl Writer {
         self.output.push_text(bracket);
     }
 
+    #[inline(always)]
     fn break_line(&mut self, vm: &Vm) {
         if !self.gap.is_empty() {
-            self.output.push_text("\n");
-            (0..self.open.len()).for_each(|_| self.output.push(vm, self.gap));
+            self.indent(vm);
         }
     }
 
-    /// QuoteJSONString. What needs no escape is copied in runs.
+    fn indent(&mut self, vm: &Vm) {
+        self.output.push_text("\n");
+        (0..self.open.len()).for_each(|_| self.output.push(vm, self.gap));
+    }
+
+    /// QuoteJSONString.
     fn quote(&mut self, units: Units<'_>) {
         self.output.push_text("\"");
+        match units.position(|unit| !is_plain(unit) || (0xD800..0xE000).contains(&unit)) {
+            None => self.output.push_units(units),
+            Some(_) => self.escape(units),
+        }
+        self.output.push_text("\"");
+    }
+
+    /// What needs no escape is copied in runs.
+    fn escape(&mut self, units: Units<'_>) {
         let (mut copied, mut at) = (0, 0);
         for decoded in char::decode_utf16(units.iter()) {
             let unit = match decoded {
@@ -204,6 +235,5 @@ impl Writer {
             (copied, at) = (at + 1, at + 1);
         }
         self.output.push_units(units.slice(copied..at));
-        self.output.push_text("\"");
     }
 }

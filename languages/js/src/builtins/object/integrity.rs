@@ -1,8 +1,11 @@
 //! Closing an object to changes.
 
-use patas_vm::{Arguments, Object, Result, Value, Vm};
+use patas_vm::{Arguments, Attributes, Object, Property, Result, Value, Vm};
 
+use crate::class;
+use crate::object::attribute::{ACCESSOR, NON_CONFIGURABLE, READ_ONLY};
 use crate::object::{self, Descriptor, OwnProperty};
+use crate::symbol::is_private;
 
 pub fn is_extensible(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     Object::from_value(arguments.get(0))
@@ -31,6 +34,10 @@ impl Integrity {
     /// SetIntegrityLevel.
     pub fn set(self, vm: &mut Vm, value: Value) -> Result<Value> {
         let Some(target) = Object::from_value(prevent_extensions(vm, value)?) else { return Ok(value) };
+        if target.class() == class::OBJECT {
+            target.reconfigure_all(vm, |property| self.restrict(property));
+            return Ok(value);
+        }
         for key in object::own_property_keys(vm, target)?.iter() {
             let mut descriptor = Descriptor { configurable: Some(false), ..Descriptor::default() };
             if self == Self::Frozen {
@@ -40,6 +47,16 @@ impl Integrity {
             object::define_or_throw(vm, target, key, descriptor)?;
         }
         Ok(value)
+    }
+
+    fn restrict(self, Property { key, attributes, .. }: Property) -> Attributes {
+        match self {
+            _ if is_private(key) => attributes,
+            Self::Frozen if !attributes.intersects(ACCESSOR) => {
+                attributes.with(NON_CONFIGURABLE).with(READ_ONLY)
+            }
+            _ => attributes.with(NON_CONFIGURABLE),
+        }
     }
 
     /// TestIntegrityLevel.

@@ -4,7 +4,6 @@ use std::ops::{ControlFlow, Range};
 
 use patas_regex::{Flags, Stop, Width};
 use patas_vm::{Arguments, Flat, Object, Result, Units, Value, Vm};
-use smallvec::SmallVec;
 
 use super::found::Found;
 use super::pattern::{self, Pattern};
@@ -61,7 +60,7 @@ pub fn next(vm: &mut Vm, regexp: Object, input: Flat) -> Result<Option<Found>> {
 #[inline(always)]
 fn builtin_exec(vm: &mut Vm, regexp: Object, input: Flat) -> Result<Option<Found>> {
     let found = search_from_last_index(vm, regexp, input)?;
-    Ok(found.map(|(pattern, range)| Found::Builtin(pattern, latest_match(vm, range))))
+    Ok(found.map(|(pattern, range)| Found::Builtin(pattern, latest_match(vm, input, range))))
 }
 
 /// The same, up to where it reads the groups.
@@ -94,7 +93,7 @@ pub fn advance(input: Flat, index: u64, flags: Flags) -> u64 {
 
 /// Moves `lastIndex` on if the match was empty, so that the next search finds another. Gives the matched text.
 pub fn step_past(vm: &mut Vm, regexp: Object, found: &Found, input: Flat, flags: Flags) -> Result<Value> {
-    let text = found.group(vm, input, 0).and_then(|text| to_string(vm, text))?;
+    let text = found.group(vm, 0).and_then(|text| to_string(vm, text))?;
     if text.is_empty() {
         let stuck_at = last_index(vm, regexp).and_then(|index| to_length(vm, index))?;
         set_last_index(vm, regexp, count(advance(input, stuck_at, flags)))?;
@@ -105,21 +104,20 @@ pub fn step_past(vm: &mut Vm, regexp: Object, found: &Found, input: Flat, flags:
 /// The first match at or after `start`, which becomes the realm's last match.
 #[inline]
 pub fn run(vm: &mut Vm, pattern: Pattern, input: Flat, start: u32) -> Result<Option<Match>> {
-    Ok(search_and_note(vm, pattern, input, start)?.map(|range| latest_match(vm, range)))
+    Ok(search_and_note(vm, pattern, input, start)?.map(|range| latest_match(vm, input, range)))
 }
 
 pub fn find(vm: &mut Vm, pattern: Pattern, input: Flat, start: u32) -> Result<Option<Match>> {
-    Ok(search(vm, pattern, input, start)?.map(|range| latest_match(vm, range)))
+    Ok(search(vm, pattern, input, start)?.map(|range| latest_match(vm, input, range)))
 }
 
 /// With its groups, which the matcher has until the next search.
 #[inline(always)]
-fn latest_match(vm: &Vm, range: Range<u32>) -> Match {
-    let (globals, mut groups) = (globals(vm), SmallVec::new());
-    for group in globals.builtins.regexp.matcher.borrow().captures().groups() {
-        groups.push(group.map_or(Capture::Missing, |range| Capture::Part(narrow(range))));
-    }
-    Match { range, groups }
+fn latest_match(vm: &Vm, source: Flat, range: Range<u32>) -> Match {
+    let globals = globals(vm);
+    let matcher = globals.builtins.regexp.matcher.borrow();
+    let groups = matcher.captures().groups().map(|group| Capture::new(group.map(narrow))).collect();
+    Match { range, source, groups }
 }
 
 #[inline(always)]

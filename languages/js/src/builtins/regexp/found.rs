@@ -4,7 +4,7 @@ use patas_regex::Flags;
 use patas_vm::{Attributes, Elements, Flat, Object, Result, Shape, ShapeSpec, Slot, Value, Vm};
 
 use super::pattern::Pattern;
-use crate::builtins::string::{Capture, Match};
+use crate::builtins::string::Match;
 use crate::builtins::support::count;
 use crate::convert::index_to_key;
 use crate::globals;
@@ -24,7 +24,7 @@ impl Found {
             Self::Builtin(pattern, found) => (*pattern, found),
             Self::Custom(result) => return Ok(*result),
         };
-        let (groups, shape) = (found.list(vm, |vm, group| group.value(vm, input))?, result_shape(vm));
+        let (groups, shape) = (found.texts(vm)?, result_shape(vm));
         let named = named_groups(vm, pattern, found, |_, group| Ok(element(groups, group)))?;
         let result = Object::with_elements(vm, shape, groups);
         for (slot, value) in (0..).zip([count(found.range.start), input.into(), named]) {
@@ -52,9 +52,9 @@ impl Found {
         }
     }
 
-    pub fn group(&self, vm: &mut Vm, input: Flat, group: u64) -> Result<Value> {
+    pub fn group(&self, vm: &mut Vm, group: u64) -> Result<Value> {
         match self {
-            Self::Builtin(_, found) => found.groups[group as usize].value(vm, input),
+            Self::Builtin(_, found) => found.text(vm, group as usize),
             Self::Custom(result) => index_to_key(vm, group).and_then(|key| object::get(vm, *result, key)),
         }
     }
@@ -92,7 +92,7 @@ pub fn named_groups(
     }
     let named = object::create(vm, NULL);
     for (name, groups) in pattern.regex.names() {
-        let taken = groups.iter().find(|&&group| !matches!(found.groups[group as usize], Capture::Missing));
+        let taken = groups.iter().find(|&&group| found.groups[group as usize].range().is_some());
         let (value, key) = (taken.map_or(Ok(UNDEFINED), |&group| value(vm, group))?, vm.key(name));
         named.add(vm, key, Attributes::PLAIN, value)?;
     }
@@ -103,11 +103,8 @@ pub fn named_groups(
 
 /// MakeMatchIndicesIndexPairArray.
 fn indices(vm: &mut Vm, pattern: Pattern, found: &Match) -> Result<Object> {
-    let indices = found.list(vm, |vm, group| match group {
-        Capture::Part(range) => {
-            array::from_values(vm, &[count(range.start), count(range.end)]).map(Value::from)
-        }
-        _ => Ok(UNDEFINED),
+    let indices = found.list(vm, |vm, range| {
+        array::from_values(vm, &[count(range.start), count(range.end)]).map(Value::from)
     })?;
     let named = named_groups(vm, pattern, found, |_, group| Ok(element(indices, group)))?;
     let indices = array::new(vm, indices);

@@ -90,7 +90,7 @@ fn group<const NUMBER: usize>(vm: &mut Vm, _: Arguments) -> Result<Value> {
 }
 
 fn range_of(group: Option<&Capture>) -> Range<u32> {
-    if let Some(Capture::Part(range)) = group { range.clone() } else { 0..0 }
+    group.and_then(|group| group.range()).unwrap_or_default()
 }
 
 /// The part of the subject that `choose` picks, given the match and the subject's length.
@@ -101,5 +101,5 @@ fn part(vm: &mut Vm, choose: fn(&Match, u32) -> Range<u32>) -> Result<Value> {
     };
     let (start, flat) = (last.start.get(), subject.flatten(vm)?);
     let found = exec::find(vm, pattern, flat, start)?.expect("it matched there before");
-    Capture::Part(choose(&found, flat.as_str().len())).value(vm, flat)
+    found.part(vm, choose(&found, flat.as_str().len()))
 }

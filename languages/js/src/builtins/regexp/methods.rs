@@ -2,8 +2,8 @@
 
 use patas_layout::frame::MAX_ARGUMENTS;
 use patas_regex::Flags;
-use patas_vm::{Arguments, Fault, Flat, Object, Result, Root, RootedVec, Str, Value, Vm};
-use smallvec::smallvec;
+use patas_vm::{Arguments, Fault, Flat, Object, Result, RootedVec, Str, StrBuilder, Value, Vm};
+use smallvec::{SmallVec, smallvec};
 
 use super::describe::FLAGS;
 use super::exec::{self, advance, last_index, set_last_index, step_past};
@@ -122,7 +122,7 @@ fn matches(vm: &mut Vm, regexp: Object, input: Flat, _: Value) -> Result<Value> 
     let texts = array::new(vm, vm.empty_elements());
     if let Some(pattern) = pattern {
         for_each(vm, pattern, input, |vm, found| {
-            found.groups[0].value(vm, input).and_then(|it| texts.push_element(vm, it))
+            found.text(vm, 0).and_then(|it| texts.push_element(vm, it))
         })?;
     } else {
         while let Some(found) = exec::next(vm, regexp, input)? {
@@ -137,8 +137,7 @@ fn matches(vm: &mut Vm, regexp: Object, input: Flat, _: Value) -> Result<Value> 
 fn replace(vm: &mut Vm, regexp: Object, input: Flat, replacement: Value) -> Result<Value> {
     let mut rewrite = Rewrite::new(vm, input, replacement)?;
     let mut replace_builtin = |vm: &mut Vm, pattern, found: &Match| {
-        let named =
-            named_groups(vm, pattern, found, |vm, group| found.groups[group as usize].value(vm, input))?;
+        let named = named_groups(vm, pattern, found, |vm, group| found.text(vm, group as usize))?;
         rewrite.replace(vm, found, named)
     };
     match inspect(vm, regexp)? {
@@ -170,19 +169,23 @@ fn replace(vm: &mut Vm, regexp: Object, input: Flat, replacement: Value) -> Resu
 fn replace_custom(vm: &mut Vm, rewrite: &mut Rewrite, result: Object, input: Flat) -> Result<()> {
     let found = Found::Custom(result);
     let group_count = found.groups(vm)?;
-    let matched = found.group(vm, input, 0).and_then(|matched| to_string(vm, matched))?;
+    let matched = found.group(vm, 0).and_then(|matched| to_string(vm, matched))?;
     let start = (found.index(vm).and_then(|index| to_integer(vm, index))? as u32).min(input.as_str().len());
-    let mut all = Match {
-        range: start..start + matched.len(),
-        groups: smallvec![Capture::Text(Root::new(&vm.heap, matched))],
+    let mut source = StrBuilder::new(vm);
+    let mut capture = |vm: &Vm, text: Str| {
+        let start = source.len() as u32;
+        source.push(vm, text);
+        start..source.len() as u32
     };
+    let mut groups: SmallVec<_> = smallvec![Capture::new(Some(capture(vm, matched)))];
     for group in 1..group_count {
         if group as usize > MAX_ARGUMENTS {
             return Err(vm.fault(Fault::TooManyArguments));
         }
-        let text = given(found.group(vm, input, group)?).map(|text| to_string(vm, text)).transpose()?;
-        all.groups.push(text.map_or(Capture::Missing, |text| Capture::Text(Root::new(&vm.heap, text))));
+        let text = given(found.group(vm, group)?).map(|text| to_string(vm, text)).transpose()?;
+        groups.push(Capture::new(text.map(|text| capture(vm, text))));
     }
+    let all = Match { range: start..start + matched.len(), source: source.finish(vm)?.flatten(vm)?, groups };
     let named = object::get(vm, result, globals(vm).names.groups)?;
     rewrite.replace(vm, &all, named)
 }

@@ -33,7 +33,7 @@ pub fn split(vm: &mut Vm, regexp: Object, input: Flat, limit: Value) -> Result<V
         (piece_start, position) = (separator.end, separator.end);
         let groups = if pieces.is_full() { 0 } else { found.groups(vm)? };
         for group in (1..groups).take_while(|_| !pieces.is_full()) {
-            let text = found.group(vm, input, group)?;
+            let text = found.group(vm, group)?;
             pieces.push(vm, text)?;
             vm.check_stack()?;
         }

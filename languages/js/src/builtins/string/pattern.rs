@@ -96,7 +96,11 @@ fn replace_up_to(vm: &mut Vm, arguments: Arguments, most: u32) -> Result<Value> 
         };
         let range = start..start + wanted.as_str().len();
         from = range.end.max(start + 1);
-        rewrite.replace(vm, &Match { groups: smallvec![Capture::Part(range.clone())], range }, UNDEFINED)?;
+        rewrite.replace(
+            vm,
+            &Match { groups: smallvec![Capture::new(Some(range.clone()))], source: input, range },
+            UNDEFINED,
+        )?;
     }
     rewrite.finish(vm)
 }

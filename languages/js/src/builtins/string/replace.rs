@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use patas_vm::{Elements, ElementsForm, Flat, Result, Root, Str, StrBuilder, Value, Vm};
+use patas_vm::{Elements, Flat, Result, Str, StrBuilder, Value, Vm};
 use smallvec::SmallVec;
 
 use crate::builtins::support::{count, given};
@@ -16,38 +16,65 @@ const DOLLAR: u16 = b'$' as u16;
 pub struct Match {
     /// Only an `exec` of the program's own can make it end past the input.
     pub range: Range<u32>,
+    /// What the groups are parts of. That is the input, except for such an `exec`, which may give any text.
+    pub source: Flat,
     /// The first is the whole match.
-    pub groups: SmallVec<[Capture; 4]>,
+    pub groups: SmallVec<[Capture; 8]>,
 }
 
 impl Match {
     /// A value for each group.
     #[inline]
-    pub fn list(&self, vm: &mut Vm, value: impl Fn(&mut Vm, &Capture) -> Result<Value>) -> Result<Elements> {
-        let list = Elements::with_capacity(vm, ElementsForm::TAGGED, self.groups.len() as u32)?;
-        for group in &self.groups {
-            let value = value(vm, group)?;
-            list.push(vm, value);
+    pub fn list(
+        &self,
+        vm: &mut Vm,
+        value: impl Fn(&mut Vm, Range<u32>) -> Result<Value>,
+    ) -> Result<Elements> {
+        let list = Elements::filled(vm, self.groups.len() as u32, UNDEFINED)?;
+        for (index, group) in (0..).zip(&self.groups) {
+            if let Some(range) = group.range() {
+                let value = value(vm, range)?;
+                list.set(vm, index, value);
+            }
         }
         Ok(list)
     }
+
+    /// The [`text`](Self::text) of each group.
+    #[inline]
+    pub fn texts(&self, vm: &mut Vm) -> Result<Elements> {
+        self.list(vm, |vm, range| self.part(vm, range))
+    }
+
+    /// Undefined if the group took no part.
+    #[inline]
+    pub fn text(&self, vm: &mut Vm, group: usize) -> Result<Value> {
+        self.groups[group].range().map_or(Ok(UNDEFINED), |range| self.part(vm, range))
+    }
+
+    #[inline]
+    pub fn part(&self, vm: &mut Vm, range: Range<u32>) -> Result<Value> {
+        self.source.as_str().substring(vm, range).map(Value::from)
+    }
 }
 
-pub enum Capture {
-    Missing,
-    Part(Range<u32>),
-    /// What an `exec` of the program's own gave, which need not be in the input at all.
-    Text(Root<Str>),
+/// An `Option<Range<u32>>` in one word, since a lexer's pattern may have a hundred groups.
+#[derive(Clone, Copy)]
+pub struct Capture {
+    start: u32,
+    end: u32,
 }
 
 impl Capture {
     #[inline]
-    pub fn value(&self, vm: &mut Vm, input: Flat) -> Result<Value> {
-        Ok(match self {
-            Self::Missing => UNDEFINED,
-            Self::Part(range) => input.as_str().substring(vm, range.clone())?.into(),
-            Self::Text(text) => text.get().into(),
-        })
+    pub fn new(range: Option<Range<u32>>) -> Self {
+        let Range { start, end } = range.unwrap_or(u32::MAX..u32::MAX);
+        Self { start, end }
+    }
+
+    #[inline]
+    pub fn range(self) -> Option<Range<u32>> {
+        (self.start != u32::MAX).then_some(self.start..self.end)
     }
 }
 
@@ -73,7 +100,7 @@ impl Rewrite {
         let replacement = match replacement {
             function if is_callable(function) => Replacement::Function(function),
             template => match to_string(vm, template)?.flatten(vm)? {
-                template if template.units(vm).iter().any(|unit| unit == DOLLAR) => {
+                template if template.units(vm).position(|unit| unit == DOLLAR).is_some() => {
                     Replacement::Template(template)
                 }
                 plain => Replacement::Plain(plain),
@@ -109,7 +136,7 @@ impl Rewrite {
     }
 
     fn ask(&self, vm: &mut Vm, function: Value, found: &Match, named: Value) -> Result<Str> {
-        let groups = found.list(vm, |vm, group| group.value(vm, self.input))?;
+        let groups = found.texts(vm)?;
         let groups = (0..groups.len()).map(|index| groups.get(index).expect("it lists every group"));
         let arguments = groups.chain([count(found.range.start), self.input.into()]).chain(given(named));
         call_with(vm, function, UNDEFINED, arguments).and_then(|text| to_string(vm, text))
@@ -128,7 +155,7 @@ impl Rewrite {
                 Some(b'$') => self.output.push_unit(unit),
                 Some(b'`') => self.copy(vm, 0..found.range.start),
                 Some(b'\'') => self.copy(vm, found.range.end..u32::MAX),
-                Some(b'&') => self.copy_group(vm, &found.groups[0]),
+                Some(b'&') => self.copy_group(vm, found, &found.groups[0]),
                 Some(b'<') if let Some(groups) = named => {
                     let Some(end) = (at..template.as_str().len()).find(|&at| letter(at) == Some(b'>')) else {
                         // No later name has an end either.
@@ -147,10 +174,12 @@ impl Rewrite {
                     if let Some(group) =
                         digit(at - 1).zip(digit(at)).and_then(|(tens, ones)| group(10 * tens + ones)) =>
                 {
-                    self.copy_group(vm, group);
+                    self.copy_group(vm, found, group);
                     at += 1;
                 }
-                Some(_) if let Some(group) = digit(at - 1).and_then(group) => self.copy_group(vm, group),
+                Some(_) if let Some(group) = digit(at - 1).and_then(group) => {
+                    self.copy_group(vm, found, group)
+                }
                 _ => {
                     self.output.push_unit(unit);
                     at -= 1;
@@ -160,12 +189,9 @@ impl Rewrite {
         Ok(())
     }
 
-    fn copy_group(&mut self, vm: &Vm, group: &Capture) {
-        match group {
-            Capture::Missing => {}
-            Capture::Part(range) => self.copy(vm, range.clone()),
-            Capture::Text(text) => self.output.push(vm, text.get()),
-        }
+    fn copy_group(&mut self, vm: &Vm, found: &Match, group: &Capture) {
+        let Range { start, end } = group.range().unwrap_or_default();
+        self.output.push_units(found.source.units(vm).slice(start as usize..end as usize));
     }
 
     /// Copies as much of `range` as the input has.
