@@ -49,5 +49,5 @@ pub use flags::FunctionFlags;
 pub use misuse::Misuse;
 pub use nesting::MAX_NESTING;
 pub use scope::ScopeId;
-pub use sites::{JsNames, Mode, Site, Timing};
+pub use sites::{JsNames, Mode, Site, Timing, Walk};
 pub use unit::Unit;

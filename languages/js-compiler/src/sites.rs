@@ -246,6 +246,18 @@ sites! {
     /// `(value)`: `{ value, done }`, where `done` is whether `data` is 1.
     NewIteratorResult,
 
+    // The methods of arrays that bytecode does by itself. `data`, where there is any, is a [`Walk`].
+
+    /// `(value)`: whether it is this realm's original method.
+    IsBuiltinWalk,
+    /// `(receiver, callback)`: the length, if the receiver is an array, the callback can be called, and any array that
+    /// the method makes is an ordinary one. It may give the hole instead, and has no effect that a program could see.
+    StartWalk,
+    /// `(array, index)`: the element if the array has or inherits it, and else the hole.
+    GetPresentElement,
+    /// `(count)`: an empty array that is going to get that many elements from `AppendElement`.
+    NewArrayWithRoom,
+
     // Generators and async functions. `frame` is the [saved frame](crate::coroutine).
 
     /// `(callee, frame)`: the generator object, sync or async, for this call.
@@ -426,6 +438,48 @@ impl Timing {
 
     pub(crate) const fn async_if(awaits: bool) -> Self {
         if awaits { Self::Async } else { Self::Sync }
+    }
+}
+
+/// A method of arrays that calls back for each element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each is the method of that name")]
+pub enum Walk {
+    Every,
+    Filter,
+    Find,
+    FindIndex,
+    ForEach,
+    Map,
+    Reduce,
+    Some,
+}
+
+impl Walk {
+    /// In the order of declaration.
+    const ALL: [(&str, Self); 8] = [
+        ("every", Self::Every),
+        ("filter", Self::Filter),
+        ("find", Self::Find),
+        ("findIndex", Self::FindIndex),
+        ("forEach", Self::ForEach),
+        ("map", Self::Map),
+        ("reduce", Self::Reduce),
+        ("some", Self::Some),
+    ];
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find_map(|(own, walk)| (own == name).then_some(walk))
+    }
+
+    /// As a site's `data` holds it.
+    pub const fn data(self) -> u32 {
+        self as u32
+    }
+
+    /// The inverse of [`data`](Self::data).
+    pub const fn from_data(data: u32) -> Self {
+        Self::ALL[data as usize].1
     }
 }
 

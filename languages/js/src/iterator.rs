@@ -1,7 +1,8 @@
 //! The iterator protocol, for built-ins that consume iterators or are iterators.
 
 use patas_cache::{Local, Writer};
-use patas_mir::{Constant, Op};
+use patas_layout::cell::ElementsForm;
+use patas_mir::{Constant, Op, Type};
 use patas_vm::{Object, Result, RootedVec, Slot, Thrown, Value, Vm, WriteHeap};
 
 use crate::builtins::array::iterator as array_iterator;
@@ -159,4 +160,12 @@ pub(crate) fn write_result(w: &mut Writer, vm: &Vm, value: Local, done: Local) -
     let undefined = w.constant(Constant::Boxed(UNDEFINED));
     let fields = [w.emit(Op::Select, &[done, undefined, value]), w.boxed(done)];
     w.new_object(vm, globals(vm).shapes.iterator_result, None, &fields)
+}
+
+/// An entry, as a boxed array that the optimiser can do without.
+pub(crate) fn write_pair(w: &mut Writer, vm: &Vm, [first, second]: [Local; 2]) -> Local {
+    let two = w.constant(Constant::Int32(2));
+    let elements = w.emit(Op::Allocate(ElementsForm::TAGGED.kind(), Type::Cell), &[two, two, first, second]);
+    let pair = w.new_object(vm, globals(vm).shapes.array, Some(elements), &[]);
+    w.boxed(pair)
 }

@@ -1,7 +1,8 @@
 //! Calls and `new`.
 //!
 //! `f.call(…)`, `f.apply(…, arguments)` and `eval(…)` test for the built-in and then do its work in bytecode.
-//! So the real callee has a call instruction of its own, whose feedback lets the optimiser inline it.
+//! So the real callee has a call instruction of its own, whose feedback lets the optimiser inline it. The same goes
+//! for [the callbacks of arrays](super::walk).
 
 use oxc_ast::ast::{Argument, CallExpression, Expression, NewExpression, TaggedTemplateExpression};
 use oxc_span::{GetSpan, Span};
@@ -68,6 +69,10 @@ impl<'a> Emitter<'a> {
                     arguments.split_first().map_or((self.undefined(), &[][..]), |(&this, rest)| (this, rest));
                 self.code.jump_if_site(false, Site::IsBuiltinCall, callee, ordinary);
                 self.code.call(dst, receiver, this, self.undefined(), rest);
+                self.code.jump(done);
+            }
+            Actuals::Each(arguments) if let Some(walk) = self.walk_of(call, arguments.len()) => {
+                self.walk(walk, dst, [callee, receiver], arguments, ordinary);
                 self.code.jump(done);
             }
             _ => {}

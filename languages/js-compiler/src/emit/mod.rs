@@ -32,6 +32,7 @@ mod statement;
 mod storage;
 mod switch;
 mod variable;
+mod walk;
 
 use oxc_ast::ast::Program;
 use patas_bytecode::{Assembler, Bytecode, Label, Operand, Position, RecordId, Register, TooLarge};

@@ -1,6 +1,6 @@
 //! The internal methods that concern one object's own properties.
 
-use patas_vm::{Attributes, Elements, Key, Object, Result, RootedVec, Value, Vm};
+use patas_vm::{Attributes, Elements, Key, Object, Result, RootedVec, ShapeFlags, Value, Vm};
 
 use super::{Descriptor, Exotic, OwnProperty, Refusal, Verdict, arguments, array, exotic, lazy, overrides};
 use crate::symbol::Symbol;
@@ -36,7 +36,24 @@ fn stored(object: Object, key: Key) -> Option<OwnProperty> {
 }
 
 /// Gives an object this property without asking whether it may have it: for one that is being set up.
+#[inline]
 pub fn define(vm: &mut Vm, object: Object, key: Key, attributes: Attributes, value: Value) -> Result<()> {
+    let shape = object.shape();
+    if let Some(next) =
+        shape.foresees(key).filter(|_| attributes == Attributes::PLAIN && shape.flags() == ShapeFlags::NONE)
+    {
+        return object.extend(vm, next, value).map(drop);
+    }
+    define_unforeseen(vm, object, key, attributes, value)
+}
+
+fn define_unforeseen(
+    vm: &mut Vm,
+    object: Object,
+    key: Key,
+    attributes: Attributes,
+    value: Value,
+) -> Result<()> {
     if lazy::blocks_additions(object) || matches!(Exotic::of(vm, object, key), Some(Exotic::Lazy)) {
         lazy::reveal(vm, object)?;
     }
@@ -195,13 +212,6 @@ pub fn copy_data_properties(
     is_excluded: impl Fn(Key) -> bool,
 ) -> Result<()> {
     for_each_enumerable(vm, source, is_excluded, |vm, key, value| {
-        if is_record(target)
-            && target.shape().is_extensible()
-            && key.as_str().is_some()
-            && target.lookup(key).is_none()
-        {
-            return target.add(vm, key, Attributes::PLAIN, value).map(drop);
-        }
         define(vm, target, key, Attributes::PLAIN, value)
     })
 }
@@ -246,7 +256,7 @@ fn read_if_enumerable(vm: &mut Vm, source: Object, key: Key) -> Result<Option<Va
 pub(crate) fn is_record(object: Object) -> bool {
     let shape = object.shape();
     shape.class() == crate::class::OBJECT
-        && shape.flags() == patas_vm::ShapeFlags::NONE
+        && shape.flags() == ShapeFlags::NONE
         && !shape.is_dictionary()
         && object.elements().is_empty()
 }

@@ -49,6 +49,7 @@ pub(crate) fn original(site: &Site) -> &'static Builtin {
     match kind(site) {
         Js::IsBuiltinCall => &builtins::function::CALL,
         Js::IsBuiltinApply => &builtins::function::APPLY,
+        Js::IsBuiltinWalk => builtins::array::inlined::original(site),
         _ => &builtins::global::EVAL,
     }
 }

@@ -16,6 +16,7 @@ pub(crate) mod variables;
 use patas_js_compiler::{Mode, Site as Js};
 use patas_vm::{Generic, Key, Site, SiteDefinition, Value};
 
+use crate::builtins::array::inlined;
 use crate::{convert, function, globals, value};
 
 pub(crate) fn kind(site: &Site) -> Js {
@@ -98,6 +99,10 @@ fn generic(site: Js) -> Generic {
         Js::CoerceThis => calls::coerce_this,
         Js::GlobalThis => |vm, _, _| Ok(globals(vm).object.into()),
         Js::IsBuiltinCall | Js::IsBuiltinApply | Js::IsBuiltinEval => calls::is_original,
+        Js::IsBuiltinWalk => calls::is_original,
+        Js::StartWalk => inlined::start,
+        Js::GetPresentElement => inlined::present_element,
+        Js::NewArrayWithRoom => inlined::new_with_room,
         Js::CompileEval => calls::compile_eval,
         Js::NewArguments => calls::new_arguments,
         Js::NewMappedArguments => calls::new_mapped_arguments,

@@ -5,7 +5,7 @@ use patas_cache::{Local, Writer};
 use patas_js_compiler::coroutine::{CLOSURE, OWNER, SENT, SIGNAL, Signal};
 use patas_layout::Kinds;
 use patas_mir::{Constant, Op, Reason, Type, fields};
-use patas_vm::{Arguments, Closure, Draft, Object, Shape, Site, Slot, Value, Vm, WriteHeap};
+use patas_vm::{Arguments, Closure, Draft, Object, Shape, Site, Value, Vm, WriteHeap};
 
 use super::calls::WithPrototype;
 use super::scalar;
@@ -13,8 +13,6 @@ use crate::builtins::coroutine::{Frame, Kind};
 use crate::builtins::promise;
 use crate::value::UNDEFINED;
 use crate::{class, function};
-
-const FRAME_SLOT: Slot = Slot::Inline(Frame::SLOT as u32);
 
 fn load(w: &mut Writer, frame: Local, variable: u16) -> Local {
     let index = w.constant(Constant::Int32(variable.into()));
@@ -57,7 +55,7 @@ pub(super) fn end_generator() -> Draft {
         let frame = w.unbox(Type::Cell, w.input(0));
         let owner = load(w, frame, OWNER);
         let (generator, undefined) = (w.unbox(Type::Object, owner), scalar(w, UNDEFINED));
-        w.store_slot(generator, FRAME_SLOT, undefined);
+        w.store_reserved(generator, Frame::SLOT, undefined);
         undefined
     })
 }
@@ -68,7 +66,7 @@ pub(crate) fn next(_: &mut Vm, arguments: Arguments) -> Option<Draft> {
     let closure = Frame::of(example).filter(|_| arguments.len() <= 1)?.closure();
     Some(Draft::write(1 + arguments.len(), |w| {
         let generator = w.guard_shape(w.input(0), example.shape());
-        let boxed = w.load_slot(generator, FRAME_SLOT);
+        let boxed = w.load_reserved(generator, Frame::SLOT);
         let frame = w.unbox(Type::Cell, boxed);
         let (point, actual, expected) =
             (load(w, frame, RESUME_POINT), load(w, frame, CLOSURE), w.value(closure));

@@ -42,11 +42,15 @@ pub(super) fn get(vm: &mut Vm, site: &Site, inputs @ [base, key, _]: Inputs) -> 
     if elements.is_sparse() {
         return sparse_element(object, index).map(|_| get_sparse(key));
     }
-    if let Some(draft) = generators::get_index(vm, site, inputs) {
-        return Some(draft);
-    }
-    let missing = if index < elements.len() { Draft::load_hole } else { Draft::load_past_end };
-    while_nothing_is_inherited::<2>(vm, object, |_| Some(missing(key, UNDEFINED)))
+    generators::get_index(vm, site, inputs).or_else(|| missing(vm, inputs, UNDEFINED))
+}
+
+/// `(object, index)`: gives `answer` for an index that dense elements lack.
+pub(crate) fn missing(vm: &mut Vm, [base, key, _]: Inputs, answer: Value) -> Option<Draft> {
+    let object = Object::from_value(base).filter(|it| !it.elements().is_sparse())?;
+    let load =
+        if small_index(vm, key)? < object.elements().len() { Draft::load_hole } else { Draft::load_past_end };
+    while_nothing_is_inherited::<2>(vm, object, |_| Some(load(key, answer)))
 }
 
 /// A stub of `N` inputs, which is right only for an object that inherits no elements.

@@ -7,7 +7,7 @@
 mod calls;
 mod classes;
 pub(crate) mod coroutines;
-mod elements;
+pub(crate) mod elements;
 pub(crate) mod enumerate;
 mod get;
 mod globals;
@@ -27,6 +27,7 @@ use patas_mir::{Constant, Op, Reason};
 use patas_vm::generators::{self, guard_handled};
 use patas_vm::{Draft, Inputs, Site, Value, Vm};
 
+use crate::builtins::array::inlined;
 use crate::symbol::{Symbol, WellKnown};
 use crate::value::is_nullish;
 use crate::{function, sites};
@@ -108,6 +109,10 @@ pub(crate) fn generate(vm: &mut Vm, site: &Site, inputs: Inputs) -> Option<Draft
         Js::CoerceThis => calls::coerce_this(vm, first),
         Js::GlobalThis => Some(Draft::constant(0, crate::globals(vm).object.into())),
         Js::IsBuiltinCall | Js::IsBuiltinApply | Js::IsBuiltinEval => Some(calls::is_original(vm, site)),
+        Js::IsBuiltinWalk => Some(calls::is_original(vm, site)),
+        Js::StartWalk => inlined::start_stub(vm, site, inputs),
+        Js::GetPresentElement => inlined::present_element_stub(vm, site, inputs),
+        Js::NewArrayWithRoom => Some(inlined::new_with_room_stub(vm, first)),
         Js::NewArguments => calls::new_arguments(vm, site),
         Js::ArgumentCount => Some(calls::argument_count()),
         Js::GetArgument => calls::get_argument(vm, first, second),

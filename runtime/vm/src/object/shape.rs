@@ -371,6 +371,16 @@ impl Shape {
         self.0.last_child.get()
     }
 
+    /// The [`last_child`](Self::last_child), if that is what a plain property `key` gives. Objects of this shape then
+    /// lack the key, which spares a lookup.
+    #[inline]
+    pub fn foresees(self, key: Key) -> Option<Self> {
+        let adds_it = |child: &Self| {
+            child.last_added().is_some_and(|it| it.key == key && it.attributes == Attributes::PLAIN)
+        };
+        self.last_child().filter(adds_it)
+    }
+
     /// The most properties that any shape in this one's tree has had: a good capacity for the next objects.
     pub fn most_properties(self) -> u32 {
         self.0.root.unwrap_or(self).0.most_properties.get()

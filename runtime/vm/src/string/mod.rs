@@ -147,19 +147,23 @@ impl Str {
     /// Compares content. It flattens both, unless their lengths or identities settle it.
     #[inline]
     pub fn equals(self, vm: &mut Vm, other: Self) -> Result<bool> {
-        if let Some(answer) = self.equals_plainly(other) {
+        if let Some(answer) = self.equals_if_flat(vm, other) {
             return Ok(answer);
         }
         let (left, right) = (self.flatten(vm)?, other.flatten(vm)?);
         Ok(left.units(vm) == right.units(vm))
     }
 
-    /// `None` unless the headers settle it.
+    /// As [`equals`](Self::equals), but `None` where that would flatten a rope.
     #[inline]
-    pub(crate) fn equals_plainly(self, other: Self) -> Option<bool> {
-        let is_plain =
-            self == other || self.len() != other.len() || (self.is_interned() && other.is_interned());
-        is_plain.then_some(self == other)
+    pub fn equals_if_flat(self, vm: &Vm, other: Self) -> Option<bool> {
+        if self == other || self.len() != other.len() || (self.is_interned() && other.is_interned()) {
+            return Some(self == other);
+        }
+        let (left, right) = (self.as_flat()?.units(vm), other.as_flat()?.units(vm));
+        // Most that differ do so at one end, which costs less than a call of `memcmp`.
+        let ends = |units: Units| [units.get(0), units.get(units.len().wrapping_sub(1))];
+        Some(ends(left) == ends(right) && (left.len() <= 2 || left == right))
     }
 
     /// Orders by code units.

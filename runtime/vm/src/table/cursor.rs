@@ -37,6 +37,12 @@ impl Table {
         Some(self.entry_at(position))
     }
 
+    /// The entry that [`advance`](Self::advance) has just given. The table must not have changed since.
+    #[inline]
+    pub fn entry_behind(self, cursor: Cursor) -> Entry {
+        self.entry_at(cursor.hint - 1)
+    }
+
     /// `position` may be that of an entry still to come.
     #[inline]
     fn serial_at(self, position: u32) -> u64 {

@@ -1,10 +1,8 @@
 //! The iterator of arrays, and of all that is like one.
 
-use patas_heap::Cell;
-use patas_layout::Tag;
-use patas_mir::{Constant, Effects, Heap, Op, Type, fields};
+use patas_mir::{Constant, Effects, Heap, Op, Reason, Type};
 use patas_vm::generators::guard_handled;
-use patas_vm::{Arguments, Draft, Elements, Object, Result, Shape, Slot, Value, Vm, WriteHeap, helper};
+use patas_vm::{Arguments, Draft, Object, Result, Value, Vm, WriteHeap, helper};
 
 use super::ArrayLike;
 use crate::builtins::binary::View;
@@ -13,7 +11,7 @@ use crate::convert::to_object;
 use crate::library::{Builtin, builtin, link};
 use crate::object::array;
 use crate::value::UNDEFINED;
-use crate::{builtins, class, globals, iterator};
+use crate::{builtins, class, iterator};
 
 pub static PROTOTYPE: Builtin = Builtin::object(&[link("next", &NEXT)])
     .inheriting(Some(&builtins::iterator::PROTOTYPE))
@@ -83,57 +81,49 @@ pub fn step(vm: &mut Vm, iterator: Object) -> Result<Option<Value>> {
 }
 
 helper! {
-    /// What a step would give, or `arrays`, which is the shape of a pair, at the end. The hole unless that is plain to see.
-    static PEEK: Effects::ALLOCATES.reading(Heap::ALL) =>
-        fn array_iterator_peek(vm, list: Value, index: u32, gives: Value, arrays: Cell) -> Value {
-            peek(vm, list, index, gives, arrays).unwrap_or(Value::HOLE)
-        }
+    /// The element that a step would read, or `end`. The hole unless that is plain to see.
+    static PEEK: Effects::PURE.reading(Heap::ALL) => fn array_iterator_peek(vm, list: Value, index: u32, end: Value) -> Value {
+        peek(vm, list, index, end).unwrap_or(Value::HOLE)
+    }
 }
 
+/// It never collects.
 #[inline(always)]
-fn peek(vm: &mut Vm, list: Value, index: u32, gives: Value, arrays: Cell) -> Option<Value> {
-    let (list, end) = (Object::from_value(list), arrays.to_value(Tag::Cell));
-    let value = match list.filter(|_| index < i32::MAX as u32)? {
-        array if array.class() == class::ARRAY && index >= array.elements().len() => return Some(end),
-        array if array.class() == class::ARRAY => array.elements().get(index)?,
-        other => match View::typed_array(other)? {
-            array if index >= array.length(vm)? => return Some(end),
-            array => array.get(vm, index),
+fn peek(vm: &mut Vm, list: Value, index: u32, end: Value) -> Option<Value> {
+    match Object::from_value(list).filter(|_| index < i32::MAX as u32)? {
+        array if array.class() == class::ARRAY && index >= array.elements().len() => Some(end),
+        array if array.class() == class::ARRAY => array.elements().get(index),
+        other => match View::typed_array(other).filter(|it| !it.element().is_bigint())? {
+            array if index >= array.length(vm)? => Some(end),
+            array => Some(array.get(vm, index)),
         },
-    };
-    if gives == Value::int32(Gives::Values as i32) {
-        return Some(value);
     }
-    if gives == Value::int32(Gives::Keys as i32) {
-        return Some(count(index));
-    }
-    let pair = Elements::from_values(vm, &[count(index), value]).expect("a small cell always fits");
-    Some(Object::with_elements(vm, Shape::from_cell(arrays)?, pair).into())
 }
 
 fn next_stub(vm: &mut Vm, arguments: Arguments) -> Option<Draft> {
     let example =
         Object::from_value(arguments.receiver()).filter(|it| it.class() == class::ARRAY_ITERATOR)?;
-    let (shape, arrays) = (example.shape(), globals(vm).shapes.array.cell());
-    peek(
-        vm,
-        example.reserved(LIST),
-        example.reserved(INDEX).as_int32()? as u32,
-        example.reserved(GIVES),
-        arrays,
-    )?;
+    // No list holds a shape.
+    let (shape, end) = (example.shape(), example.shape().value());
+    peek(vm, example.reserved(LIST), example.reserved(INDEX).as_int32()? as u32, end)?;
     Some(Draft::write(1, |w| {
         let iterator = w.guard_shape(w.input(0), shape);
-        let slots = [LIST, INDEX, GIVES].map(|slot| w.constant(Constant::Int32(slot.into())));
-        let [list, index, gives] = slots.map(|slot| w.load_at(fields::INLINE_SLOT, iterator, slot));
-        let (index, arrays) = (w.unbox(Type::Int32, index), w.data(Type::Cell, arrays.address()));
-        let value = w.call_helper(&PEEK, &[list, index, gives, arrays]);
-        let (value, end) = (guard_handled(w, value), w.boxed(arrays));
-        let (done, undefined) = (w.emit(Op::Same, &[value, end]), w.constant(Constant::Boxed(UNDEFINED)));
+        let [list, position, gives] = [LIST, INDEX, GIVES].map(|slot| w.load_reserved(iterator, slot));
+        let expected = w.constant(Constant::Boxed(example.reserved(GIVES)));
+        w.emit(Op::GuardSame(Reason::Identity), &[gives, expected]);
+        let (index, end) = (w.unbox(Type::Int32, position), w.value(end));
+        let value = w.call_helper(&PEEK, &[list, index, end]);
+        let element = guard_handled(w, value);
+        let (done, undefined) = (w.emit(Op::Same, &[element, end]), w.constant(Constant::Boxed(UNDEFINED)));
         let (list, next) = (w.emit(Op::Select, &[done, undefined, list]), w.plus(index, 1));
         let next = w.boxed(next);
-        w.store_slot(iterator, Slot::Inline(LIST.into()), list);
-        w.store_slot(iterator, Slot::Inline(INDEX.into()), next);
+        w.store_reserved(iterator, LIST, list);
+        w.store_reserved(iterator, INDEX, next);
+        let value = match example.reserved(GIVES) {
+            gives if gives == Value::int32(Gives::Keys as i32) => position,
+            gives if gives == Value::int32(Gives::Values as i32) => element,
+            _ => iterator::write_pair(w, vm, [position, element]),
+        };
         iterator::write_result(w, vm, value, done)
     }))
 }

@@ -3,6 +3,7 @@
 mod copy;
 mod flatten;
 mod from;
+pub(crate) mod inlined;
 pub(crate) mod intrinsics;
 mod iterate;
 pub mod iterator;
@@ -43,30 +44,30 @@ const METHODS: Table = &[
     builtin("concat", 1, copy::concat),
     builtin("copyWithin", 2, mutate::copy_within),
     builtin("entries", 0, |vm, it| iterator::iterate(vm, it, Gives::Entries)),
-    builtin("every", 1, Walk::every),
+    link("every", &inlined::EVERY),
     builtin("fill", 1, mutate::fill),
-    builtin("filter", 1, iterate::filter),
-    builtin("find", 1, Walk::find_first),
-    builtin("findIndex", 1, Walk::find_index),
+    link("filter", &inlined::FILTER),
+    link("find", &inlined::FIND),
+    link("findIndex", &inlined::FIND_INDEX),
     builtin("findLast", 1, Walk::find_last),
     builtin("findLastIndex", 1, Walk::find_last_index),
     builtin("flat", 0, flatten::flat),
     builtin("flatMap", 1, flatten::flat_map),
-    builtin("forEach", 1, Walk::for_each),
+    link("forEach", &inlined::FOR_EACH),
     builtin("includes", 1, search::includes),
     builtin("indexOf", 1, search::index_of),
     builtin("join", 1, join::join),
     builtin("keys", 0, |vm, it| iterator::iterate(vm, it, Gives::Keys)),
     builtin("lastIndexOf", 1, search::last_index_of),
-    builtin("map", 1, iterate::map),
+    link("map", &inlined::MAP),
     builtin("pop", 0, mutate::pop).with_intrinsic(intrinsics::pop),
     builtin("push", 1, mutate::push).with_intrinsic(intrinsics::push),
-    builtin("reduce", 1, Walk::reduce),
+    link("reduce", &inlined::REDUCE),
     builtin("reduceRight", 1, Walk::reduce_right),
     builtin("reverse", 0, mutate::reverse),
     builtin("shift", 0, mutate::shift),
     builtin("slice", 2, copy::slice),
-    builtin("some", 1, Walk::some),
+    link("some", &inlined::SOME),
     builtin("sort", 1, sort::sort),
     builtin("splice", 2, mutate::splice),
     builtin("toLocaleString", 0, join::to_locale_string),

@@ -1,8 +1,9 @@
 //! The methods that look for one element.
 
-use patas_vm::{Arguments, Result, Value, Vm};
+use patas_vm::{Arguments, Result, Str, Value, Vm};
 
 use super::ArrayLike;
+use crate::bigint::BigInt;
 use crate::builtins::support::{count, relative_index};
 use crate::builtins::walk::NOWHERE;
 use crate::compare::{same_value_zero, strictly_equal};
@@ -17,7 +18,11 @@ pub fn at(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 
 pub fn includes(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let (list, wanted) = (ArrayLike::receiver(vm, arguments)?, arguments.get(0));
-    for index in first_index(vm, arguments, list)?..list.length {
+    let start = first_index(vm, arguments, list)?;
+    if let Some(found) = scan(vm, list, wanted, start) {
+        return Ok(Value::bool(found != NOWHERE));
+    }
+    for index in start..list.length {
         let element = list.get(vm, index)?;
         if same_value_zero(vm, wanted, element)? {
             return Ok(Value::TRUE);
@@ -37,7 +42,33 @@ fn first_index(vm: &mut Vm, arguments: Arguments, list: ArrayLike) -> Result<u64
 pub fn index_of(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let list = ArrayLike::receiver(vm, arguments)?;
     let start = first_index(vm, arguments, list)?;
-    search(vm, list, arguments.get(0), start..list.length)
+    let wanted = arguments.get(0);
+    scan(vm, list, wanted, start).map_or_else(|| search(vm, list, wanted, start..list.length), Ok)
+}
+
+/// The first index of `wanted`, where that takes only a look at the elements, and both kinds of equality agree.
+#[inline]
+fn scan(vm: &Vm, list: ArrayLike, wanted: Value, start: u64) -> Option<Value> {
+    let is_missed_by_holes = || list.plain(vm).filter(|_| wanted != UNDEFINED);
+    let mut values = list.packed().or_else(is_missed_by_holes)?.values(vm).skip(start as usize);
+    let found = if let Some(number) = wanted.as_number() {
+        if number.is_nan() {
+            return None;
+        }
+        values.position(|value| value.as_number() == Some(number))
+    } else if let Some(string) = Str::from_value(wanted) {
+        let answers = values
+            .map(|value| Str::from_value(value).map_or(Some(false), |it| it.equals_if_flat(vm, string)));
+        match answers.enumerate().find(|&(_, answer)| answer != Some(false)) {
+            Some((index, answer)) => Some(answer.map(|_| index)?),
+            None => None,
+        }
+    } else if BigInt::from_value(wanted).is_some() {
+        return None;
+    } else {
+        values.position(|value| value == wanted)
+    };
+    Some(found.map_or(NOWHERE, |index| count(start + index as u64)))
 }
 
 pub fn last_index_of(vm: &mut Vm, arguments: Arguments) -> Result<Value> {

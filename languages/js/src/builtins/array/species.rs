@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use patas_vm::{Object, Result, Value, Vm, Watchpoint};
+use patas_vm::{Object, Result, Value, Vm, Watchpoint, generators};
 
 use super::{ArrayLike, CONSTRUCTOR, with_length};
 use crate::builtins::support::count;
@@ -22,6 +22,25 @@ pub fn watch(vm: &mut Vm, constructor: Object) -> Result<()> {
     Ok(())
 }
 
+fn is_original(vm: &Vm, constructor: Value) -> bool {
+    globals(vm).builtins.array.species.0.get().is_none_or(Watchpoint::is_valid)
+        && CONSTRUCTOR.is(vm, constructor)
+}
+
+/// Whether an array's species is `Array`, and it takes no guest code to find that out.
+pub fn is_plainly_array(vm: &mut Vm, array: Object) -> Result<bool> {
+    Ok(object::peek(vm, array, globals(vm).names.constructor)?.is_some_and(|it| is_original(vm, it)))
+}
+
+/// What keeps that so for arrays of this one's shape, if it is.
+pub fn watch_plainly_array(vm: &mut Vm, array: Object) -> Option<Vec<Watchpoint>> {
+    CONSTRUCTOR.complete(vm).map_err(|_| vm.take_exception()).ok()?;
+    let key = Some(globals(vm).names.constructor).filter(|&key| array.lookup(key).is_none())?;
+    let mut lookup = generators::inherited(vm, array, key, object::is_ordinary(vm, key))?;
+    lookup.constant(vm).filter(|&it| is_original(vm, it))?;
+    Some(lookup.watchpoints.into_iter().chain(globals(vm).builtins.array.species.0.get().cloned()).collect())
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Species {
     Array,
@@ -35,14 +54,8 @@ impl Species {
         if !array::is_array(vm, original.into())? {
             return Ok(Self::Array);
         }
-        let globals = globals(vm);
-        let constructor = object::get(vm, original, globals.names.constructor)?;
-        let is_original = globals.builtins.array.species.0.get().is_none_or(Watchpoint::is_valid);
-        if is_original && CONSTRUCTOR.is(vm, constructor) {
-            Ok(Self::Array)
-        } else {
-            Self::ask(vm, constructor)
-        }
+        let constructor = object::get(vm, original, globals(vm).names.constructor)?;
+        if is_original(vm, constructor) { Ok(Self::Array) } else { Self::ask(vm, constructor) }
     }
 
     fn ask(vm: &mut Vm, constructor: Value) -> Result<Self> {

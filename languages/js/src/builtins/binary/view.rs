@@ -6,9 +6,9 @@ use patas_vm::{Object, Result, Shape, ShapeFlags, ShapeSpec, Value, Vm};
 
 use super::block::Block;
 use super::{Buffer, Element};
-use crate::class;
 use crate::error::{range_error, type_error};
 use crate::value::UNDEFINED;
+use crate::{agent, class};
 
 /// How a view's length follows from its buffer's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,6 +150,13 @@ impl View {
     /// In elements. `None` if it is out of bounds, as it is once its buffer is detached.
     #[inline]
     pub fn length(self, vm: &Vm) -> Option<u32> {
+        if self.extent() == Extent::Fixed && agent(vm).nothing_is_detached.is_valid() {
+            return Some(self.count(Self::LENGTH));
+        }
+        self.length_within_buffer(vm)
+    }
+
+    fn length_within_buffer(self, vm: &Vm) -> Option<u32> {
         let room = self.buffer().length(vm)?.checked_sub(self.offset())? >> self.element().shift();
         if self.is_tracking() { Some(room) } else { Some(self.count(Self::LENGTH)).filter(|&it| it <= room) }
     }

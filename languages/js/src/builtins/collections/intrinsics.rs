@@ -3,17 +3,15 @@
 //! A lookup only reads, so the optimiser may share it or lift it out of a loop.
 
 use patas_cache::{Local, Writer};
-use patas_heap::Cell;
 use patas_layout::Kinds;
 use patas_layout::cell::{TAG_OFFSET, object};
-use patas_mir::{Constant, Effects, Exits, Field, Heap, Helper, KindTest, Op, Storage, Type};
+use patas_mir::{Constant, Effects, Exits, Field, Heap, Helper, KindTest, Op, Reason, Storage, Type};
 use patas_vm::string::layout::ROPE;
-use patas_vm::{Arguments, Class, Draft, Entry, Object, Result, Shape, Str, Value, Vm, WriteHeap, helper};
+use patas_vm::{Arguments, Class, Draft, Entry, Object, Result, Str, Value, Vm, WriteHeap, helper};
 
 use super::collection::{Collection, is_set, is_weak};
-use super::iterator;
+use super::iterator::{self, GIVES, Gives};
 use super::key::Hashed;
-use crate::globals;
 use crate::value::UNDEFINED;
 
 /// Which table each collection has, all that is in it, and where its iterators are.
@@ -59,10 +57,13 @@ helper! {
         Collection(collection).delete(vm, key).map(Value::bool)
     }
 
-    static STEP: Effects::ALLOCATES.reading(TABLES).writing(TABLES) =>
-        fn collection_step(vm, from: Object, array: Cell) -> Value {
-            iterator::step(vm, from, Shape::from_cell(array).expect("the stub passes a shape")).unwrap_or(UNDEFINED)
-        }
+    static STEP: READS.writing(TABLES) => fn collection_step(vm, from: Object) -> Value {
+        iterator::step_once(vm, from).unwrap_or(UNDEFINED)
+    }
+
+    static LAST_VALUE: READS => fn collection_last_value(_vm, from: Object) -> Value {
+        iterator::last_value(from)
+    }
 }
 
 /// A stub for receivers with the shape of this one, if it is of `class`. `write` gets the receiver unboxed.
@@ -123,12 +124,19 @@ pub fn delete(arguments: Arguments, class: Class) -> Option<Draft> {
     stub(arguments, class, 1, |w, collection| w.call_helper(&DELETE, &[collection, w.input(1)]))
 }
 
-/// The stub makes the result itself, so that the optimiser can do without it.
+/// The stub makes the result itself, and any entry, so that the optimiser can do without them.
 pub fn next(vm: &mut Vm, arguments: Arguments, class: Class) -> Option<Draft> {
-    let shapes = &globals(vm).shapes;
+    let example = Object::from_value(arguments.receiver()).filter(|it| it.class() == class)?;
+    let entries = Value::int32(Gives::Entries as i32);
     stub(arguments, class, 0, |w, iterator| {
-        let array = w.data(Type::Cell, shapes.array.cell().address());
-        let value = w.call_helper(&STEP, &[iterator, array]);
+        let (gives, expected) =
+            (w.load_slot(iterator, GIVES), w.constant(Constant::Boxed(example.get(GIVES))));
+        w.emit(Op::GuardSame(Reason::Identity), &[gives, expected]);
+        let mut value = w.call_helper(&STEP, &[iterator]);
+        if example.get(GIVES) == entries {
+            let second = w.call_helper(&LAST_VALUE, &[iterator]);
+            value = crate::iterator::write_pair(w, vm, [value, second]);
+        }
         let (collection, ended) = (w.load(FIRST_SLOT, iterator), w.constant(Constant::Boxed(UNDEFINED)));
         let done = w.emit(Op::Same, &[collection, ended]);
         crate::iterator::write_result(w, vm, value, done)

@@ -32,7 +32,7 @@ static SET_NEXT: Builtin = Builtin::function(
 
 /// Undefined once the iterator has ended.
 const COLLECTION: Slot = Slot::Inline(0);
-const GIVES: Slot = Slot::Inline(1);
+pub(super) const GIVES: Slot = Slot::Inline(1);
 /// The two halves of a [`Cursor`].
 const SERIAL: Slot = Slot::Inline(2);
 const HINT: Slot = Slot::Inline(3);
@@ -83,19 +83,30 @@ pub fn is_untouched(vm: &Vm, iterator: Iter) -> bool {
 /// The next value. An entry is an array of the shape `array`.
 #[inline]
 pub fn step(vm: &mut Vm, iterator: Object, array: Shape) -> Option<Value> {
+    let single = step_once(vm, iterator)?;
+    if iterator.get(GIVES) != Value::int32(Gives::Entries as i32) {
+        return Some(single);
+    }
+    let pair = Elements::from_values(vm, &[single, last_value(iterator)]).expect("a small cell always fits");
+    Some(Object::with_elements(vm, array, pair).into())
+}
+
+/// The next value, or of an entry its key. It never collects.
+#[inline]
+pub(super) fn step_once(vm: &Vm, iterator: Object) -> Option<Value> {
     let (collection, mut cursor) = (Object::from_value(iterator.get(COLLECTION))?, cursor(iterator));
     let Some((key, value)) = Collection(collection).advance(&mut cursor) else {
         iterator.set_slot(vm, COLLECTION, UNDEFINED);
         return None;
     };
     set_cursor(vm, iterator, cursor);
-    let gives = |gives: Gives| iterator.get(GIVES) == Value::int32(gives as i32);
-    Some(if gives(Gives::Values) {
-        value
-    } else if gives(Gives::Keys) {
-        key
-    } else {
-        let pair = Elements::from_values(vm, &[key, value]).expect("a small cell always fits");
-        Object::with_elements(vm, array, pair).into()
-    })
+    Some(if iterator.get(GIVES) == Value::int32(Gives::Values as i32) { value } else { key })
+}
+
+/// Right after a step: the value of the entry that it has passed, or undefined at the end.
+#[inline]
+pub(super) fn last_value(iterator: Object) -> Value {
+    let Some(collection) = Object::from_value(iterator.get(COLLECTION)) else { return UNDEFINED };
+    let table = Collection(collection).table();
+    table.value_of(table.entry_behind(cursor(iterator)))
 }

@@ -1,7 +1,7 @@
 //! The iterator of strings, which goes by code points.
 
 use patas_mir::{Checks, Condition, Constant, Effects, IntOp, Op, Type, fields};
-use patas_vm::{Arguments, Draft, Object, Result, Slot, Str, Value, Vm, WriteHeap, helper};
+use patas_vm::{Arguments, Draft, Object, Result, Str, Value, Vm, WriteHeap, helper};
 
 use super::{code_point_at, this_string};
 use crate::builtins::support::{count, this_object};
@@ -56,13 +56,13 @@ fn next_stub(vm: &mut Vm, arguments: Arguments) -> Option<Draft> {
         Object::from_value(arguments.receiver()).filter(|it| it.class() == class::STRING_ITERATOR)?.shape();
     Some(Draft::write(1, |w| {
         let iterator = w.guard_shape(w.input(0), shape);
-        let [string, start] = [STRING, POSITION].map(|slot| w.load_slot(iterator, Slot::Inline(slot.into())));
+        let [string, start] = [STRING, POSITION].map(|slot| w.load_reserved(iterator, slot));
         let (string, start) = (w.unbox(Type::String, string), w.unbox(Type::Int32, start));
         let character = w.call_helper(&CHARACTER_AT, &[string, start]);
         let (length, zero) = (w.load(fields::STRING_LENGTH, character), w.constant(Constant::Int32(0)));
         let next = w.emit(Op::Int(IntOp::Add, Checks::empty()), &[start, length]);
         let (next, character) = (w.boxed(next), w.boxed(character));
-        w.store_slot(iterator, Slot::Inline(POSITION.into()), next);
+        w.store_reserved(iterator, POSITION, next);
         let done = w.emit(Op::CompareInt(Condition::Equal), &[length, zero]);
         iterator::write_result(w, vm, character, done)
     }))

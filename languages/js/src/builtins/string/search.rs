@@ -12,25 +12,48 @@ use crate::builtins::support::given;
 use crate::convert::{to_number, to_string};
 use crate::error::type_error;
 
+/// A string of up to this length is searched by a plain loop, which has nothing to set up.
+const SHORT: usize = 16;
+
 pub fn includes(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let (string, wanted) = plain_operands(vm, arguments)?;
     let start = position(vm, arguments.get(1), string.as_str())?;
-    Ok(Value::bool(find(vm, string, wanted, start).is_some()))
+    Ok(includes_from(vm, string, wanted, start))
 }
 
 pub fn starts_with(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let (string, wanted) = plain_operands(vm, arguments)?;
     let start = position(vm, arguments.get(1), string.as_str())?;
-    Ok(Value::bool(is_at(vm, string, wanted, start)))
+    Ok(starts_at(vm, string, wanted, start))
 }
 
 pub fn ends_with(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let (string, wanted) = plain_operands(vm, arguments)?;
     let end = given(arguments.get(1))
         .map_or(Ok(string.as_str().len()), |end| position(vm, end, string.as_str()))?;
-    Ok(Value::bool(
-        end.checked_sub(wanted.as_str().len()).is_some_and(|start| is_at(vm, string, wanted, start)),
-    ))
+    Ok(ends_at(vm, string, wanted, end))
+}
+
+// What each method does once it has its operands. The position is at most the length.
+
+#[inline]
+pub fn includes_from(vm: &Vm, string: Flat, wanted: Flat, start: u32) -> Value {
+    Value::bool(find(vm, string, wanted, start).is_some())
+}
+
+#[inline]
+pub fn index_from(vm: &Vm, string: Flat, wanted: Flat, start: u32) -> Value {
+    Value::int32(find(vm, string, wanted, start).map_or(-1, |at| at as i32))
+}
+
+#[inline]
+pub fn starts_at(vm: &Vm, string: Flat, wanted: Flat, start: u32) -> Value {
+    Value::bool(is_at(vm, string, wanted, start))
+}
+
+#[inline]
+pub fn ends_at(vm: &Vm, string: Flat, wanted: Flat, end: u32) -> Value {
+    Value::bool(end.checked_sub(wanted.as_str().len()).is_some_and(|start| is_at(vm, string, wanted, start)))
 }
 
 /// The receiver, and a first argument that must not be a regular expression.
@@ -44,16 +67,19 @@ fn plain_operands(vm: &mut Vm, arguments: Arguments) -> Result<(Flat, Flat)> {
     Ok((string.flatten(vm)?, wanted.flatten(vm)?))
 }
 
+#[inline]
 fn is_at(vm: &Vm, string: Flat, wanted: Flat, start: u32) -> bool {
     let (string, wanted, start) = (string.units(vm), wanted.units(vm), start as usize);
-    start + wanted.len() <= string.len() && string.slice(start..start + wanted.len()).iter().eq(wanted.iter())
+    // Most differ in the first unit, which costs less than a call of `memcmp`.
+    let begins = wanted.get(0).is_none_or(|first| string.get(start) == Some(first));
+    begins && start + wanted.len() <= string.len() && string.slice(start..start + wanted.len()) == wanted
 }
 
 pub fn index_of(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let (string, wanted) = (this_string(vm, arguments)?, to_string(vm, arguments.get(0))?);
     let start = position(vm, arguments.get(1), string)?;
     let (string, wanted) = (string.flatten(vm)?, wanted.flatten(vm)?);
-    Ok(Value::int32(find(vm, string, wanted, start).map_or(-1, |at| at as i32)))
+    Ok(index_from(vm, string, wanted, start))
 }
 
 pub fn last_index_of(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
@@ -72,7 +98,14 @@ pub fn last_index_of(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
 /// StringIndexOf. `start` is at most the length.
 pub fn find(vm: &Vm, string: Flat, wanted: Flat, start: u32) -> Option<u32> {
     let units = string.units(vm);
-    let found = Search::new(units.slice(start as usize..units.len()), wanted.units(vm))?.first()?;
+    let found = match (units.slice(start as usize..units.len()), wanted.units(vm)) {
+        (Units::Latin1(short), Units::Latin1([first, rest @ ..])) if short.len() <= SHORT => {
+            let follows =
+                |at: usize| rest.len() < short.len() - at && rest.iter().eq(&short[at + 1..][..rest.len()]);
+            (0..short.len()).find(|&at| short[at] == *first && follows(at))?
+        }
+        (haystack, needle) => Search::new(haystack, needle)?.first()?,
+    };
     Some(start + found as u32)
 }
 

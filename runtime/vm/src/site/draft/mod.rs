@@ -120,6 +120,10 @@ pub trait WriteHeap {
     fn load_slot(&mut self, object: Local, slot: Slot) -> Local;
     /// Writes a boxed value to such a slot. It fires no watchpoint.
     fn store_slot(&mut self, object: Local, slot: Slot, value: Local);
+    /// Reads one of the class's internal values. Its index is in the code, and so takes no word of data.
+    fn load_reserved(&mut self, object: Local, index: u8) -> Local;
+    /// Writes one, likewise.
+    fn store_reserved(&mut self, object: Local, index: u8, value: Local);
     /// An object's elements, checked to have a form that passes `test`.
     fn guard_elements(&mut self, object: Local, test: KindTest) -> Local;
     /// Unboxes an index that is an int32 or, if `example` is a double, any whole number.
@@ -205,6 +209,16 @@ impl WriteHeap for Writer {
     fn store_slot(&mut self, object: Local, slot: Slot, value: Local) {
         let (field, cell, index) = slot_place(self, object, slot);
         self.store_at(field, cell, index, value);
+    }
+
+    fn load_reserved(&mut self, object: Local, index: u8) -> Local {
+        let index = self.constant(Constant::Int32(index.into()));
+        self.load_at(fields::INLINE_SLOT, object, index)
+    }
+
+    fn store_reserved(&mut self, object: Local, index: u8, value: Local) {
+        let index = self.constant(Constant::Int32(index.into()));
+        self.store_at(fields::INLINE_SLOT, object, index, value);
     }
 
     fn guard_elements(&mut self, object: Local, test: KindTest) -> Local {

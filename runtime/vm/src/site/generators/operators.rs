@@ -17,7 +17,7 @@ const IS_INTERNED: KindTest = KindTest { mask: INTERNED, expected: INTERNED };
 
 crate::helper! {
     static STRINGS_EQUAL: Effects::PURE => fn strings_equal(vm, left: Str, right: Str) -> bool {
-        left.equals_plainly(right).unwrap_or_else(|| flat(left).units(vm) == flat(right).units(vm))
+        left.equals_if_flat(vm, right).expect("the stub has checked that both are flat")
     }
 
     /// Negative, zero or positive.
