@@ -35,7 +35,7 @@ macro_rules! helper {
         $visibility static $constant: $crate::helper::Helper = {
             use $crate::helper::{Output, Parameter};
 
-            #[inline]
+            #[inline(always)]
             fn body($vm: &mut $crate::Vm $(, $parameter: $type)*) -> $result $body
 
             unsafe extern "C" fn native(

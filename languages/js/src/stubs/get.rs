@@ -26,6 +26,11 @@ helper! {
         cached::hit(vm, object, name).map_or_else(|| get_uncached(vm, object, name), |lookup| cached::value_of(object, lookup)).unwrap_or(Value::HOLE)
     }
 
+    /// The same, for a name that the program spells out.
+    static GET_KEY_CACHED: READS_ALL => fn get_key_cached(vm, object: Object, key: Key) -> Value {
+        cached::get(vm, object, key).unwrap_or(Value::HOLE)
+    }
+
     /// The hole unless the cache can answer.
     static HAS_CACHED: READS_ALL => fn has_cached(vm, object: Object, name: Str) -> Value {
         let lookup = known_name(name).and_then(|key| cached::lookup(vm, object, key));
@@ -98,8 +103,13 @@ pub(super) fn call_accessor(w: &mut Writer, place: Place, receiver: Local, value
 pub(super) fn property(vm: &mut Vm, site: &Site, base: Value) -> Option<Draft> {
     let key = sites::key(site);
     let through_cache = |vm: &mut Vm| {
-        let draft = through_cache(vm, Object::from_value(base)?, key.as_str()?)?;
-        Some(draft.after(1, |w| [w.input(0), w.value(key.value())]))
+        cached::get(vm, Object::from_value(base)?, key)?;
+        let draft = Draft::write(1, |w| {
+            let operands = [w.unbox(Type::Object, w.input(0)), w.value(key.value())];
+            let result = w.call_helper(&GET_KEY_CACHED, &operands);
+            guard_handled(w, result)
+        });
+        Some(draft.catching_all())
     };
     if site.is_megamorphic() {
         through_cache(vm).or_else(|| by_shape(vm, site, base, key))

@@ -141,6 +141,7 @@ impl StrBuilder {
     }
 
     /// Copies the content into the heap, which may collect. It throws if that is too long or does not fit.
+    #[inline(always)]
     pub fn finish(self, vm: &mut Vm) -> Result<Str> {
         self.check(vm)?;
         Str::from_units(vm, self.units())

@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 use patas_regex::{Flags, Stop, Width};
 use patas_vm::{Arguments, Flat, Object, Result, Units, Value, Vm};
 
-use super::found::Found;
+use super::found::{self, Found};
 use super::pattern::{self, Pattern};
 use super::{LAST_INDEX, is_plain};
 use crate::builtins::string::{Capture, Match, code_point_at};
@@ -23,7 +23,15 @@ pub static EXEC: Builtin = Builtin::function(builtin("exec", 1, exec));
 fn exec(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
     let regexp = this_object(vm, arguments, class::REGEXP)?;
     let input = to_string(vm, arguments.get(0))?.flatten(vm)?;
-    builtin_exec(vm, regexp, input)?.map_or(Ok(NULL), |found| found.to_object(vm, input).map(Value::from))
+    builtin_exec(vm, regexp, input)
+}
+
+/// RegExpBuiltinExec.
+#[inline]
+pub fn builtin_exec(vm: &mut Vm, regexp: Object, input: Flat) -> Result<Value> {
+    let mut found = Match::blank(input);
+    let pattern = builtin_next(vm, regexp, &mut found)?;
+    pattern.map_or(Ok(NULL), |pattern| found::result(vm, pattern, &found).map(Value::from))
 }
 
 pub fn test(vm: &mut Vm, arguments: Arguments) -> Result<Value> {
@@ -53,14 +61,16 @@ pub fn next(vm: &mut Vm, regexp: Object, input: Flat) -> Result<Option<Found>> {
             return Err(not_a(vm, "RegExp", &describe(regexp.into())));
         }
     }
-    builtin_exec(vm, regexp, input)
+    let mut found = Match::blank(input);
+    Ok(builtin_next(vm, regexp, &mut found)?.map(|pattern| Found::Builtin(pattern, found)))
 }
 
-/// RegExpBuiltinExec, up to where it makes the array.
+/// RegExpBuiltinExec, up to where it makes the array. `found` has the input, and gets the match if there is one.
 #[inline(always)]
-fn builtin_exec(vm: &mut Vm, regexp: Object, input: Flat) -> Result<Option<Found>> {
-    let found = search_from_last_index(vm, regexp, input)?;
-    Ok(found.map(|(pattern, range)| Found::Builtin(pattern, latest_match(vm, input, range))))
+pub fn builtin_next(vm: &mut Vm, regexp: Object, found: &mut Match) -> Result<Option<Pattern>> {
+    let Some((pattern, range)) = search_from_last_index(vm, regexp, found.source)? else { return Ok(None) };
+    read_groups(vm, range, found);
+    Ok(Some(pattern))
 }
 
 /// The same, up to where it reads the groups.
@@ -101,23 +111,29 @@ pub fn step_past(vm: &mut Vm, regexp: Object, found: &Found, input: Flat, flags:
     Ok(text.into())
 }
 
-/// The first match at or after `start`, which becomes the realm's last match.
-#[inline]
-pub fn run(vm: &mut Vm, pattern: Pattern, input: Flat, start: u32) -> Result<Option<Match>> {
-    Ok(search_and_note(vm, pattern, input, start)?.map(|range| latest_match(vm, input, range)))
-}
-
-pub fn find(vm: &mut Vm, pattern: Pattern, input: Flat, start: u32) -> Result<Option<Match>> {
-    Ok(search(vm, pattern, input, start)?.map(|range| latest_match(vm, input, range)))
-}
-
-/// With its groups, which the matcher has until the next search.
+/// Gives `found` the first match at or after `start`, which becomes the realm's last match.
 #[inline(always)]
-fn latest_match(vm: &Vm, source: Flat, range: Range<u32>) -> Match {
+pub fn run(vm: &mut Vm, pattern: Pattern, start: u32, found: &mut Match) -> Result<bool> {
+    Ok(search_and_note(vm, pattern, found.source, start)?
+        .map(|range| read_groups(vm, range, found))
+        .is_some())
+}
+
+/// The same, but leaves the last match as it is.
+pub fn find(vm: &mut Vm, pattern: Pattern, start: u32, found: &mut Match) -> Result<bool> {
+    Ok(search(vm, pattern, found.source, start)?.map(|range| read_groups(vm, range, found)).is_some())
+}
+
+/// The matcher has them until the next search.
+#[inline(always)]
+fn read_groups(vm: &Vm, range: Range<u32>, found: &mut Match) {
     let globals = globals(vm);
     let matcher = globals.builtins.regexp.matcher.borrow();
-    let groups = matcher.captures().groups().map(|group| Capture::new(group.map(narrow))).collect();
-    Match { range, source, groups }
+    let groups = matcher.captures().groups();
+    found.range = range;
+    found.groups.clear();
+    found.groups.reserve(groups.len());
+    groups.for_each(|group| found.groups.push(Capture::new(group.map(narrow))));
 }
 
 #[inline(always)]
@@ -126,8 +142,9 @@ fn search_and_note(vm: &mut Vm, pattern: Pattern, input: Flat, start: u32) -> Re
         .inspect(|range| super::legacy::note_match(vm, pattern, input, range.start)))
 }
 
+#[inline(always)]
 fn search(vm: &mut Vm, pattern: Pattern, input: Flat, start: u32) -> Result<Option<Range<u32>>> {
-    let width = if matches!(input.units(vm), Units::Latin1(_)) { Width::Latin1 } else { Width::Utf16 };
+    let width = if input.as_str().is_utf16() { Width::Utf16 } else { Width::Latin1 };
     loop {
         if pattern::wants_code(vm, pattern, width) {
             pattern::make_code(vm, pattern, width);

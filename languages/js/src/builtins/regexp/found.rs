@@ -1,7 +1,7 @@
 //! What a successful `exec` gives.
 
 use patas_regex::Flags;
-use patas_vm::{Attributes, Elements, Flat, Object, Result, Shape, ShapeSpec, Slot, Value, Vm};
+use patas_vm::{Attributes, Elements, Object, Result, Shape, ShapeSpec, Slot, Value, Vm};
 
 use super::pattern::Pattern;
 use crate::builtins::string::Match;
@@ -19,22 +19,11 @@ pub enum Found {
 
 impl Found {
     /// What `exec` returns.
-    pub fn to_object(&self, vm: &mut Vm, input: Flat) -> Result<Object> {
-        let (pattern, found) = match self {
-            Self::Builtin(pattern, found) => (*pattern, found),
-            Self::Custom(result) => return Ok(*result),
-        };
-        let (groups, shape) = (found.texts(vm)?, result_shape(vm));
-        let named = named_groups(vm, pattern, found, |_, group| Ok(element(groups, group)))?;
-        let result = Object::with_elements(vm, shape, groups);
-        for (slot, value) in (0..).zip([count(found.range.start), input.into(), named]) {
-            result.set_slot(vm, Slot::Inline(slot), value);
+    pub fn to_object(&self, vm: &mut Vm) -> Result<Object> {
+        match self {
+            Self::Builtin(pattern, found) => result(vm, *pattern, found),
+            Self::Custom(result) => Ok(*result),
         }
-        if pattern.regex.flags().contains(Flags::HAS_INDICES) {
-            let (indices, key) = (indices(vm, pattern, found)?, vm.key("indices"));
-            result.add(vm, key, Attributes::PLAIN, indices.into())?;
-        }
-        Ok(result)
     }
 
     pub fn index(&self, vm: &mut Vm) -> Result<Value> {
@@ -58,6 +47,21 @@ impl Found {
             Self::Custom(result) => index_to_key(vm, group).and_then(|key| object::get(vm, *result, key)),
         }
     }
+}
+
+/// What the built-in `exec` returns for a match.
+pub fn result(vm: &mut Vm, pattern: Pattern, found: &Match) -> Result<Object> {
+    let (groups, shape) = (found.texts(vm)?, result_shape(vm));
+    let named = named_groups(vm, pattern, found, |_, group| Ok(element(groups, group)))?;
+    let result = Object::with_elements(vm, shape, groups);
+    for (slot, value) in (0..).zip([count(found.range.start), found.source.into(), named]) {
+        result.set_slot(vm, Slot::Inline(slot), value);
+    }
+    if pattern.regex.flags().contains(Flags::HAS_INDICES) {
+        let (indices, key) = (indices(vm, pattern, found)?, vm.key("indices"));
+        result.add(vm, key, Attributes::PLAIN, indices.into())?;
+    }
+    Ok(result)
 }
 
 /// That of an array with `index`, `input` and `groups` inline.

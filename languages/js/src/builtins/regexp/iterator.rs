@@ -51,5 +51,5 @@ fn step(vm: &mut Vm, iterator: Object) -> Result<Option<Value>> {
         Some(found) if flags.contains(Flags::GLOBAL) => _ = exec::step_past(vm, regexp, found, input, flags)?,
         _ => iterator.set_reserved(vm, REGEXP, UNDEFINED),
     }
-    found.map(|found| found.to_object(vm, input).map(Value::from)).transpose()
+    found.map(|found| found.to_object(vm).map(Value::from)).transpose()
 }

@@ -100,6 +100,7 @@ fn part(vm: &mut Vm, choose: fn(&Match, u32) -> Range<u32>) -> Result<Value> {
         return Ok(vm.empty_string().into());
     };
     let (start, flat) = (last.start.get(), subject.flatten(vm)?);
-    let found = exec::find(vm, pattern, flat, start)?.expect("it matched there before");
+    let mut found = Match::blank(flat);
+    assert!(exec::find(vm, pattern, start, &mut found)?, "it matched there before");
     found.part(vm, choose(&found, flat.as_str().len()))
 }

@@ -85,6 +85,7 @@ pub fn flags_among(vm: &mut Vm, letters: Str) -> Result<Flags> {
 }
 
 /// The flags, and the pattern too if nothing can watch it being used.
+#[inline(always)]
 fn inspect(vm: &mut Vm, regexp: Object) -> Result<(Flags, Option<Pattern>)> {
     if let Some(pattern) = untouched(vm, regexp) {
         return Ok((pattern.regex.flags(), Some(pattern)));
@@ -100,8 +101,8 @@ fn for_each(
     input: Flat,
     mut visit: impl FnMut(&mut Vm, &Match) -> Result<()>,
 ) -> Result<()> {
-    let mut start = 0;
-    while let Some(found) = exec::run(vm, pattern, input, start)? {
+    let (mut start, mut found) = (0, Match::blank(input));
+    while exec::run(vm, pattern, start, &mut found)? {
         start = found.range.end;
         if found.range.is_empty() {
             start = advance(input, start.into(), pattern.regex.flags()) as u32;
@@ -115,8 +116,12 @@ fn for_each(
 fn matches(vm: &mut Vm, regexp: Object, input: Flat, _: Value) -> Result<Value> {
     let (flags, pattern) = inspect(vm, regexp)?;
     if !flags.contains(Flags::GLOBAL) {
-        return exec::next(vm, regexp, input)?
-            .map_or(Ok(NULL), |found| found.to_object(vm, input).map(Value::from));
+        return match pattern {
+            Some(_) => exec::builtin_exec(vm, regexp, input),
+            None => {
+                exec::next(vm, regexp, input)?.map_or(Ok(NULL), |found| found.to_object(vm).map(Value::from))
+            }
+        };
     }
     set_last_index(vm, regexp, ZERO)?;
     let texts = array::new(vm, vm.empty_elements());
@@ -141,6 +146,12 @@ fn replace(vm: &mut Vm, regexp: Object, input: Flat, replacement: Value) -> Resu
         rewrite.replace(vm, found, named)
     };
     match inspect(vm, regexp)? {
+        (flags, Some(_)) if !flags.contains(Flags::GLOBAL) => {
+            let mut found = Match::blank(input);
+            if let Some(pattern) = exec::builtin_next(vm, regexp, &mut found)? {
+                replace_builtin(vm, pattern, &found)?;
+            }
+        }
         (flags, _) if !flags.contains(Flags::GLOBAL) => match exec::next(vm, regexp, input)? {
             Some(Found::Builtin(pattern, found)) => replace_builtin(vm, pattern, &found)?,
             Some(Found::Custom(result)) => replace_custom(vm, &mut rewrite, result, input)?,
@@ -155,7 +166,7 @@ fn replace(vm: &mut Vm, regexp: Object, input: Flat, replacement: Value) -> Resu
             set_last_index(vm, regexp, ZERO)?;
             let results = RootedVec::new(&vm.heap);
             while let Some(found) = exec::next(vm, regexp, input)? {
-                results.push(found.to_object(vm, input)?);
+                results.push(found.to_object(vm)?);
                 step_past(vm, regexp, &found, input, flags)?;
                 vm.check_stack()?;
             }

@@ -10,7 +10,7 @@ use super::found::Found;
 use super::methods::flags_among;
 use super::pattern::Pattern;
 use super::{CONSTRUCTOR, flag_letters, untouched};
-use crate::builtins::string::Pieces;
+use crate::builtins::string::{Match, Pieces};
 use crate::builtins::support::count;
 use crate::convert::{to_length, to_string};
 use crate::function::{construct, species_constructor};
@@ -70,12 +70,13 @@ impl Splitter {
 
     fn matches_empty(self, vm: &mut Vm, input: Flat) -> Result<bool> {
         Ok(match self {
-            Self::Search(pattern) => exec::run(vm, pattern, input, 0)?.is_some(),
+            Self::Search(pattern) => exec::run(vm, pattern, 0, &mut Match::blank(input))?,
             Self::Sticky(copy) => exec::next(vm, copy, input)?.is_some(),
         })
     }
 
     /// The first separator from `start` on.
+    #[inline(always)]
     fn find(
         self,
         vm: &mut Vm,
@@ -86,8 +87,9 @@ impl Splitter {
         let (length, copy) = match self {
             Self::Sticky(copy) => (input.as_str().len(), copy),
             Self::Search(pattern) => {
-                return Ok(exec::run(vm, pattern, input, start)?
-                    .map(|it| (it.range.clone(), Found::Builtin(pattern, it))));
+                let mut found = Match::blank(input);
+                let is_found = exec::run(vm, pattern, start, &mut found)?;
+                return Ok(is_found.then(|| (found.range.clone(), Found::Builtin(pattern, found))));
             }
         };
         while start < length {

@@ -23,6 +23,12 @@ pub struct Match {
 }
 
 impl Match {
+    /// One with no groups yet. It is filled where it stands, since moving it takes as long as a short search.
+    #[inline(always)]
+    pub fn blank(source: Flat) -> Self {
+        Self { range: 0..0, source, groups: SmallVec::new() }
+    }
+
     /// A value for each group.
     #[inline]
     pub fn list(
@@ -96,6 +102,7 @@ pub struct Rewrite {
 }
 
 impl Rewrite {
+    #[inline(always)]
     pub fn new(vm: &mut Vm, input: Flat, replacement: Value) -> Result<Self> {
         let replacement = match replacement {
             function if is_callable(function) => Replacement::Function(function),
@@ -201,6 +208,7 @@ impl Rewrite {
         self.output.push_units(units.slice(start..end));
     }
 
+    #[inline(always)]
     pub fn finish(mut self, vm: &mut Vm) -> Result<Value> {
         if self.done == 0 && self.output.is_empty() && !self.output.is_in_vain(vm) {
             return Ok(self.input.into());
