@@ -105,7 +105,7 @@ fn a_stack_trace_lists_its_frames_and_those_inlined_in_them() {
     let script = "
         function make() { return currentTier() + new Error().stack; }
         function middle() { return make(); }
-        function outer() { return [0].map(middle)[0]; }
+        function outer() { return [0].flatMap(middle)[0]; }
         var stacks = [];
         for (var i = 0; i < 50; i++) stacks.push(outer.apply(null, []));
         print(tierOf(outer), stacks[0] === stacks[49].replace('warp', 'interpreter'));

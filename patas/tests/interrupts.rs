@@ -162,7 +162,7 @@ fn recursion_is_an_error_on_a_thread_with_a_small_stack() {
     let script = "
         const attempt = action => { try { action(); } catch (error) { print(error.name); } };
         attempt(function plain() { plain(); });
-        attempt(function mapping() { [0].map(mapping); });
+        attempt(function mapping() { [0].flatMap(mapping); });
         attempt(function evaluating() { eval('evaluating()'); });
         attempt(() => ({ get x() { return this.x; } }).x);
         attempt(() => { const p = new Proxy({}, { get: (_, key) => p[key] }); p.x; });

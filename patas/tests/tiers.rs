@@ -43,7 +43,7 @@ fn a_stack_trace_is_the_same_from_every_tier() {
 }
 var holder = { get middle() { return inner(this.target) + 1; } };
 function outer(target) { holder.target = target; return 2 * holder.middle; }
-function drive(target) { return [target].map(outer)[0]; }
+function drive(target) { return [target].flatMap(outer)[0]; }
 for (var i = 0; i < 50; i++) drive({ field: 'text' });
 print(tierOf(outer));
 drive({ field: null });";
@@ -79,7 +79,7 @@ fn endless_recursion_is_a_range_error_in_every_tier() {
     let script = "
         function direct(n) { return direct(n + 1) + 1; }
         function variadic() { return variadic.apply(null, arguments) + 1; }
-        function native() { return [1].map(native); }
+        function native() { return [1].flatMap(native); }
         var getter = { get loop() { return this.loop; } };
         [direct, variadic, native, function () { return getter.loop; }].forEach(function (endless) {
             try { endless(0); } catch (error) { print(error instanceof RangeError); }

@@ -51,7 +51,7 @@ fn agreeing_run(script: &str) -> Run {
 fn the_command_lists_the_tier_and_its_setting() {
     let tiers = Run::of(&["list", "tiers"], "").output;
     let names: Vec<_> = tiers.lines().filter_map(|line| line.split_whitespace().next()).collect();
-    assert_eq!(names, ["interpreter", "integer", "baseline", "warp"]);
+    assert_eq!(names, ["interpreter", "integer", "baseline", "quick", "warp"]);
     assert!(Run::of(&["list", "settings"], "").output.contains("integer.threshold"));
 
     let script = "function f() { return 1; } for (var i = 0; i < 20; i++) f(); tierOf(f)";
@@ -142,10 +142,10 @@ fn it_can_stand_above_baseline() {
     let mix = engine.functions().into_iter().find(|function| function.location.name() == "mix");
     assert_eq!(mix.unwrap().tier, "integer");
 
-    let error = Builder::standard().add_tier(tier(), Place::after("quick")).err().unwrap();
+    let error = Builder::standard().add_tier(tier(), Place::after("slow")).err().unwrap();
     assert_eq!(
         error.to_string(),
-        "there is no tier `quick`; the known ones are: interpreter, baseline, warp"
+        "there is no tier `slow`; the known ones are: interpreter, baseline, quick, warp"
     );
 }
 

@@ -3,7 +3,7 @@
 var scale = 1;
 function change(now) { if (now) scale = 10; }
 function descend(depth, now) {
-  if (depth === 0) { [now].forEach(change); return 0; }
+  if (depth === 0) { [now].flatMap(change); return 0; }
   return descend(depth - 1, now) + scale;
 }
 for (var i = 0; i < 40; i++) descend(5, false);

@@ -3,7 +3,7 @@
 function Counter() {}
 Counter.prototype.step = function step(actions) {
   var before = actions.length * 100;
-  actions.forEach(perform);
+  actions.flatMap(perform);
   return before + 1;
 };
 function perform(action) { action(); }

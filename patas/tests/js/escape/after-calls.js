@@ -3,7 +3,7 @@
 // bails: Invalidated in fill inlined in replaced
 // The exit is taken when a call comes back, with the object half changed by an inlined frame.
 function perform(action) { action(); }
-function fill(box, actions) { box.before = box.before + 0.5; actions.forEach(perform); box.after = 2; }
+function fill(box, actions) { box.before = box.before + 0.5; actions.flatMap(perform); box.after = 2; }
 function caught(actions) {
   var box = { before: 1, after: 1 }, list = [box, box];
   try { fill(box, actions); } catch (error) { return error + JSON.stringify(list) + (list[1] === box); }

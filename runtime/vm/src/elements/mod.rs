@@ -157,7 +157,7 @@ impl Elements {
         // SAFETY: every word is written next.
         let cell = unsafe { vm.allocate_any_uninit(form.kind(), length, words) }?;
         cell.set_word(CAPACITY_OFFSET, capacity as u64);
-        (0..capacity as u32).for_each(|index| cell.init_value(offset_of(index), value));
+        cell.fill_values(&vm.heap, VALUES_OFFSET, capacity, value);
         Ok(Self(cell))
     }
 
