@@ -5,7 +5,7 @@ function setRate(newRate) {
 }
 
 function fare(blocks, news) {
-  news.forEach(setRate);
+  news.flatMap(setRate);
   return blocks * rate;
 }
 
