@@ -27,7 +27,8 @@ impl Subject {
             _ => self.plain_variant(random),
         };
         // Some tiers run only if they are named.
-        if !flags.iter().any(|flag| flag.starts_with("--tiers")) && random.u8(..4) == 0 {
+        let chooses_tiers = |flag: &String| flag.starts_with("--tiers") || flag == "--warp-first";
+        if !flags.iter().any(chooses_tiers) && random.u8(..4) == 0 {
             flags.push(format!("--tiers={}", self.tiers.join(",")));
         }
         let every = if random.bool() { random.u16(1..20) } else { random.u16(20..400) };
